@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"waypost/deploy/local"
+)
+
+// attempt is the outcome of getting one engine.
+type attempt struct {
+	kind   local.Kind
+	url    string
+	engine *local.Engine // nil if it failed, or if the environment named one that runs already
+	err    error
+}
+
+// startEngines gets the three engines at once, each in its own folder under o.Dir, or in a temporary one.
+func startEngines(ctx context.Context, o local.Options) []attempt {
+	attempts := []attempt{{kind: local.Mongo()}, {kind: local.Redis()}, {kind: local.ClickHouse()}}
+	var starts sync.WaitGroup
+	for i := range attempts {
+		starts.Go(func() { attempts[i].start(ctx, o) })
+	}
+	starts.Wait()
+	return attempts
+}
+
+func (a *attempt) start(ctx context.Context, o local.Options) {
+	if a.url = os.Getenv(a.kind.Variable); a.url != "" {
+		return
+	}
+	if o.Dir != "" {
+		o.Dir = filepath.Join(o.Dir, a.kind.Name)
+	}
+	if a.engine, a.err = a.kind.Start(ctx, o); a.err == nil {
+		a.url = a.engine.URL
+	}
+}
+
+// endEngines calls end, which is Stop or Kill, on each engine that was started.
+func endEngines(attempts []attempt, end func(*local.Engine) error) []error {
+	failures := make([]error, len(attempts))
+	var ends sync.WaitGroup
+	for i, a := range attempts {
+		if a.engine != nil {
+			ends.Go(func() { failures[i] = end(a.engine) })
+		}
+	}
+	ends.Wait()
+	return failures
+}

@@ -1,0 +1,63 @@
+package local
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Ports are drawn from below the range that kernels give to outgoing connections, so that none of those takes
+// the port of a server between its end and its next start.
+const firstPort, lastPort = 12000, 32000
+
+// FreePort returns a loopback port on which nothing listens.
+func FreePort() (int, error) {
+	for range 100 {
+		if port := firstPort + rand.IntN(lastPort-firstPort); isFree(port) {
+			return port, nil
+		}
+	}
+	return 0, errors.New("found no free port on loopback")
+}
+
+// keptPort returns the port written in file, choosing one the first time. A replica set and a Redis Cluster
+// store their members' addresses, so a data folder has to keep its port.
+func keptPort(file string) (int, error) {
+	text, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		port, err := FreePort()
+		if err != nil {
+			return 0, err
+		}
+		return port, os.WriteFile(file, []byte(strconv.Itoa(port)+"\n"), 0o600)
+	}
+	if err != nil {
+		return 0, err
+	}
+	port, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return 0, fmt.Errorf("read %s: %w", file, err)
+	}
+	return port, nil
+}
+
+func isFree(port int) bool {
+	listener, err := net.Listen("tcp", loopback(port))
+	return err == nil && listener.Close() == nil
+}
+
+func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }
+
+// accepts reports whether a server listens at addr. The drivers back off and log when none does.
+func accepts(addr string) error {
+	conn, err := net.Dial("tcp", addr)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}

@@ -1,0 +1,32 @@
+// What every page gains from JavaScript: copy buttons, and times in the reader's own zone.
+
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Over plain HTTP there is no clipboard API.
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill, { once: true });
+  if (!document.execCommand("copy")) throw new Error("the browser refused to copy");
+}
+
+document.addEventListener("click", async (event) => {
+  if (event.target.matches(".share input")) event.target.select();
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const label = button.querySelector("span");
+  const copied = await copy(button.dataset.copy).then(() => true, () => false);
+  button.classList.toggle("copied", copied);
+  label.textContent = copied ? "Copied" : "Not copied";
+  setTimeout(() => {
+    button.classList.remove("copied");
+    label.textContent = "Copy";
+  }, 2000);
+});
+
+const styles = { date: { dateStyle: "medium" }, time: { dateStyle: "medium", timeStyle: "short" } };
+for (const time of document.querySelectorAll("time[data-local]")) {
+  time.title = time.textContent;
+  time.textContent = new Date(time.dateTime).toLocaleString(undefined, styles[time.dataset.local]);
+}

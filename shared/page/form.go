@@ -1,0 +1,69 @@
+package page
+
+import (
+	"html/template"
+	"net/url"
+)
+
+// Form is the state of one HTML form: its values, and why they were refused. It serves one rendering.
+type Form struct {
+	Values url.Values
+	// ID prefixes the ids of the fields, where two forms on a page have a field of the same name.
+	ID string
+
+	field, problem string
+	shown          bool
+}
+
+// NewForm returns a form that shows values, which may be nil.
+func NewForm(values url.Values) *Form { return &Form{Values: values} }
+
+// Refuse records what is wrong. The message stands beside the named field, or else in the partial "problem".
+func (f *Form) Refuse(field, message string) { f.field, f.problem = field, message }
+
+// Refused reports whether the form has an error to show.
+func (f *Form) Refused() bool { return f.problem != "" }
+
+// Unshown returns the error unless a field has shown it.
+func (f *Form) Unshown() string {
+	if f.shown {
+		return ""
+	}
+	return f.problem
+}
+
+// Field returns the named field for one of the partials that draw a control.
+func (f *Form) Field(name, label string) Field {
+	field := Field{ID: f.ID + name, Name: name, Label: label, Kind: "text", Value: f.Values.Get(name)}
+	if name == f.field {
+		field.Error, f.shown = f.problem, true
+	}
+	return field
+}
+
+// Field is one labelled control.
+type Field struct {
+	ID, Name, Label, Value, Error         string
+	Kind, Hint, Placeholder, Autocomplete string
+	Required                              bool
+	Options                               []Option
+}
+
+// Option is an entry of a select.
+type Option struct{ Value, Label string }
+
+// fieldFuncs refine a Field in a template's pipeline, which keeps a form's wording in its template.
+func fieldFuncs() template.FuncMap {
+	return template.FuncMap{
+		"kind":         func(kind string, f Field) Field { f.Kind = kind; return f },
+		"hint":         func(hint string, f Field) Field { f.Hint = hint; return f },
+		"placeholder":  func(text string, f Field) Field { f.Placeholder = text; return f },
+		"autocomplete": func(token string, f Field) Field { f.Autocomplete = token; return f },
+		"required":     func(f Field) Field { f.Required = true; return f },
+		"options":      func(options []Option, f Field) Field { f.Options = append(f.Options, options...); return f },
+		"option": func(value, label string, f Field) Field {
+			f.Options = append(f.Options, Option{value, label})
+			return f
+		},
+	}
+}

@@ -1,0 +1,53 @@
+package page
+
+import (
+	"encoding/json"
+	"fmt"
+	"html/template"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+func templateFuncs(a *assets) (template.FuncMap, error) {
+	icons, err := loadIcons()
+	if err != nil {
+		return nil, fmt.Errorf("load icons: %w", err)
+	}
+	english := message.NewPrinter(language.English)
+	funcs := fieldFuncs()
+	funcs["asset"] = a.path
+	funcs["stylesheets"] = func() []string { return a.stylesheets }
+	funcs["icon"] = icons.draw
+	// These two take any integer type, since templates convert none.
+	funcs["number"] = english.Sprint
+	funcs["plural"] = func(n any, one, many string) string {
+		count := english.Sprint(n)
+		if count == "1" {
+			return "1 " + one
+		}
+		return count + " " + many
+	}
+	return funcs, nil
+}
+
+// icons maps a name to the outline of its icon on a grid of 24 by 24.
+type icons map[string]string
+
+func loadIcons() (icons, error) {
+	text, err := shared.ReadFile("icons.json")
+	if err != nil {
+		return nil, err
+	}
+	var set icons
+	return set, json.Unmarshal(text, &set)
+}
+
+func (i icons) draw(name string) (template.HTML, error) {
+	outline, ok := i[name]
+	if !ok {
+		return "", fmt.Errorf("no icon is named %q", name)
+	}
+	//nolint:gosec // The outline comes from an embedded file.
+	return template.HTML(`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="` + outline + `"/></svg>`), nil
+}

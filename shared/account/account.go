@@ -1,0 +1,99 @@
+// Package account is who may do what: users, workspaces, roles, API keys and one-time tickets.
+// It does no I/O. The JSON tags are the stored form, not the API's.
+package account
+
+import "time"
+
+// User is a person who can log in.
+type User struct {
+	ID           string `json:"id"`
+	Email        string `json:"email"`
+	PasswordHash string `json:"password_hash"`
+	// Workspace is the user's own, and the default one.
+	Workspace string `json:"workspace"`
+	TimeZone  string `json:"time_zone,omitempty"`
+	Admin     bool   `json:"admin,omitempty"`
+	Disabled  bool   `json:"disabled,omitempty"`
+	// SessionEpoch rises to end every session that was started before.
+	SessionEpoch int64     `json:"session_epoch,omitempty"`
+	CreatedAt    time.Time `json:"created_at"`
+}
+
+// Session is one login.
+type Session struct {
+	User  string `json:"user"`
+	Epoch int64  `json:"epoch"`
+}
+
+// Workspace owns links, polls, domains and API keys.
+type Workspace struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Role is what a member may do in a workspace.
+type Role string
+
+// The roles, from most rights to least.
+const (
+	Owner  Role = "owner"
+	Editor Role = "editor"
+	Viewer Role = "viewer"
+)
+
+// Member gives a user a role in a workspace.
+type Member struct {
+	Workspace string    `json:"workspace"`
+	User      string    `json:"user"`
+	Role      Role      `json:"role"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// MemberID is the id under which a membership is stored.
+func MemberID(workspace, user string) string { return workspace + ":" + user }
+
+// Scope is what an API key may do.
+type Scope string
+
+// The scopes of an API key.
+const (
+	Read  Scope = "read"
+	Write Scope = "write"
+)
+
+// APIKey lets a program act in one workspace, with no more rights than User has there.
+type APIKey struct {
+	ID        string    `json:"id"`
+	Hash      string    `json:"hash"`
+	Workspace string    `json:"workspace"`
+	User      string    `json:"user"`
+	Name      string    `json:"name"`
+	Scopes    []Scope   `json:"scopes"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+// Purpose is what a ticket is for.
+type Purpose string
+
+// The purposes of a ticket.
+const (
+	FirstAdmin    Purpose = "first_admin"
+	Invitation    Purpose = "invitation"
+	PasswordReset Purpose = "password_reset"
+)
+
+// Ticket is an expiring link that works once. It stands in for a mail server.
+type Ticket struct {
+	ID      string  `json:"id"`
+	Hash    string  `json:"hash"`
+	Purpose Purpose `json:"purpose"`
+	// Workspace and Role are what an invitation offers, if more than an account.
+	Workspace string `json:"workspace,omitempty"`
+	Role      Role   `json:"role,omitempty"`
+	// User is whose password a reset changes, or who made an invitation.
+	User      string    `json:"user,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+}

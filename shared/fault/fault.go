@@ -1,0 +1,133 @@
+// Package fault holds the errors that Waypost shows to people and programs,
+// and maps each to its HTTP status once.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// Code names a kind of error. Programs match on it, so a code never changes.
+type Code string
+
+// The codes of the API.
+const (
+	InvalidRequest  Code = "invalid_request"
+	InvalidURL      Code = "invalid_url"
+	InvalidOption   Code = "invalid_option"
+	DuplicateOption Code = "duplicate_option"
+	Unauthorized    Code = "unauthorized"
+	Forbidden       Code = "forbidden"
+	InvalidInvite   Code = "invalid_invite"
+	ResultsHidden   Code = "results_hidden"
+	NotFound        Code = "not_found"
+	PollNotFound    Code = "poll_not_found"
+	WrongMethod     Code = "method_not_allowed"
+	AliasTaken      Code = "alias_taken"
+	Conflict        Code = "conflict"
+	PollClosed      Code = "poll_closed"
+	AlreadyVoted    Code = "already_voted"
+	Gone            Code = "gone"
+	TooLarge        Code = "too_large"
+	RateLimited     Code = "rate_limited"
+	Internal        Code = "internal_error"
+	Unavailable     Code = "unavailable"
+)
+
+// Status is the HTTP status that goes with the code.
+func (c Code) Status() int {
+	switch c {
+	case InvalidRequest, InvalidURL, InvalidOption, DuplicateOption:
+		return http.StatusBadRequest
+	case Unauthorized:
+		return http.StatusUnauthorized
+	case Forbidden, InvalidInvite, ResultsHidden:
+		return http.StatusForbidden
+	case NotFound, PollNotFound:
+		return http.StatusNotFound
+	case WrongMethod:
+		return http.StatusMethodNotAllowed
+	case AliasTaken, Conflict, PollClosed, AlreadyVoted:
+		return http.StatusConflict
+	case Gone:
+		return http.StatusGone
+	case TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case RateLimited:
+		return http.StatusTooManyRequests
+	case Unavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+// Error is an error that is safe to show. Its JSON form is the API's error body.
+type Error struct {
+	Code    Code   `json:"error"`
+	Message string `json:"message"`
+	Field   string `json:"field,omitempty"`
+
+	// RetryAfter is how long the client should wait, for RateLimited and Unavailable.
+	RetryAfter time.Duration `json:"-"`
+	// Cause is for the log alone.
+	Cause error `json:"-"`
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return string(e.Code) + ": " + e.Cause.Error()
+	}
+	return e.Message
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// On returns the error with field named as the one at fault.
+func (e *Error) On(field string) *Error {
+	named := *e
+	named.Field = field
+	return &named
+}
+
+// RetrySeconds is the value of the Retry-After header, or 0 when there is none.
+func (e *Error) RetrySeconds() int {
+	return int((e.RetryAfter + time.Second - 1) / time.Second)
+}
+
+// New returns an error whose message is a sentence that says what to change.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses the value of one field.
+func Invalid(field, format string, args ...any) *Error {
+	return New(InvalidRequest, format, args...).On(field)
+}
+
+// Limited refuses a request that came too soon after others.
+func Limited(wait time.Duration) *Error {
+	e := &Error{Code: RateLimited, RetryAfter: max(wait, time.Second)}
+	e.Message = fmt.Sprintf("Too many requests. Try again in %v.", time.Duration(e.RetrySeconds())*time.Second)
+	return e
+}
+
+// Away reports that something the request needs did not answer.
+func Away(cause error) *Error {
+	return &Error{Code: Unavailable, Message: "Waypost cannot do this right now. Try again in a moment.", RetryAfter: time.Second, Cause: cause}
+}
+
+// From returns the Error inside err. Any other error becomes Internal, which hides its cause.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	return &Error{Code: Internal, Message: "Something went wrong on our side.", Cause: err}
+}
+
+// Is reports whether err carries the code.
+func Is(err error, code Code) bool {
+	return err != nil && From(err).Code == code
+}

@@ -1,0 +1,100 @@
+package link
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"waypost/shared/fault"
+)
+
+// Limits of what describes a link. Lengths are in characters.
+const (
+	MaxTitle = 500
+	MaxTags  = 20
+	MaxTag   = 64
+)
+
+// Clean checks everything about a link but its name and its owner, and puts it in its stored form.
+// Each destination also passes through allow, which knows this service's own and blocked hosts.
+func (l *Link) Clean(allow func(Destination) error) (err error) {
+	if l.Title, err = cleanText("title", "A title", l.Title, MaxTitle); err != nil {
+		return err
+	}
+	if l.Tags, err = cleanTags(l.Tags); err != nil {
+		return err
+	}
+	if l.Rules, err = cleanRules(l.Rules); err != nil {
+		return err
+	}
+	if l.Variants, err = cleanVariants(l.Variants); err != nil {
+		return err
+	}
+	if l.MaxVisits < 0 {
+		return fault.Invalid("max_visits", "The number of visits must be 1 or more.")
+	}
+	if !l.StartsAt.IsZero() && !l.ExpiresAt.IsZero() && !l.StartsAt.Before(l.ExpiresAt) {
+		return fault.Invalid("starts_at", "The link must start before it expires.")
+	}
+	l.CreatedAt, l.StartsAt, l.ExpiresAt = Stored(l.CreatedAt), Stored(l.StartsAt), Stored(l.ExpiresAt)
+	return l.cleanDestinations(allow)
+}
+
+func (l *Link) cleanDestinations(allow func(Destination) error) error {
+	type place struct {
+		field string
+		url   *string
+	}
+	places := []place{{"url", &l.URL}}
+	if l.FallbackURL != "" {
+		places = append(places, place{"fallback_url", &l.FallbackURL})
+	}
+	for i := range l.Rules {
+		places = append(places, place{fmt.Sprintf("rules[%d].url", i), &l.Rules[i].URL})
+	}
+	for i := range l.Variants {
+		places = append(places, place{fmt.Sprintf("variants[%d].url", i), &l.Variants[i].URL})
+	}
+	for _, p := range places {
+		d, err := ParseDestination(*p.url)
+		if err == nil {
+			err = allow(d)
+		}
+		if err != nil {
+			return fault.From(err).On(p.field)
+		}
+		*p.url = d.URL
+	}
+	return nil
+}
+
+func cleanTags(typed []string) ([]string, error) {
+	var tags []string
+	for _, t := range typed {
+		tag, err := cleanText("tags", "A tag", t, MaxTag)
+		if err != nil {
+			return nil, err
+		}
+		if tag != "" && !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+		if len(tags) > MaxTags {
+			return nil, fault.Invalid("tags", "A link has at most %d tags.", MaxTags)
+		}
+	}
+	return tags, nil
+}
+
+// cleanText returns one line of text: line breaks and tabs become spaces.
+func cleanText(field, what, typed string, longest int) (string, error) {
+	if !utf8.ValidString(typed) {
+		return "", fault.Invalid(field, "%s must be UTF-8 text.", what)
+	}
+	text := strings.TrimSpace(strings.Join(strings.FieldsFunc(typed, unicode.IsControl), " "))
+	if n := utf8.RuneCountInString(text); n > longest {
+		return "", fault.Invalid(field, "%s has at most %d characters; this one has %d.", what, longest, n)
+	}
+	return text, nil
+}

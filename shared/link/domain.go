@@ -1,0 +1,68 @@
+package link
+
+import (
+	"strings"
+	"time"
+)
+
+// Domain is a host name, other than the base URL's, on which one workspace has keys of its own.
+type Domain struct {
+	Host      string `json:"host"`
+	Workspace string `json:"workspace"`
+	// RootURL and NotFoundURL, when set, are where "/" and unknown keys lead.
+	RootURL     string    `json:"root_url,omitempty"`
+	NotFoundURL string    `json:"not_found_url,omitempty"`
+	CreatedAt   time.Time `json:"created_at"`
+}
+
+// BlockedHost is a host, with all its subdomains, to which no link may lead.
+type BlockedHost struct {
+	Host      string    `json:"host"`
+	Reason    string    `json:"reason,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Blocklist is a set of blocked hosts.
+type Blocklist map[string]struct{}
+
+// NewBlocklist returns the set of the hosts.
+func NewBlocklist(hosts []BlockedHost) Blocklist {
+	list := make(Blocklist, len(hosts))
+	for _, h := range hosts {
+		list[h.Host] = struct{}{}
+	}
+	return list
+}
+
+// HasHost reports whether host, as ParseHost returns it, or a domain above it is blocked.
+func (b Blocklist) HasHost(host string) bool {
+	for more := true; more; _, host, more = strings.Cut(host, ".") {
+		if _, ok := b[host]; ok {
+			return true
+		}
+	}
+	return false
+}
+
+// HasAny reports whether one of the URLs leads to a blocked host.
+func (b Blocklist) HasAny(urls ...string) bool {
+	if len(b) == 0 {
+		return false
+	}
+	for _, u := range urls {
+		if d, err := ParseDestination(u); err == nil && b.HasHost(d.Host) {
+			return true
+		}
+	}
+	return false
+}
+
+// Report is a visitor's complaint about a link or a poll, waiting for an administrator.
+type Report struct {
+	ID string `json:"id"`
+	Name
+	// Target is the id of the link or poll that had the name when it was reported.
+	Target    string    `json:"target"`
+	Reason    string    `json:"reason"`
+	CreatedAt time.Time `json:"created_at"`
+}

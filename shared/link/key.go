@@ -1,0 +1,106 @@
+package link
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"waypost/shared/fault"
+)
+
+// Limits of a key, in characters.
+const (
+	MaxAlias = 16
+	MaxKey   = 255
+)
+
+// trailing is what sentences and chat apps leave stuck to the end of a link.
+const trailing = `/.,;:!?)]}>'"’”»…。`
+
+// NewKey returns six random characters of URL-safe base64. None starts or ends
+// with - or _, which chat apps cut off or read as emphasis.
+func NewKey() string {
+	for {
+		var raw [6]byte
+		_, _ = rand.Read(raw[:]) // never fails
+		key := base64.RawURLEncoding.EncodeToString(raw[:])[:6]
+		if strings.Trim(key, "-_") == key && !Reserved(key) {
+			return key
+		}
+	}
+}
+
+// Reserved reports whether the first segment of a path belongs to Waypost's own routes.
+func Reserved(segment string) bool {
+	switch segment {
+	case "_", "api", "app", "create", "createURL", "health":
+		return true
+	}
+	return false
+}
+
+// ParseAlias checks a key that a person chose, and returns it in the composed form that keyboards type.
+func ParseAlias(typed string) (string, error) {
+	alias := norm.NFC.String(strings.TrimSpace(typed))
+	for i, r := range alias {
+		// Many scripts write vowels as marks on a letter.
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' && (i == 0 || !unicode.IsMark(r)) {
+			return "", fault.Invalid("alias", "An alias cannot contain %q. Use letters, digits, - and _.", r)
+		}
+	}
+	if n := utf8.RuneCountInString(alias); n == 0 || n > MaxAlias {
+		return "", fault.Invalid("alias", "An alias has 1 to %d characters; this one has %d.", MaxAlias, n)
+	}
+	if Reserved(alias) {
+		return "", fault.Invalid("alias", "%q is reserved for Waypost's own pages. Choose another alias.", alias)
+	}
+	return alias, nil
+}
+
+// CheckImportedKey checks a key from another shortener, which keeps its form if a visitor can reach it here.
+func CheckImportedKey(key string) error {
+	segments := strings.Split(key, "/")
+	switch n := utf8.RuneCountInString(key); {
+	case n == 0 || n > MaxKey:
+		return fault.Invalid("alias", "A key has 1 to %d characters; this one has %d.", MaxKey, n)
+	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
+		return fault.Invalid("alias", "A key must be UTF-8 text without control characters.")
+	case Reserved(segments[0]) || key == "robots.txt" || key == "favicon.ico":
+		return fault.Invalid("alias", "%q is reserved for Waypost's own pages.", segments[0])
+	case key[0] == '.' || key[0] == '/':
+		return fault.Invalid("alias", "A key cannot start with %q.", key[0])
+	case strings.HasSuffix(key, "+"):
+		return fault.Invalid("alias", "A key cannot end with '+', which opens a link's preview.")
+	case slices.Contains(segments, ".") || slices.Contains(segments, ".."):
+		return fault.Invalid("alias", "A key cannot have . or .. between slashes, because browsers remove them.")
+	}
+	return nil
+}
+
+// Spellings lists what is tried, in order, when key is not found: the key without
+// trailing punctuation, then that in lower case. It never lists key itself.
+func Spellings(key string) []string {
+	var tries []string
+	trimmed := norm.NFC.String(strings.TrimRight(key, trailing))
+	for _, try := range [...]string{trimmed, strings.ToLower(trimmed)} {
+		if try != key && try != "" && !slices.Contains(tries, try) {
+			tries = append(tries, try)
+		}
+	}
+	return tries
+}
+
+// ShortURL is the address of a name. Other domains share the base URL's scheme.
+func (n Name) ShortURL(base *url.URL) string {
+	short := url.URL{Scheme: base.Scheme, Host: base.Host, Path: "/" + n.Key}
+	if n.Domain != "" {
+		short.Host = n.Domain
+	}
+	return short.String()
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"waypost/shared/fault"
+)
+
+const (
+	tablePage      = 1000
+	updateAttempts = 20
+)
+
+// Table is a typed view of one table of Records.
+type Table[T any] struct {
+	name    string
+	keys    func(T) RecordKeys
+	records Records
+}
+
+// Insert stores a new value, or returns ErrExists.
+func (t Table[T]) Insert(ctx context.Context, value T) error {
+	r, err := t.encode(value, 1)
+	if err != nil {
+		return err
+	}
+	return t.records.Insert(ctx, t.name, r)
+}
+
+// Get returns the value with the id, or ErrNotFound.
+func (t Table[T]) Get(ctx context.Context, id string) (T, error) {
+	value, _, err := t.one(ctx, Where{ByID, id})
+	return value, err
+}
+
+// GetUnique returns the value with the unique key, or ErrNotFound.
+func (t Table[T]) GetUnique(ctx context.Context, unique string) (T, error) {
+	value, _, err := t.one(ctx, Where{ByUnique, unique})
+	return value, err
+}
+
+// Find returns up to limit values whose id sorts after the given one.
+func (t Table[T]) Find(ctx context.Context, where Where, after string, limit int) ([]T, error) {
+	records, err := t.records.Find(ctx, t.name, where, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]T, len(records))
+	for i, r := range records {
+		if values[i], err = t.decode(r); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// All returns every value selected. It is for sets that the services keep small.
+func (t Table[T]) All(ctx context.Context, where Where) ([]T, error) {
+	var all []T
+	for after := ""; ; after = t.keys(all[len(all)-1]).ID {
+		page, err := t.Find(ctx, where, after, tablePage)
+		if all = append(all, page...); err != nil || len(page) < tablePage {
+			return all, err
+		}
+	}
+}
+
+// Update applies change to the stored value and returns the result. When another writer
+// comes between, change runs again on the newer value. An error from change stores nothing.
+func (t Table[T]) Update(ctx context.Context, id string, change func(*T) error) (T, error) {
+	var none T
+	for range updateAttempts {
+		value, revision, err := t.one(ctx, Where{ByID, id})
+		if err != nil {
+			return none, err
+		}
+		if err := change(&value); err != nil {
+			return none, err
+		}
+		r, err := t.encode(value, revision+1)
+		if err != nil {
+			return none, err
+		}
+		if err := t.records.Replace(ctx, t.name, r); !errors.Is(err, ErrStale) {
+			return value, err
+		}
+	}
+	return none, fault.Away(fmt.Errorf("updating %s: %w", t.name, ErrStale))
+}
+
+// Delete removes the value, or returns ErrNotFound to all but one of those who try at once.
+func (t Table[T]) Delete(ctx context.Context, id string) error {
+	return t.records.Delete(ctx, t.name, id)
+}
+
+func (t Table[T]) one(ctx context.Context, where Where) (value T, revision int64, err error) {
+	records, err := t.records.Find(ctx, t.name, where, "", 1)
+	if err != nil {
+		return value, 0, err
+	}
+	if len(records) == 0 {
+		return value, 0, ErrNotFound
+	}
+	value, err = t.decode(records[0])
+	return value, records[0].Revision, err
+}
+
+func (t Table[T]) encode(value T, revision int64) (Record, error) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		return Record{}, fmt.Errorf("encoding a record of %s: %w", t.name, err)
+	}
+	return Record{RecordKeys: t.keys(value), Revision: revision, Body: body}, nil
+}
+
+func (t Table[T]) decode(r Record) (value T, err error) {
+	if err := json.Unmarshal(r.Body, &value); err != nil {
+		return value, fmt.Errorf("reading record %s of %s: %w", r.ID, t.name, err)
+	}
+	return value, nil
+}

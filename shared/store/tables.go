@@ -1,0 +1,52 @@
+package store
+
+import (
+	"waypost/shared/account"
+	"waypost/shared/link"
+)
+
+// Tables are the catalog's small tables.
+type Tables struct {
+	// Records is what they are all stored in, and Names lists them, for work on every table.
+	Records Records
+	Names   []string
+
+	Users        Table[account.User]
+	Workspaces   Table[account.Workspace]
+	Members      Table[account.Member]
+	APIKeys      Table[account.APIKey]
+	Tickets      Table[account.Ticket]
+	Domains      Table[link.Domain]
+	BlockedHosts Table[link.BlockedHost]
+	Reports      Table[link.Report]
+	// VisitCounts is the archived copy of Live.Visits.
+	VisitCounts Table[link.Visits]
+}
+
+// NewTables names each table and says by which keys its rows are found.
+func NewTables(records Records) Tables {
+	t := Tables{Records: records}
+	t.Users = addTable(&t, "users", func(u account.User) RecordKeys {
+		return RecordKeys{ID: u.ID, Unique: u.Email, Workspace: u.Workspace}
+	})
+	t.Workspaces = addTable(&t, "workspaces", func(w account.Workspace) RecordKeys { return RecordKeys{ID: w.ID} })
+	t.Members = addTable(&t, "members", func(m account.Member) RecordKeys {
+		return RecordKeys{ID: account.MemberID(m.Workspace, m.User), Workspace: m.Workspace, User: m.User}
+	})
+	t.APIKeys = addTable(&t, "api_keys", func(k account.APIKey) RecordKeys {
+		return RecordKeys{ID: k.ID, Unique: k.Hash, Workspace: k.Workspace, User: k.User}
+	})
+	t.Tickets = addTable(&t, "tickets", func(k account.Ticket) RecordKeys {
+		return RecordKeys{ID: k.ID, Unique: k.Hash, Workspace: k.Workspace, User: k.User, ExpiresAt: k.ExpiresAt}
+	})
+	t.Domains = addTable(&t, "domains", func(d link.Domain) RecordKeys { return RecordKeys{ID: d.Host, Workspace: d.Workspace} })
+	t.BlockedHosts = addTable(&t, "blocked_hosts", func(h link.BlockedHost) RecordKeys { return RecordKeys{ID: h.Host} })
+	t.Reports = addTable(&t, "reports", func(r link.Report) RecordKeys { return RecordKeys{ID: r.ID} })
+	t.VisitCounts = addTable(&t, "visit_counts", func(v link.Visits) RecordKeys { return RecordKeys{ID: v.Link} })
+	return t
+}
+
+func addTable[T any](t *Tables, name string, keys func(T) RecordKeys) Table[T] {
+	t.Names = append(t.Names, name)
+	return Table[T]{name: name, keys: keys, records: t.Records}
+}

@@ -1,0 +1,72 @@
+// Package browser drives Chromium for tests, as a person would. Selectors are CSS. Every step waits for
+// its element and ends the test when it fails, and so does a script error or a breach of a page's policy.
+package browser
+
+import (
+	"context"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"waypost/deploy/local/enginetest"
+	"waypost/deploy/local/tool"
+)
+
+// patience bounds one step. It is long because tests share their cores with the engines.
+const patience = 90 * time.Second
+
+// Browser is one Chromium process, which ends with the test.
+type Browser struct {
+	ctx context.Context //nolint:containedctx // chromedp keeps the browser in a context.
+}
+
+// Start starts Chromium.
+func Start(t testing.TB) *Browser {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(enginetest.Require(t, tool.Chromium())),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(patience),
+	)
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	ctx, cancel := chromedp.NewContext(allocator)
+	t.Cleanup(cancel)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("start Chromium: %v", err)
+	}
+	return &Browser{ctx: ctx}
+}
+
+// Profile describes a person's browser. The zero value has JavaScript and the machine's time zone.
+type Profile struct {
+	NoScript bool
+	// TimeZone is an IANA name.
+	TimeZone  string
+	UserAgent string
+}
+
+// Open returns a tab that shares no cookie or storage with any other, at desktop width in the light theme.
+func (b *Browser) Open(t testing.TB, profile Profile) *Tab {
+	t.Helper()
+	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithNewBrowserContext())
+	t.Cleanup(cancel)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("open a tab: %v", err)
+	}
+	tab := &Tab{t: t, ctx: ctx}
+	tab.watchConsole()
+	tab.Do(
+		Command(emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: profile.NoScript}),
+		Command(emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: profile.TimeZone}),
+		Command(emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: profile.UserAgent}),
+	)
+	tab.Show(Desktop, Light)
+	return tab
+}

@@ -10,10 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"time"
 )
-
-const readyTimeout = 3 * time.Minute
 
 // Options say where and how an engine runs.
 type Options struct {
@@ -102,25 +99,6 @@ func (e *Engine) started(ctx context.Context) (*Engine, error) {
 		return nil, err
 	}
 	return e, nil
-}
-
-// Await repeats check until it passes. It gives up when the process ends, and after some minutes.
-func (p *Process) Await(ctx context.Context, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
-	defer cancel()
-	for {
-		err := check(ctx)
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-p.exited:
-			return errors.Join(errors.New("it ended before it was ready"), p.err)
-		case <-ctx.Done():
-			return fmt.Errorf("%w; the last check said: %w", ctx.Err(), err)
-		case <-time.After(50 * time.Millisecond):
-		}
-	}
 }
 
 func (e *Engine) portText() string { return strconv.Itoa(e.port) }

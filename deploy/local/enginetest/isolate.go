@@ -58,8 +58,8 @@ func isolateRedis(t testing.TB, server string) string {
 		defer client.Close()
 		deletions := client.Pipeline()
 		keys := client.Scan(ctx, 0, name+"*", 5000).Iterator()
-		for keys.Next(ctx) {
-			deletions.Unlink(ctx, keys.Val())
+		for key := range keys.Vals(ctx) {
+			deletions.Unlink(ctx, key)
 		}
 		if err := keys.Err(); err != nil {
 			return err

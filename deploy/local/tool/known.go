@@ -9,7 +9,7 @@ import (
 func All() []Tool {
 	return []Tool{
 		Mongod(), Mongos(), Redis(), ClickHouse(), Linter(), AxeCore(), Chromium(), Wrk(), Nginx(),
-		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(),
+		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(),
 	}
 }
 
@@ -55,6 +55,12 @@ func Wrk() Tool { return fromSystem("wrk", "wrk") }
 // Nginx is the reverse proxy.
 func Nginx() Tool { return fromSystem("nginx-light", "nginx", "/usr/sbin/nginx") }
 
+// Caddy is the reverse proxy that gets its own certificates.
+func Caddy() Tool { return fromConda("caddy", "caddy", "caddy=2") }
+
+// SystemdAnalyze checks systemd units.
+func SystemdAnalyze() Tool { return fromSystem("systemd", "systemd-analyze") }
+
 // Prometheus is the metrics server.
 func Prometheus() Tool { return fromSystem("prometheus", "prometheus") }
 
@@ -62,7 +68,7 @@ func Prometheus() Tool { return fromSystem("prometheus", "prometheus") }
 func Promtool() Tool { return fromSystem("prometheus", "promtool") }
 
 // Kustomize renders the Kubernetes manifests.
-func Kustomize() Tool { return fromConda("kustomize", "kustomize", "kustomize") }
+func Kustomize() Tool { return fromConda("kustomize", "kustomize", "kustomize=5") }
 
 // KubeAPIServer is the Kubernetes API server.
 func KubeAPIServer() Tool { return fromConda("kube-apiserver", "kubernetes", "kubernetes-server") }

@@ -1,0 +1,63 @@
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PREFIX    ?= /usr/local
+PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
+PACKAGES  ?= work
+
+export CGO_ENABLED := 0
+
+PROGRAMS := waypost waypost-edge waypost-control
+LDFLAGS  := -X main.version=$(VERSION)
+LOCALCTL := bin/dev/localctl
+SHA256   := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+.PHONY: help run run-cluster build test lint bench faults tools dist install clean $(LOCALCTL)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+
+run: ## Start standalone on http://localhost:8080 (ARGS adds flags)
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/waypost
+	@exec bin/waypost serve $(ARGS)
+
+run-cluster: build $(LOCALCTL) ## Fetch and start MongoDB, Redis and ClickHouse, then control and the edge
+	@exec $(LOCALCTL) cluster $(ARGS)
+
+build: ## Write the three programs to bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/ $(PROGRAMS:%=./cmd/%)
+
+test: $(LOCALCTL) ## Run the tests on real engines (PACKAGES narrows them, ARGS goes to go test)
+	$(LOCALCTL) with-engines go test -count=1 $(ARGS) $(PACKAGES)
+
+lint: $(LOCALCTL) ## Run golangci-lint on both modules
+	linter=$$($(LOCALCTL) fetch golangci-lint) && "$$linter" run ./... ./bench/...
+
+bench: ## Run the load tests (BENCH chooses and tunes them)
+	go run ./bench $(BENCH)
+
+faults: ## Run the long form of the fault suite
+	WAYPOST_FAULTS=long go test -count=1 -timeout 1h -v $(ARGS) ./e2e/faults/...
+
+tools: $(LOCALCTL) ## Fetch every tool that a test can use, and name those to install by hand
+	$(LOCALCTL) fetch
+
+dist: ## Write release archives and their checksums to dist/ (PLATFORMS narrows them)
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=waypost_$(VERSION)_$$platform; \
+		GOOS=$${platform%_*} GOARCH=$${platform#*_} \
+			go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/ $(PROGRAMS:%=./cmd/%); \
+		cp -R $(wildcard README.md LICENSE) docs deploy/systemd dist/$$name/; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(SHA256) *.tar.gz > checksums.txt
+
+install: build ## Copy the three programs to PREFIX/bin (/usr/local by default)
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(PROGRAMS:%=bin/%) '$(DESTDIR)$(PREFIX)/bin'
+
+clean: ## Remove bin/ and dist/, and keep the data
+	rm -rf bin dist
+
+$(LOCALCTL):
+	@go build -o $@ ./deploy/local/localctl

@@ -1,0 +1,144 @@
+package click
+
+import (
+	"net/url"
+	"slices"
+	"time"
+	_ "time/tzdata" // a static binary may run where no zone files are installed
+
+	"waypost/shared/fault"
+)
+
+const (
+	defaultDays = 30
+	// The years that a range may lie in, which both stores can hold.
+	firstYear, lastYear = 1970, 2199
+)
+
+// Query asks for statistics. ParseQuery makes one, and the caller then says whose clicks it covers.
+type Query struct {
+	// Workspace covers the workspace's links, also their clicks from before it claimed them.
+	// Link, if set, narrows that to one link of the workspace.
+	Workspace, Link string
+
+	// From is the first moment that counts, and To the first that does not.
+	From, To time.Time
+	Interval Interval
+	Zone     *time.Location
+
+	ExcludeBots bool
+	// Filters must all hold. They are in the order of Dimensions.
+	Filters []Filter
+}
+
+// Parameters lists the names that ParseQuery reads.
+func Parameters() []string {
+	names := []string{"from", "to", "interval", "tz", "bots"}
+	for _, d := range Dimensions() {
+		names = append(names, string(d))
+	}
+	return names
+}
+
+// ParseQuery reads the Parameters among values; an empty one is absent. A bad one is a fault that names it.
+func ParseQuery(values url.Values, now time.Time) (Query, error) {
+	for _, name := range Parameters() {
+		if len(values[name]) > 1 {
+			return Query{}, fault.Invalid(name, "Give %s only once.", name)
+		}
+	}
+	zone, err := time.LoadLocation(values.Get("tz"))
+	if err != nil || zone == time.Local {
+		return Query{}, fault.Invalid("tz", "The time zone is an IANA name, such as Europe/Berlin or UTC.")
+	}
+	q := Query{Zone: zone}
+	if err := q.parseRange(values.Get("from"), values.Get("to"), now); err != nil {
+		return Query{}, err
+	}
+	if err := q.parseInterval(Interval(values.Get("interval"))); err != nil {
+		return Query{}, err
+	}
+	if err := q.parseFilters(values); err != nil {
+		return Query{}, err
+	}
+	return q, nil
+}
+
+func (q *Query) parseRange(from, to string, now time.Time) (err error) {
+	// The running minute counts whole, so a click is not hidden by an edge's clock being a little ahead.
+	q.To = now.Truncate(time.Minute).Add(time.Minute).UTC()
+	if to != "" {
+		if q.To, err = q.parseMoment("to", to, 1); err != nil {
+			return err
+		}
+	}
+	if from == "" {
+		q.From = midnight(dateOf(q.To.Add(-time.Millisecond), q.Zone).AddDate(0, 0, 1-defaultDays), q.Zone)
+		return nil
+	}
+	if q.From, err = q.parseMoment("from", from, 0); err != nil {
+		return err
+	}
+	if !q.From.Before(q.To) {
+		return fault.Invalid("from", "The range must start before it ends.")
+	}
+	return nil
+}
+
+// parseMoment reads a time, or a date, which stands for the local midnight daysLater days after its start.
+func (q *Query) parseMoment(field, text string, daysLater int) (time.Time, error) {
+	moment, err := time.Parse(time.RFC3339, text)
+	if date, dateErr := time.Parse(time.DateOnly, text); dateErr == nil {
+		moment, err = midnight(date.AddDate(0, 0, daysLater), q.Zone), nil
+	}
+	if err != nil {
+		return time.Time{}, fault.Invalid(field, "Give %s as a date, such as 2026-01-05, or a time, such as 2026-01-05T09:30:00Z. In a URL, write + as %%2B.", field)
+	}
+	if year := moment.In(q.Zone).Year(); year < firstYear || year > lastYear {
+		return time.Time{}, fault.Invalid(field, "Give %s in the years %d to %d.", field, firstYear, lastYear)
+	}
+	return moment.Truncate(time.Millisecond).UTC(), nil
+}
+
+func (q *Query) parseInterval(given Interval) error {
+	switch {
+	case given == "":
+		q.Interval = intervalFor(q.To.Sub(q.From))
+	case slices.Contains(Intervals(), given):
+		q.Interval = given
+	default:
+		return fault.Invalid("interval", "The interval is minute, hour, day, week or month.")
+	}
+	if len(q.Starts()) > MaxPoints {
+		return fault.Invalid("interval", "A series has at most 2,000 points. Choose a longer interval or a shorter range.")
+	}
+	return nil
+}
+
+func (q *Query) parseFilters(values url.Values) error {
+	switch values.Get("bots") {
+	case "", "include":
+	case "exclude":
+		q.ExcludeBots = true
+	default:
+		return fault.Invalid("bots", "Give bots as include or exclude.")
+	}
+	for _, d := range Dimensions() {
+		if typed := values.Get(string(d)); typed != "" {
+			value, err := d.spell(typed)
+			if err != nil {
+				return err
+			}
+			q.Filters = append(q.Filters, Filter{d, value})
+		}
+	}
+	return nil
+}
+
+// Keeps reports whether a click is in the range and passes the filters. Whose click it is, is not looked at.
+func (q *Query) Keeps(c *Click) bool {
+	if c.UnixMilli < q.From.UnixMilli() || c.UnixMilli >= q.To.UnixMilli() || (c.Bot && q.ExcludeBots) {
+		return false
+	}
+	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return c.Value(f.Dimension) != f.Value })
+}

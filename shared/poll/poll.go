@@ -1,12 +1,20 @@
 // Package poll is the poll and its rules: settings, ballots, tallies and ranked counts.
-// It does no I/O. The JSON tags are the stored form, not the API's.
+// It does no I/O. The JSON tags are the stored form; only Results is also the API's.
 package poll
 
 import (
+	"crypto/rand"
+	"net/url"
 	"time"
 
+	"waypost/shared/fault"
 	"waypost/shared/link"
 )
+
+// IDLength is the number of letters and digits in a poll's id.
+const IDLength = 7
+
+const idAlphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 // Poll is a question and its options. Its ID is also its key on the default domain.
 type Poll struct {
@@ -17,17 +25,58 @@ type Poll struct {
 
 	Title   string   `json:"title"`
 	Options []string `json:"options"`
+	Settings
+	// Invites is how many invites have been made.
+	Invites int `json:"invites,omitempty"`
 	// Blocked is an administrator's decision, which the owner cannot undo.
 	Blocked bool `json:"blocked,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
+	// ClosesAt is the deadline, and ClosedAt is when the owner ended the voting for good.
+	ClosesAt  time.Time `json:"closes_at,omitzero"`
+	ClosedAt  time.Time `json:"closed_at,omitzero"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Revision rises with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
 }
 
+// NewID returns a random id.
+func NewID() string {
+	id := make([]byte, 0, IDLength)
+	for len(id) < IDLength {
+		var raw [1]byte
+		_, _ = rand.Read(raw[:]) // never fails
+		if i := int(raw[0] >> 2); i < len(idAlphabet) {
+			id = append(id, idAlphabet[i])
+		}
+	}
+	return string(id)
+}
+
 // Name is the poll's place among the keys.
 func (p *Poll) Name() link.Name { return link.Name{Key: p.ID} }
+
+// PageURL is the address of the ballot, and the start of the addresses of the poll's other pages.
+func (p *Poll) PageURL(base *url.URL) string { return p.Name().ShortURL(base) }
+
+// Expired reports whether the poll is gone for all but its owner.
+func (p *Poll) Expired(now time.Time) bool { return passed(p.ExpiresAt, now) }
+
+// Closed reports whether voting has ended, for whatever reason.
+func (p *Poll) Closed(now time.Time) bool {
+	return !p.ClosedAt.IsZero() || passed(p.ClosesAt, now) || p.Expired(now)
+}
+
+// CheckPublic refuses a poll that only its owner may still see.
+func (p *Poll) CheckPublic(now time.Time) error {
+	switch {
+	case p.Expired(now):
+		return NotFound()
+	case p.Blocked:
+		return fault.New(fault.Gone, "An administrator has disabled this poll.")
+	}
+	return nil
+}
 
 // ReleaseAt is when the poll may be forgotten, or zero for never: a workspace keeps its results.
 func (p *Poll) ReleaseAt() time.Time {
@@ -36,3 +85,10 @@ func (p *Poll) ReleaseAt() time.Time {
 	}
 	return p.ExpiresAt.Add(link.KeptFor)
 }
+
+// NotFound is the answer for a poll that does not exist, has expired, or is someone else's to manage.
+func NotFound() error {
+	return fault.New(fault.PollNotFound, "This poll does not exist or has expired. Check its address.")
+}
+
+func passed(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }

@@ -14,6 +14,7 @@ type Live struct {
 	Sessions Sessions
 	Visits   Visits
 	Limits   Limits
+	Tallies  Tallies
 }
 
 // The timing of an edit. Control marks a name as changing and must finish its write within

@@ -3,6 +3,7 @@ package store
 import (
 	"waypost/shared/account"
 	"waypost/shared/link"
+	"waypost/shared/poll"
 )
 
 // Tables are the catalog's small tables.
@@ -21,6 +22,9 @@ type Tables struct {
 	Reports      Table[link.Report]
 	// VisitCounts is the archived copy of Live.Visits.
 	VisitCounts Table[link.Visits]
+	// TallyCopies is the archived copy of Live.Tallies.
+	TallyCopies Table[poll.Tally]
+	PollInvites Table[poll.Invites]
 }
 
 // NewTables names each table and says by which keys its rows are found.
@@ -43,6 +47,8 @@ func NewTables(records Records) Tables {
 	t.BlockedHosts = addTable(&t, "blocked_hosts", func(h link.BlockedHost) RecordKeys { return RecordKeys{ID: h.Host} })
 	t.Reports = addTable(&t, "reports", func(r link.Report) RecordKeys { return RecordKeys{ID: r.ID} })
 	t.VisitCounts = addTable(&t, "visit_counts", func(v link.Visits) RecordKeys { return RecordKeys{ID: v.Link} })
+	t.TallyCopies = addTable(&t, "tally_copies", func(c poll.Tally) RecordKeys { return RecordKeys{ID: c.Poll} })
+	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
 	return t
 }
 

@@ -1,0 +1,109 @@
+package poll
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+)
+
+// Results is the results object of the API.
+type Results struct {
+	Poll Summary `json:"poll"`
+	// Votes holds first preferences in a ranked poll.
+	Votes Votes `json:"votes"`
+	// Total is the sum of Votes, and Voters is the number of ballots.
+	Total  int64          `json:"total"`
+	Voters int64          `json:"voters"`
+	Ranked *RankedResults `json:"ranked,omitempty"`
+}
+
+// Summary is what everyone who may see the results learns of the poll.
+type Summary struct {
+	ID         string     `json:"id"`
+	Title      string     `json:"title"`
+	Options    []string   `json:"options"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	ClosesAt   *time.Time `json:"closes_at"`
+	Closed     bool       `json:"closed"`
+	Kind       Kind       `json:"kind"`
+	MinChoices int        `json:"min_choices"`
+	MaxChoices int        `json:"max_choices"`
+}
+
+// RankedResults holds the two counts of a ranked poll.
+type RankedResults struct {
+	IRV     Runoff  `json:"irv"`
+	Schulze Schulze `json:"schulze"`
+}
+
+// Results counts a tally.
+func (p *Poll) Results(t Tally, now time.Time) Results {
+	r := Results{Voters: t.Ballots, Votes: make(Votes, len(p.Options)), Poll: Summary{
+		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
+		CreatedAt: p.CreatedAt, ExpiresAt: optional(p.ExpiresAt), ClosesAt: optional(p.ClosesAt), Closed: p.Closed(now),
+	}}
+	for i, option := range p.Options {
+		r.Votes[i] = Count{Option: option, Votes: t.Counts[Mark(strconv.Itoa(i))]}
+		r.Total += r.Votes[i].Votes
+	}
+	if p.Kind == Ranked {
+		e := newElection(p.Options, t)
+		r.Ranked = &RankedResults{IRV: e.runoff(), Schulze: e.schulze()}
+	}
+	return r
+}
+
+func optional(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return &t
+}
+
+// Count is one option's votes.
+type Count struct {
+	Option string
+	Votes  int64
+}
+
+// Votes is written as a JSON object whose keys keep the order of the poll's options.
+type Votes []Count
+
+// MarshalJSON writes {"Go": 42, "Rust": 0}.
+func (v Votes) MarshalJSON() ([]byte, error) {
+	text := []byte{'{'}
+	for i, count := range v {
+		key, err := json.Marshal(count.Option)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = fmt.Appendf(text, "%s:%d", key, count.Votes)
+	}
+	return append(text, '}'), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote, in the same order.
+func (v *Votes) UnmarshalJSON(text []byte) error {
+	var counts map[string]int64
+	if err := json.Unmarshal(text, &counts); err != nil {
+		return err
+	}
+	*v = make(Votes, 0, len(counts))
+	tokens := json.NewDecoder(bytes.NewReader(text))
+	for len(*v) < len(counts) {
+		token, err := tokens.Token()
+		if err != nil {
+			return err
+		}
+		if option, isKey := token.(string); isKey {
+			*v = append(*v, Count{Option: option, Votes: counts[option]})
+		}
+	}
+	return nil
+}

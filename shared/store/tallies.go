@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"waypost/shared/poll"
+)
+
+const (
+	// MaxVotes is the most votes in one call of Cast.
+	MaxVotes = 2048
+	// KeyLife is how long a vote's Key is remembered, at least.
+	KeyLife = time.Hour
+	// ArchivedVoters is the most ballots that a tally can have and still be archived with its voters.
+	// No poll has more invites, so a spent invite is always archived.
+	ArchivedVoters = poll.MaxInvites
+)
+
+// Tallies holds the votes. Each method is one atomic step for one poll. Until Resume is called
+// for a poll, all that need its tally return ErrNotFound: nothing starts from zero by itself.
+type Tallies interface {
+	// Cast counts batches of different polls, and sets each batch's Err and each vote's Outcome.
+	// It first adopts a batch's gate if that is newer than the tally's, so a batch may be empty.
+	// No vote is counted twice, whatever happens to the connection.
+	Cast(ctx context.Context, batches []Batch)
+	// Hold reports whether the tally has no ballots. If so it turns votes away as Changing,
+	// for MarkerLife or until it adopts a gate newer than this one.
+	Hold(ctx context.Context, gate poll.Gate) (empty bool, err error)
+	// Read returns the tally without its voters. If its stamp is known, it leaves out the counts too.
+	Read(ctx context.Context, pollID string, known poll.Stamp) (poll.Tally, error)
+	// Ballot returns a voter's ballot, which is empty if they have none.
+	Ballot(ctx context.Context, pollID, voter string) (poll.Marks, error)
+	// Export returns the tally with all its voters.
+	Export(ctx context.Context, pollID string) (poll.Tally, error)
+	// Resume sets a poll's gate and tally, exactly as given, unless it has them.
+	Resume(ctx context.Context, gate poll.Gate, from poll.Tally) error
+	// Archive passes the tallies that changed to save, and passes each again until save has
+	// succeeded for its latest state. Several callers may run at once.
+	Archive(ctx context.Context, save func(poll.Tally) error) error
+	Delete(ctx context.Context, pollID string) error
+}
+
+// Batch is votes on one poll, all checked against the revision that Gate is from.
+type Batch struct {
+	Gate  poll.Gate
+	Votes []*Vote
+	// Err is ErrNotFound if nothing was counted because the tally must be resumed.
+	// After any other error, either all the votes were decided or none.
+	Err error
+}
+
+// Vote is one ballot on its way to the tally.
+type Vote struct {
+	Marks poll.Marks
+	// Voter is empty where anyone may vote again and again.
+	Voter string
+	// Unseen promises that Voter was made for this vote, which saves looking for it.
+	Unseen bool
+	// Key is the same in every copy of a vote that its client sends, or empty.
+	Key string
+	// Barred marks a vote that must not count, but is answered as Repeated or Closed if it is either.
+	Barred bool
+
+	Outcome Outcome
+	// FirstLen is set with Repeated: the number of options in the copy that was counted.
+	FirstLen int
+}
+
+// Outcome is what became of a vote. The values are listed in the order in which they are tested.
+type Outcome byte
+
+// The outcomes. Only Replaced and Counted change the tally, and only their keys are remembered.
+const (
+	Repeated Outcome = 'r' // a vote with this Key was counted before
+	Closed   Outcome = 'c' // the deadline has passed, by the store's clock
+	Changing Outcome = 'e' // the tally is on hold, or its gate has another shape
+	Barred   Outcome = 'b'
+	Refused  Outcome = 'v' // the voter has a ballot, and may not change it
+	Replaced Outcome = 'p'
+	Counted  Outcome = 'k'
+)

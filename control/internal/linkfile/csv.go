@@ -1,0 +1,189 @@
+package linkfile
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"waypost/shared/fault"
+	"waypost/shared/sheet"
+)
+
+const (
+	// headerWithin is how many lines are searched for the header, and longestHeader how many bytes it may have.
+	headerWithin  = 30
+	longestHeader = 32 << 10
+	// noSeparator reads a file of one column, in which a URL may hold any of the others.
+	noSeparator = '\x1f'
+)
+
+// table is the shape of a CSV file.
+type table struct {
+	*header
+	line      int
+	separator rune
+	titles    []string
+	// needed is the number of cells up to the last named column.
+	needed int
+}
+
+func (r *reading) csv(text *bufio.Reader) error {
+	in := &lines{file: text}
+	t, err := r.findHeader(in)
+	if err != nil {
+		return err
+	}
+	r.Format = t.name
+	r.noteIgnored(t.line, t.header)
+	parser := newParser(in, t.separator)
+	for in.beginRow() == nil {
+		first := in.row[0]
+		var cells []string
+		err := errLongRow
+		if in.size <= MaxRow {
+			cells, err = parser.Read()
+		}
+		if err != nil && in.failure() != nil {
+			break
+		}
+		if errors.Is(err, csv.ErrBareQuote) && len(in.row) == 1 {
+			cells, err = splitLine(first.text, t.separator)
+		}
+		if err != nil {
+			in.putBack(in.row[1:])
+			err = r.fail(first.number, unreadable(err, len(in.row)))
+		} else {
+			err = r.csvRow(t, first.number, in.size, cells)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return in.failure()
+}
+
+func (r *reading) csvRow(t *table, line, size int, cells []string) error {
+	filled := 0
+	for i, cell := range cells {
+		if !utf8.ValidString(cell) {
+			return r.fail(line, notUnicode())
+		}
+		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
+			filled = i + 1
+		}
+	}
+	switch {
+	case filled == 0, slices.Equal(cells, t.titles): // files that were joined repeat their header
+		return nil
+	case filled > t.needed:
+		return r.fail(line, refuse("This row has %d cells and the header has %d. Put a cell that contains %q in quotation marks, or name its column.", filled, t.needed, t.separator))
+	case len(cells) < t.needed && !t.typed:
+		return r.fail(line, refuse("This row has %d of the header's %d cells. If the file was cut short, export it again.", len(cells), t.needed))
+	}
+	row := row{header: t.header, fromSheet: true}
+	for i, cell := range cells[:filled] {
+		row.cells[t.fields[i]] = sheet.Unguard(cell)
+	}
+	return r.emit(line, size, &row)
+}
+
+func unreadable(err error, lines int) error {
+	if errors.Is(err, errLongRow) && lines == 1 {
+		return fault.New(fault.TooLarge, "A row has at most %d MiB.", MaxRow>>20)
+	}
+	return refuse(`A quotation mark in this row is not closed, or text follows the closing one. Inside a quoted cell, write " as "".`)
+}
+
+// findHeader takes the line, and the separator, that give the most known columns. It leaves in at the line after.
+func (r *reading) findHeader(in *lines) (*table, error) {
+	var top []line
+	var best *table
+	separators := []rune{noSeparator, ',', ';', '\t', '|'}
+	for size := 0; len(top) < headerWithin && size < MaxRow; {
+		next, err := in.next()
+		if err != nil {
+			break
+		}
+		top, size = append(top, next), size+len(next.text)
+		if declared, ok := declaredSeparator(next.text); ok {
+			separators = append(separators, declared)
+		}
+		for _, separator := range separators {
+			if t := asHeader(next, separator); t != nil && (best == nil || t.known > best.known ||
+				t.line == best.line && t.known == best.known && len(t.titles) > len(best.titles)) {
+				best = t
+			}
+		}
+	}
+	switch {
+	case in.failure() != nil:
+		return nil, in.failure()
+	case !slices.ContainsFunc(top, hasText):
+		return nil, refuse("The file is empty.")
+	case best == nil:
+		return nil, refuse(`No header with a "url" column is in the first %d lines. Name the columns in the first row, and save the file as "CSV UTF-8". A JSON file must be UTF-8 too, and begin with { or [.`, headerWithin)
+	}
+	if above := slices.IndexFunc(top[:best.line-1], hasText); above >= 0 {
+		r.note(above+1, "The header is on line %d. What stands above it was left out.", best.line)
+	}
+	in.putBack(top[best.line:])
+	return best, best.err
+}
+
+func hasText(l line) bool {
+	_, declares := declaredSeparator(l.text)
+	return !declares && len(bytes.Trim(l.text, " \t\n,;")) > 0
+}
+
+// declaredSeparator reads the "sep=;" line by which some programs tell Excel the separator.
+func declaredSeparator(text []byte) (rune, bool) {
+	rest, ok := bytes.CutPrefix(bytes.Trim(text, "\" \n"), []byte("sep="))
+	separator, _ := utf8.DecodeRune(rest)
+	return separator, ok
+}
+
+// asHeader returns nil unless the line names a destination column.
+func asHeader(l line, separator rune) *table {
+	if len(l.text) > longestHeader || bytes.ContainsRune(l.text, 0) {
+		return nil
+	}
+	titles, err := splitLine(l.text, separator)
+	if err != nil {
+		return nil
+	}
+	t := &table{header: newHeader(titles), line: l.number, separator: separator, titles: titles}
+	for i := range titles {
+		if titles[i] = strings.TrimSpace(titles[i]); titles[i] != "" {
+			t.needed = i + 1
+		}
+	}
+	if t.names[fieldURL] == "" {
+		return nil
+	}
+	return t
+}
+
+func newParser(in io.Reader, separator rune) *csv.Reader {
+	parser := csv.NewReader(in)
+	parser.Comma, parser.FieldsPerRecord, parser.ReuseRecord = separator, -1, true
+	// The parser would take the tabs around an empty cell for leading space.
+	parser.TrimLeadingSpace = separator != '\t' && separator != ' '
+	return parser
+}
+
+// splitLine reads one line as spreadsheets do, which take the mark in 5" disk as text.
+// Across lines that leniency would let an unclosed quotation mark swallow rows unnoticed.
+func splitLine(text []byte, separator rune) ([]string, error) {
+	parser := newParser(bytes.NewReader(text), separator)
+	parser.LazyQuotes = true
+	cells, err := parser.Read()
+	if err == nil && strings.HasSuffix(cells[len(cells)-1], "\n") {
+		return nil, csv.ErrQuote
+	}
+	return cells, err
+}

@@ -1,0 +1,139 @@
+// Package linkfile reads the files in which people bring links, and writes Waypost's own.
+//
+// A file's layout is recognised from its column names. Both directions stream, so memory does
+// not grow with the file. Where a cell could mean two things, its row fails with a message that
+// names the cell and the remedy. Whether a link may be stored is for the caller to decide.
+package linkfile
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"waypost/shared/fault"
+	"waypost/shared/link"
+)
+
+const (
+	// MaxRow is the longest row of a CSV file or link of a JSON file, in bytes.
+	// A link with every option at its limit fits several times.
+	MaxRow = 1 << 20
+	// Version is the newest version of Waypost's own layout.
+	Version = 1
+
+	maxFileNotes = 20
+)
+
+var startsAsJSON = regexp.MustCompile(`^\s*(\{|\[\s*[{\]])`)
+
+// Entry is one link of a file, or the reason why a row gave none.
+type Entry struct {
+	// Line is where the row begins, counted from 1. Entries from one row share it.
+	Line int
+	// Link has no id or owner and is not cleaned. Its key is empty if the row has none,
+	// and its domain is the host that the file names.
+	Link link.Link
+	// Spent is how many of the link's limited visits are used.
+	Spent int64
+	// Notes tell what could not be carried over.
+	Notes []string
+	// Size is the length of the row in bytes, by which a caller can bound what it holds.
+	Size int
+	Err  error
+}
+
+// Note is a remark on a file that does not stop a link.
+type Note struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Summary describes a file that was read.
+type Summary struct {
+	// Format names the layout, such as "shlink" or "plain".
+	Format string
+	// Notes tell which parts of the file were left out.
+	Notes []Note
+}
+
+// Read calls each for every link and every bad row of the file, in order, and stops at each's
+// first error. It returns a fault when the file as a whole is unusable, and the file's own error
+// when it cannot be read to its end.
+func Read(file io.Reader, order DateOrder, each func(Entry) error) (Summary, error) {
+	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	start, err := text.Peek(text.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Summary{}, err
+	}
+	r := reading{order: order, each: each}
+	if startsAsJSON.Match(start) {
+		err = r.json(text)
+	} else {
+		err = r.csv(text)
+	}
+	return r.Summary, err
+}
+
+// reading is one pass through a file.
+type reading struct {
+	Summary
+	order DateOrder
+	each  func(Entry) error
+}
+
+func (r *reading) fail(line int, err error) error {
+	return r.each(Entry{Line: line, Err: err})
+}
+
+// note records a remark on the file, once.
+func (r *reading) note(line int, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if len(r.Notes) < maxFileNotes && !slices.ContainsFunc(r.Notes, func(n Note) bool { return n.Message == message }) {
+		r.Notes = append(r.Notes, Note{line, message})
+	}
+}
+
+func (r *reading) noteIgnored(line int, h *header) {
+	for _, name := range h.unknown {
+		r.note(line, "%.40q is not a column that Waypost knows, so its values were left out.", name)
+	}
+}
+
+// emit hands on what a row holds.
+func (r *reading) emit(line, size int, row *row) error {
+	if err := checkVersion(row.cells[fieldVersion]); err != nil {
+		return err
+	}
+	entries, err := row.entries(r.order)
+	if err != nil {
+		return r.fail(line, err)
+	}
+	for _, e := range entries {
+		e.Line, e.Size = line, size
+		if err := r.each(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkVersion(cell string) error {
+	if version, err := parseCount(cell); err == nil && version > Version {
+		return refuse("This export has format version %d, and this Waypost knows up to version %d. Upgrade Waypost.", version, Version)
+	}
+	return nil
+}
+
+func refuse(format string, args ...any) *fault.Error {
+	return fault.New(fault.InvalidRequest, format, args...)
+}
+
+func notUnicode() error {
+	return refuse("This row is not valid Unicode text. Save the file as UTF-8 (in a spreadsheet: \"CSV UTF-8\") and import it again.")
+}

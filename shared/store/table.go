@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"waypost/shared/fault"
 )
@@ -94,6 +95,11 @@ func (t Table[T]) Update(ctx context.Context, id string, change func(*T) error) 
 // Delete removes the value, or returns ErrNotFound to all but one of those who try at once.
 func (t Table[T]) Delete(ctx context.Context, id string) error {
 	return t.records.Delete(ctx, t.name, id)
+}
+
+// Expire removes the values whose expiry has passed.
+func (t Table[T]) Expire(ctx context.Context, now time.Time) error {
+	return t.records.Expire(ctx, t.name, now)
 }
 
 func (t Table[T]) one(ctx context.Context, where Where) (value T, revision int64, err error) {

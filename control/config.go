@@ -1,0 +1,59 @@
+package control
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/setting"
+)
+
+const mostPollOptions = 100
+
+// Config is what control is told beyond the settings of every server.
+type Config struct {
+	Anonymous      string        `placeholder:"all|polls|none" help:"What may be created without an account (default: all while --listen and the base URL are loopback, else polls)."`
+	Signup         string        `placeholder:"open|invite" help:"Who may create an account (default: open while --listen and the base URL are loopback, else invite)."`
+	LinkTTL        time.Duration `name:"link-ttl" default:"8760h" help:"How long a link lives unless its maker says otherwise, and the most that anything made without an account may live; 0 is forever."`
+	PollTTL        time.Duration `name:"poll-ttl" default:"168h" help:"How long a poll lives unless its maker says otherwise."`
+	PollMaxOptions int           `default:"10" help:"The most options that a poll may have."`
+	ClickRetention time.Duration `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
+	SessionIdle    time.Duration `default:"336h" help:"How long a login lasts without being used."`
+}
+
+// Check refuses a bad value with a message that names its setting.
+func (c Config) Check() error {
+	switch {
+	case !slices.Contains([]string{"", service.AnonymousAll, service.AnonymousPolls, service.AnonymousNone}, c.Anonymous):
+		return fmt.Errorf("--anonymous: %q is not all, polls or none", c.Anonymous)
+	case !slices.Contains([]string{"", service.SignupOpen, service.SignupInvite}, c.Signup):
+		return fmt.Errorf("--signup: %q is not open or invite", c.Signup)
+	case c.LinkTTL < 0:
+		return fmt.Errorf("--link-ttl: %v is negative; 0 is forever", c.LinkTTL)
+	case c.PollTTL <= 0:
+		return fmt.Errorf("--poll-ttl: %v is not more than zero", c.PollTTL)
+	case c.PollMaxOptions < 2 || c.PollMaxOptions > mostPollOptions:
+		return fmt.Errorf("--poll-max-options: %d is not between 2 and %d", c.PollMaxOptions, mostPollOptions)
+	case c.ClickRetention != 0 && c.ClickRetention < 24*time.Hour:
+		return fmt.Errorf("--click-retention: %v is less than 24h; 0 is forever", c.ClickRetention)
+	case c.SessionIdle < time.Second:
+		return fmt.Errorf("--session-idle: %v is less than a second", c.SessionIdle)
+	}
+	return nil
+}
+
+// settings fills in the defaults that depend on who can reach the server.
+func (c Config) settings(server setting.Server) service.Settings {
+	anonymous, signup := service.AnonymousPolls, service.SignupInvite
+	if server.Local() {
+		anonymous, signup = service.AnonymousAll, service.SignupOpen
+	}
+	return service.Settings{
+		BaseURL: server.BaseURL, Secret: server.Secret, RateLimits: server.RateLimits,
+		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
+		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
+		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle,
+	}
+}

@@ -1,0 +1,119 @@
+package control
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"runtime/debug"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"waypost/control/internal/caller"
+	"waypost/shared/fault"
+	"waypost/shared/ops"
+	"waypost/shared/peer"
+)
+
+// frame is what happens around every request: the client's address, the log line, the metrics and recovery from a panic.
+type frame struct {
+	next   http.Handler
+	refuse func(http.ResponseWriter, *http.Request, error)
+
+	proxies       peer.Proxies
+	warnUntrusted sync.Once
+	log           *slog.Logger
+	requests      *prometheus.CounterVec
+	seconds       *prometheus.HistogramVec
+}
+
+func newFrame(env ops.Env, refuse func(http.ResponseWriter, *http.Request, error), next http.Handler) *frame {
+	metrics := promauto.With(env.Metrics)
+	return &frame{
+		next: next, refuse: refuse, proxies: env.TrustedProxies.WithLoopback(), log: env.Log,
+		requests: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "waypost_control_requests_total", Help: "Requests that control answered.",
+		}, []string{"route", "status"}),
+		seconds: metrics.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "waypost_control_request_duration_seconds", Help: "How long control took to answer.",
+		}, []string{"route"}),
+	}
+}
+
+func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	began, answer := time.Now(), &recorder{ResponseWriter: w}
+	r, trace := caller.Begin(r, f.client(r))
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	defer func() {
+		cut := false
+		if p := recover(); p != nil {
+			if err, _ := p.(error); !errors.Is(err, http.ErrAbortHandler) {
+				trace.Cause = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+			}
+			if cut = answer.status != 0; !cut {
+				f.refuse(answer, r, fault.From(trace.Cause))
+			}
+		}
+		f.record(r, trace, cmp.Or(answer.status, http.StatusOK), time.Since(began))
+		if cut {
+			panic(http.ErrAbortHandler) // so that the client does not take half an answer for a whole one
+		}
+	}()
+	f.next.ServeHTTP(answer, r)
+}
+
+// record names the route and never the path or the query, which may hold a token.
+func (f *frame) record(r *http.Request, trace *caller.Trace, status int, took time.Duration) {
+	route := cmp.Or(trace.Route, r.Pattern, "unknown")
+	f.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	f.seconds.WithLabelValues(route).Observe(took.Seconds())
+
+	level := slog.LevelInfo
+	attrs := []slog.Attr{slog.String("route", route), slog.Int("status", status), slog.Duration("took", took), slog.String("client", trace.Address.String())}
+	if trace.Cause != nil && r.Context().Err() == nil {
+		level, attrs = slog.LevelError, append(attrs, slog.String("error", trace.Cause.Error()))
+	}
+	f.log.LogAttrs(r.Context(), level, "request", attrs...)
+}
+
+func (f *frame) client(r *http.Request) netip.Addr {
+	remote, err := netip.ParseAddrPort(r.RemoteAddr)
+	if err != nil { // a listener inside the process
+		remote = netip.AddrPortFrom(netip.IPv6Loopback(), 0)
+	}
+	var forwardedFor [][]byte
+	for _, line := range r.Header.Values("X-Forwarded-For") {
+		forwardedFor = append(forwardedFor, []byte(line))
+	}
+	if len(forwardedFor) > 0 && !f.proxies.Trusts(remote.Addr()) {
+		f.warnUntrusted.Do(func() {
+			f.log.Warn("ignoring X-Forwarded-For; if this peer is an edge or a proxy, add it to --trusted-proxies", "peer", remote.Addr())
+		})
+	}
+	return f.proxies.Client(remote.Addr(), forwardedFor)
+}
+
+// recorder notes the status of an answer, which is 0 until the answer has begun.
+type recorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	r.status = cmp.Or(r.status, http.StatusOK)
+	return r.ResponseWriter.Write(p)
+}
+
+// Unwrap lets an http.ResponseController reach the connection.
+func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

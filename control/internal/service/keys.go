@@ -1,0 +1,136 @@
+package service
+
+import (
+	"context"
+	"errors"
+
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/store"
+)
+
+// keyDraws bounds the search for a free generated key. Among 60 thousand million, a second draw is already rare.
+const keyDraws = 8
+
+// vacancy says whether a link can have its name.
+type vacancy struct {
+	// holder is what has the name now. If the name is not refused, that is nothing, or a deleted link to replace.
+	holder  store.Holder
+	refusal error
+}
+
+// vacancies looks up the names of the links, and their other spellings, in one round trip.
+func (s *Service) vacancies(ctx context.Context, links []link.Link) ([]vacancy, error) {
+	var names []link.Name
+	starts := make([]int, 0, len(links)+1)
+	for i := range links {
+		starts, names = append(starts, len(names)), append(names, links[i].Name)
+		for _, key := range link.Spellings(links[i].Key) {
+			names = append(names, link.Name{Domain: links[i].Domain, Key: key})
+		}
+	}
+	starts = append(starts, len(names))
+	holders, err := s.stores.Keys.Resolve(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]vacancy, len(links))
+	for i := range links {
+		own, spellings := holders[starts[i]], holders[starts[i]+1:starts[i+1]]
+		found[i] = vacancy{holder: own, refusal: refuseName(&links[i], own, spellings)}
+	}
+	return found, nil
+}
+
+func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) error {
+	if was := holder.Link; was != nil && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
+		return nil
+	}
+	if holder != (store.Holder{}) {
+		return aliasTaken(l.Key)
+	}
+	for _, h := range spellings {
+		if (h.Link != nil && h.Link.Workspace != l.Workspace) || (h.Poll != nil && h.Poll.Workspace != l.Workspace) {
+			return fault.New(fault.AliasTaken, "%q is another spelling of someone else's key, and would catch their visitors. Choose another alias.", l.Key).On("alias")
+		}
+	}
+	return nil
+}
+
+func aliasTaken(key string) error {
+	return fault.New(fault.AliasTaken, "The alias %q is taken. Choose another.", key).On("alias")
+}
+
+// insertLinks stores clean links in three round trips, and returns for each nil or why its name was refused.
+// A link without a key is given a generated one, in place.
+func (s *Service) insertLinks(ctx context.Context, links []link.Link) (refusals []error, err error) {
+	refusals = make([]error, len(links))
+	generated := make([]bool, len(links))
+	pending := make([]int, len(links))
+	for i := range links {
+		pending[i], generated[i] = i, links[i].Key == ""
+	}
+	for draw := 0; draw < keyDraws && len(pending) > 0; draw++ {
+		batch := make([]link.Link, len(pending))
+		for n, i := range pending {
+			if generated[i] {
+				links[i].Key = link.NewKey()
+			}
+			batch[n] = links[i]
+		}
+		refused, err := s.insertNamed(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		var again []int
+		for n, i := range pending {
+			if refusals[i] = refused[n]; refused[n] != nil && generated[i] {
+				again = append(again, i)
+			}
+		}
+		pending = again
+	}
+	return refusals, nil
+}
+
+func (s *Service) insertNamed(ctx context.Context, links []link.Link) ([]error, error) {
+	found, err := s.vacancies(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	refusals := make([]error, len(links))
+	var fresh []link.Link
+	var places []int
+	for i, v := range found {
+		switch {
+		case v.refusal != nil:
+			refusals[i] = v.refusal
+		case v.holder.Link == nil:
+			fresh, places = append(fresh, links[i]), append(places, i)
+		default:
+			err := s.replaceLink(ctx, *v.holder.Link, links[i])
+			if errors.Is(err, store.ErrStale) {
+				refusals[i] = aliasTaken(links[i].Key)
+			} else if err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(fresh) == 0 {
+		return refusals, nil
+	}
+	taken, err := s.stores.Links.Create(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+	var created []link.Name
+	for n, i := range places {
+		if taken[n] {
+			refusals[i] = aliasTaken(links[i].Key)
+		} else {
+			created = append(created, links[i].Name)
+		}
+	}
+	s.announce(ctx, created...)
+	return refusals, nil
+}

@@ -1,0 +1,53 @@
+package service
+
+import (
+	"context"
+	"strings"
+
+	"waypost/shared/account"
+	"waypost/shared/link"
+	"waypost/shared/store"
+)
+
+// LinkFilter selects among a workspace's links. Empty fields select all.
+type LinkFilter struct {
+	// Search holds words, each of which must start a word of the key, title, tags or destination.
+	Search   string
+	Tag, Key string
+	Paging
+}
+
+// Links lists the links of the actor's workspace, newest first.
+func (s *Service) Links(ctx context.Context, actor Actor, f LinkFilter) (List[Link], error) {
+	if err := actor.need(account.Viewer); err != nil {
+		return List[Link]{}, err
+	}
+	page, err := f.page()
+	if err != nil {
+		return List[Link]{}, err
+	}
+	words := link.Words(f.Search)
+	links, err := s.stores.Links.List(ctx, store.LinkQuery{Workspace: actor.Workspace, Words: words, Tag: strings.TrimSpace(f.Tag), Key: f.Key, Page: page})
+	if err != nil {
+		return List[Link]{}, err
+	}
+	found := listOf(links, page.Limit, func(l link.Link) string { return cursorAt(l.CreatedAt, l.ID) })
+	views, err := s.showLinks(ctx, found.Items)
+	return List[Link]{Items: views, NextCursor: found.NextCursor}, err
+}
+
+// eachLinkPage passes all of a workspace's links to visit, a thousand at a time, newest first.
+func (s *Service) eachLinkPage(ctx context.Context, workspace string, visit func([]link.Link) error) error {
+	query := store.LinkQuery{Workspace: workspace, Page: store.Page{Limit: MaxPage}}
+	for {
+		links, err := s.stores.Links.List(ctx, query)
+		if err != nil || len(links) == 0 {
+			return err
+		}
+		last := links[len(links)-1]
+		query.After = store.Position{CreatedAt: last.CreatedAt, ID: last.ID}
+		if err := visit(links); err != nil {
+			return err
+		}
+	}
+}

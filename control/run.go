@@ -1,0 +1,81 @@
+// Package control is the control plane: accounts, the making and editing of links and polls,
+// statistics and the dashboard. The edge forwards to it whatever it does not serve itself.
+package control
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"waypost/control/internal/api"
+	"waypost/control/internal/service"
+	"waypost/shared/ops"
+	"waypost/shared/store"
+)
+
+// maxHeaderBytes leaves room, above the edge's limit, for the headers that the edge adds.
+const maxHeaderBytes = 32<<10 + 1<<10
+
+// Run serves on env.Listener until ctx ends, then finishes the requests under way. The stores must be migrated.
+func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) error {
+	if err := cfg.Check(); err != nil {
+		return err
+	}
+	svc := service.New(cfg.settings(env.Server), stores, env.Log)
+	handler, err := newHandler(svc, env)
+	if err != nil {
+		return err
+	}
+	env.Log.Info("control is serving", "anonymous", svc.Anonymous, "signup", svc.Signup)
+
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	runner := newJobRunner(env)
+	for _, job := range svc.Jobs() {
+		jobs.Go(func() { runner.repeat(ctx, job) })
+	}
+	return serve(ctx, env, handler)
+}
+
+func newHandler(svc *service.Service, env ops.Env) (http.Handler, error) {
+	jsonAPI, err := api.New(svc, env.Version)
+	if err != nil {
+		return nil, err
+	}
+	pages := http.NotFoundHandler()
+	return newFrame(env, jsonAPI.Refuse, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if api.Serves(r) {
+			jsonAPI.ServeHTTP(w, r)
+		} else {
+			pages.ServeHTTP(w, r)
+		}
+	})), nil
+}
+
+func serve(ctx context.Context, env ops.Env, handler http.Handler) error {
+	// A handler that moves a large file extends its own deadlines.
+	server := &http.Server{
+		Handler: handler, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(env.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(env.Listener) }()
+	env.Ready()
+	select {
+	case err := <-failed:
+		return fmt.Errorf("serving control: %w", err)
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), env.ShutdownTimeout)
+	defer cancel()
+	if err := server.Shutdown(drain); err != nil {
+		env.Log.Warn("requests were cut off at the end of --shutdown-timeout", "error", err)
+		return server.Close()
+	}
+	return nil
+}

@@ -24,3 +24,30 @@ type Claim struct {
 	Workspace string `json:"workspace"`
 	Link      string `json:"link"`
 }
+
+// Packer gathers records into parts for a visitor.
+type Packer struct {
+	// Part is what has been gathered and not yet handed over.
+	Part
+	Visit func(Part) error
+}
+
+// Added hands the part over if it is full. Call it after adding to the part.
+func (p *Packer) Added() error {
+	if p.size() < PartSize {
+		return nil
+	}
+	return p.Flush()
+}
+
+// Flush hands the part over unless it is empty.
+func (p *Packer) Flush() error {
+	if p.size() == 0 {
+		return nil
+	}
+	full := p.Part
+	p.Part = Part{}
+	return p.Visit(full)
+}
+
+func (p *Packer) size() int { return len(p.Clicks) + len(p.Totals) + len(p.Claims) }

@@ -1,0 +1,34 @@
+package clickhouse
+
+import "slices"
+
+// clause is SQL and the values of its ? marks, which the driver quotes. Users' text is only ever a value.
+type clause struct {
+	text string
+	args []any
+}
+
+func sql(text string, args ...any) clause { return clause{text, args} }
+
+// and joins two conditions.
+func (c clause) and(other clause) clause {
+	return clause{"(" + c.text + ") AND (" + other.text + ")", slices.Concat(c.args, other.args)}
+}
+
+// within puts the clause between two pieces of SQL that have no marks.
+func (c clause) within(before, after string) clause { return clause{before + c.text + after, c.args} }
+
+// between selects the clicks from one Unix millisecond up to another. The driver would cut a bound time to seconds.
+func between(from, to int64) clause {
+	return sql("at >= fromUnixTimestamp64Milli(toInt64(?), 'UTC') AND at < fromUnixTimestamp64Milli(toInt64(?), 'UTC')", from, to)
+}
+
+// ofLinks selects the rows of a workspace's links, also from before it claimed them.
+func ofLinks(workspace string, linkIDs []string) clause {
+	return sql("workspace IN ('', ?) AND link IN ?", workspace, linkIDs)
+}
+
+// ofWorkspace selects the rows of a workspace and of the links it claimed.
+func (a *Analytics) ofWorkspace(workspace string) clause {
+	return sql("workspace = ? OR (workspace = '' AND link IN (SELECT link FROM "+a.table(claimsTable)+" WHERE workspace = ?))", workspace, workspace)
+}

@@ -1,0 +1,129 @@
+package clickhouse
+
+import (
+	"encoding/binary"
+
+	"github.com/ClickHouse/ch-go/proto"
+
+	"waypost/shared/click"
+)
+
+// textColumn is a String column kept as it goes over the wire, so sending it copies nothing.
+// The server makes its own dictionaries, which spares the edge a lookup for each value.
+type textColumn struct {
+	wire []byte
+	rows int
+}
+
+func (c *textColumn) Type() proto.ColumnType       { return proto.ColumnTypeString }
+func (c *textColumn) Rows() int                    { return c.rows }
+func (c *textColumn) EncodeColumn(b *proto.Buffer) { b.PutRaw(c.wire) }
+func (c *textColumn) WriteColumn(w *proto.Writer)  { w.ChainWrite(c.wire) }
+func (c *textColumn) Reset()                       { c.wire, c.rows = c.wire[:0], 0 }
+
+func (c *textColumn) add(text string) {
+	c.wire = append(binary.AppendUvarint(c.wire, uint64(len(text))), text...)
+	c.rows++
+}
+
+// clickColumns is one block for the clicks table.
+type clickColumns struct {
+	at             proto.ColDateTime64
+	visitor, batch proto.ColUInt64
+	bot            proto.ColBool
+	rule, variant  proto.ColUInt8
+
+	workspace, link, domain                                    textColumn
+	browser, system, device, country, city, referrer, language textColumn
+}
+
+func (c *clickColumns) input() proto.Input {
+	return proto.Input{
+		{Name: "at", Data: c.at.WithPrecision(proto.PrecisionMilli)},
+		{Name: "workspace", Data: &c.workspace},
+		{Name: "link", Data: &c.link},
+		{Name: "domain", Data: &c.domain},
+		{Name: "visitor", Data: &c.visitor},
+		{Name: "bot", Data: &c.bot},
+		{Name: "rule", Data: &c.rule},
+		{Name: "variant", Data: &c.variant},
+		{Name: "browser", Data: &c.browser},
+		{Name: "system", Data: &c.system},
+		{Name: "device", Data: &c.device},
+		{Name: "country", Data: &c.country},
+		{Name: "city", Data: &c.city},
+		{Name: "referrer", Data: &c.referrer},
+		{Name: "language", Data: &c.language},
+		{Name: "batch", Data: &c.batch},
+	}
+}
+
+// fill makes the block hold the clicks from one time up to another, and returns the others.
+func (c *clickColumns) fill(clicks []click.Click, from, to int64, batch uint64) (rest []click.Click) {
+	c.input().Reset()
+	for i := range clicks {
+		k := &clicks[i]
+		if k.UnixMilli < from || k.UnixMilli >= to {
+			rest = append(rest, *k)
+			continue
+		}
+		c.at.AppendRaw(proto.DateTime64(k.UnixMilli))
+		c.workspace.add(k.Workspace)
+		c.link.add(k.Link)
+		c.domain.add(k.Domain)
+		c.visitor.Append(k.Visitor)
+		c.bot.Append(k.Bot)
+		c.rule.Append(k.Rule)
+		c.variant.Append(k.Variant)
+		c.browser.add(k.Browser)
+		c.system.add(k.System)
+		c.device.add(k.Device)
+		c.country.add(k.Country)
+		c.city.add(k.City)
+		c.referrer.add(k.Referrer)
+		c.language.add(k.Language)
+		c.batch.Append(batch)
+	}
+	return rest
+}
+
+// totalColumns is one block for the totals table.
+type totalColumns struct {
+	link, workspace, batch textColumn
+	clicks                 proto.ColInt64
+}
+
+// fill returns a block of the totals, and of a receipt if a batch is named.
+func (c *totalColumns) fill(totals []click.Total, batch string) proto.Input {
+	input := proto.Input{
+		{Name: "link", Data: &c.link},
+		{Name: "workspace", Data: &c.workspace},
+		{Name: "batch", Data: &c.batch},
+		{Name: "clicks", Data: &c.clicks},
+	}
+	input.Reset()
+	for _, total := range totals {
+		c.add(total, "")
+	}
+	if batch != "" {
+		// The table drops a row whose sum is zero.
+		c.add(click.Total{Clicks: 1}, batch)
+	}
+	return input
+}
+
+func (c *totalColumns) add(total click.Total, batch string) {
+	c.link.add(total.Link)
+	c.workspace.add(total.Workspace)
+	c.batch.add(batch)
+	c.clicks.Append(total.Clicks)
+}
+
+func claimColumns(claims []click.Claim) proto.Input {
+	var workspace, link textColumn
+	for _, claim := range claims {
+		workspace.add(claim.Workspace)
+		link.add(claim.Link)
+	}
+	return proto.Input{{Name: "workspace", Data: &workspace}, {Name: "link", Data: &link}}
+}

@@ -1,0 +1,45 @@
+package clickhouse
+
+import (
+	"context"
+
+	"waypost/shared/click"
+)
+
+// Dump visits everything stored. Totals come after clicks, so that while clicks arrive they are not the smaller.
+func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) error {
+	packer := click.Packer{Visit: visit}
+
+	var c click.Click
+	query := sql("SELECT toUnixTimestamp64Milli(at), workspace, link, domain, visitor, bot, rule, variant, " +
+		"browser, system, device, country, city, referrer, language FROM " + a.table(clicksTable))
+	fields := []any{
+		&c.UnixMilli, &c.Workspace, &c.Link, &c.Domain, &c.Visitor, &c.Bot, &c.Rule, &c.Variant,
+		&c.Browser, &c.System, &c.Device, &c.Country, &c.City, &c.Referrer, &c.Language,
+	}
+	if err := a.each(ctx, query, fields, func() error {
+		packer.Clicks = append(packer.Clicks, c)
+		return packer.Added()
+	}); err != nil {
+		return err
+	}
+
+	var total click.Total
+	query = sql("SELECT workspace, link, clicks FROM " + a.table(totalsTable) + " FINAL WHERE link != ''")
+	if err := a.each(ctx, query, []any{&total.Workspace, &total.Link, &total.Clicks}, func() error {
+		packer.Totals = append(packer.Totals, total)
+		return packer.Added()
+	}); err != nil {
+		return err
+	}
+
+	var claim click.Claim
+	query = sql("SELECT workspace, link FROM " + a.table(claimsTable) + " FINAL")
+	if err := a.each(ctx, query, []any{&claim.Workspace, &claim.Link}, func() error {
+		packer.Claims = append(packer.Claims, claim)
+		return packer.Added()
+	}); err != nil {
+		return err
+	}
+	return packer.Flush()
+}

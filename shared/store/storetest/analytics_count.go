@@ -1,0 +1,139 @@
+package storetest
+
+import (
+	"math/rand/v2"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"waypost/shared/click"
+)
+
+// The made-up clicks lie in five weeks in which America's and Europe's clocks go forward and a month ends.
+const (
+	madeUpStart = "2026-03-01T00:00:00Z"
+	madeUpSpan  = 35 * 24 * time.Hour
+)
+
+// madeUpClicks returns the same varied clicks every time. Their text would break a careless query.
+func madeUpClicks(n int) []click.Click {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(values ...string) string { return values[random.IntN(len(values))] }
+	owners := [][2]string{{"w", "a"}, {"w", "a"}, {"w", "b"}, {"w", "claimed"}, {"", "claimed"}, {"", "free"}, {"v", "theirs"}}
+	clicks := make([]click.Click, n)
+	for i := range clicks {
+		owner := owners[random.IntN(len(owners))]
+		// Half-hours, and the milliseconds beside them, are where series are cut.
+		offset := time.Duration(random.Int64N(int64(madeUpSpan))).Truncate(30 * time.Minute)
+		clicks[i] = click.Click{
+			UnixMilli: clickTime(madeUpStart).Add(offset).UnixMilli() + []int64{0, 1, 1_799_999, random.Int64N(1_800_000)}[random.IntN(4)],
+			Workspace: owner[0], Link: owner[1], Domain: pick("", "go.example"),
+			Visitor: random.Uint64N(12) << 60, Bot: random.IntN(5) == 0,
+			Rule: uint8(random.UintN(3)), Variant: uint8(random.UintN(2) * 10),
+			Browser: pick("Chrome", "Firefox", `o'b\' OR 1=1 --`, "? $1 {a:String} @b"), System: pick(click.Systems()...),
+			Device: pick(click.Devices()...), Country: pick("DE", "IN", click.Unknown), City: pick("Köln", "東京", `"\`, click.Unknown),
+			Referrer: pick("example.com", "<script>", click.Unknown), Language: pick("de", "en"),
+		}
+	}
+	return clicks
+}
+
+func statsEqualSlowCount(s clickStore) {
+	clicks := madeUpClicks(4000)
+	for batch := range slices.Chunk(clicks, 1500) {
+		s.add(batch...)
+	}
+	s.must(s.Claim(s.t.Context(), click.Claim{Workspace: "w", Link: "claimed"}))
+	rapid.Check(s.t, func(t *rapid.T) {
+		q := drawStatsQuery(t, clicks)
+		got, err := s.Stats(s.t.Context(), q)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(slowCount(q, clicks), got); diff != "" {
+			t.Fatalf("statistics (-slow count +store):\n%s", diff)
+		}
+	})
+}
+
+func drawStatsQuery(t *rapid.T, clicks []click.Click) click.Query {
+	interval := rapid.SampledFrom(click.Intervals()).Draw(t, "interval")
+	longest := madeUpSpan
+	if interval == click.Minute {
+		longest = 30 * time.Hour
+	}
+	// The range holds a click, and the filters are some of its values, so that few answers are empty.
+	sample := rapid.SampledFrom(clicks).Draw(t, "click")
+	side := rapid.Int64Range(0, longest.Milliseconds()/2)
+	values := url.Values{
+		"from":     {time.UnixMilli(sample.UnixMilli - side.Draw(t, "before")).Format(time.RFC3339Nano)},
+		"to":       {time.UnixMilli(sample.UnixMilli + 1 + side.Draw(t, "after")).Format(time.RFC3339Nano)},
+		"interval": {string(interval)},
+		"tz":       {rapid.SampledFrom([]string{"Europe/Berlin", "America/Havana", "Asia/Kolkata", "Asia/Kathmandu", "Pacific/Kiritimati", "UTC"}).Draw(t, "tz")},
+		"bots":     {rapid.SampledFrom([]string{"include", "exclude"}).Draw(t, "bots")},
+	}
+	for _, d := range rapid.SliceOfN(rapid.SampledFrom(click.Dimensions()), 0, 2).Draw(t, "filters") {
+		values.Set(string(d), sample.Value(d))
+	}
+	q, err := click.ParseQuery(values, time.Now())
+	if err != nil {
+		t.Fatal(err)
+	}
+	q.Workspace, q.Link = "w", rapid.SampledFrom([]string{"", "a", "claimed"}).Draw(t, "link")
+	return q
+}
+
+// slowCount answers a query on the made-up clicks in the plainest way.
+func slowCount(q click.Query, all []click.Click) click.Stats {
+	clicks := slices.DeleteFunc(slices.Clone(all), func(c click.Click) bool {
+		at := time.UnixMilli(c.UnixMilli)
+		return (c.Workspace != q.Workspace && c.Link != "claimed") || (q.Link != "" && c.Link != q.Link) ||
+			at.Before(q.From) || !at.Before(q.To) || (q.ExcludeBots && c.Bot) ||
+			slices.ContainsFunc(q.Filters, func(f click.Filter) bool { return c.Value(f.Dimension) != f.Value })
+	})
+	stats := click.NewStats(q.Starts())
+	stats.Clicks, stats.Visitors = int64(len(clicks)), slowVisitors(clicks)
+	byPoint := make([][]click.Click, len(stats.Series))
+	for _, c := range clicks {
+		point := len(stats.Series) - 1
+		for stats.Series[point].Start.UnixMilli() > c.UnixMilli {
+			point--
+		}
+		byPoint[point] = append(byPoint[point], c)
+		if c.Bot {
+			stats.Bots++
+		}
+	}
+	for i, within := range byPoint {
+		stats.Series[i].Clicks, stats.Series[i].Visitors = int64(len(within)), slowVisitors(within)
+	}
+	for _, d := range click.Dimensions() {
+		counts := map[string]int64{}
+		for _, c := range clicks {
+			counts[c.Value(d)]++
+		}
+		var ranks []click.Rank
+		for name, n := range counts {
+			ranks = append(ranks, click.Rank{Name: name, Clicks: n})
+		}
+		stats.SetRanking(d, ranks)
+	}
+	return stats
+}
+
+func slowVisitors(clicks []click.Click) int64 {
+	type visit struct {
+		date    string
+		visitor uint64
+	}
+	visits := map[visit]bool{}
+	for _, c := range clicks {
+		if !c.Bot {
+			visits[visit{time.UnixMilli(c.UnixMilli).UTC().Format(time.DateOnly), c.Visitor}] = true
+		}
+	}
+	return int64(len(visits))
+}

@@ -77,8 +77,8 @@ func CheckImportedKey(key string) error {
 		return fault.Invalid("alias", "A key cannot start with %q.", key[0])
 	case strings.HasSuffix(key, "+"):
 		return fault.Invalid("alias", "A key cannot end with '+', which opens a link's preview.")
-	case slices.Contains(segments, ".") || slices.Contains(segments, ".."):
-		return fault.Invalid("alias", "A key cannot have . or .. between slashes, because browsers remove them.")
+	case slices.Contains(segments, ".") || slices.Contains(segments, "..") || strings.Contains(key, "//"):
+		return fault.Invalid("alias", "A key cannot have ., .. or nothing between two slashes, because browsers and proxies remove them.")
 	}
 	return nil
 }

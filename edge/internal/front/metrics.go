@@ -1,0 +1,60 @@
+package front
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/valyala/fasthttp"
+)
+
+// Route is a kind of request, for metrics.
+type Route int
+
+// The kinds of request.
+const (
+	Redirect Route = iota
+	Poll
+	Forwarded
+	Other
+	routes
+)
+
+func (r Route) String() string { return [routes]string{"redirect", "poll", "forwarded", "other"}[r] }
+
+// metrics holds every series ready, because finding one by its labels would cost more than a redirect does.
+type metrics struct {
+	requests [routes][600]prometheus.Counter
+	duration [routes]prometheus.Observer
+}
+
+func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metrics {
+	with := promauto.With(registry)
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_edge_connections", Help: "Open connections."},
+		func() float64 { return float64(max(server.GetOpenConnectionsCount(), 0)) })
+	requests := with.NewCounterVec(prometheus.CounterOpts{
+		Name: "waypost_edge_requests_total", Help: "Requests by kind and status. A rare status counts under its class, such as 4xx.",
+	}, []string{"route", "status"})
+	duration := with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "waypost_edge_request_duration_seconds", Help: "Time from a request's headers to the start of its answer.",
+		Buckets: prometheus.ExponentialBuckets(4e-6, 4, 11),
+	}, []string{"route"})
+
+	m := &metrics{}
+	for route := range routes {
+		m.duration[route] = duration.WithLabelValues(route.String())
+		for status := range m.requests[route] {
+			m.requests[route][status] = requests.WithLabelValues(route.String(), strconv.Itoa(max(status/100, 2))+"xx")
+		}
+		for _, status := range []int{200, 302, 404, 410, 429, 503} {
+			m.requests[route][status] = requests.WithLabelValues(route.String(), strconv.Itoa(status))
+		}
+	}
+	return m
+}
+
+func (m *metrics) count(route Route, ctx *fasthttp.RequestCtx) {
+	m.requests[route][min(ctx.Response.StatusCode(), len(m.requests[route])-1)].Inc()
+	m.duration[route].Observe(time.Since(ctx.Time()).Seconds())
+}

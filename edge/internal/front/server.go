@@ -1,0 +1,104 @@
+// Package front is the edge's HTTP server: its connections, limits, timeouts and request metrics.
+package front
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
+
+	"waypost/edge/internal/reply"
+	"waypost/shared/fault"
+	"waypost/shared/ops"
+)
+
+const (
+	maxHeaderBytes = 32 << 10
+	// readTimeout covers a request's headers and a small body. Long transfers renew it as they go.
+	readTimeout  = 15 * time.Second
+	writeTimeout = 30 * time.Second
+	// idleTimeout is longer than that of common proxies, so that they close first and lose no request.
+	idleTimeout = 125 * time.Second
+)
+
+// Handler answers a request, and says which kind it was.
+type Handler func(*fasthttp.RequestCtx) Route
+
+// Options are the server's settings.
+type Options struct {
+	MaxConnections int
+	AccessLog      bool
+}
+
+// Server serves one handler.
+type Server struct {
+	http    *fasthttp.Server
+	handler Handler
+	replies *reply.Writer
+	metrics *metrics
+	options Options
+	env     ops.Env
+}
+
+// New returns a server for env's listener.
+func New(handler Handler, replies *reply.Writer, options Options, env ops.Env) *Server {
+	s := &Server{handler: handler, replies: replies, options: options, env: env}
+	s.http = &fasthttp.Server{
+		Handler: s.Handle, ErrorHandler: s.refuse, Logger: slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+		Concurrency: options.MaxConnections, ReadBufferSize: maxHeaderBytes,
+		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		StreamRequestBody: true, MaxRequestBodySize: 8 << 10, DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true, CloseOnShutdown: true,
+	}
+	s.metrics = newMetrics(env.Metrics, s.http)
+	return s
+}
+
+// Serve answers requests until Shutdown.
+func (s *Server) Serve() error {
+	tcp, ok := s.env.Listener.(*net.TCPListener)
+	if !ok {
+		return fmt.Errorf("the edge serves TCP, not %s", s.env.Listener.Addr().Network())
+	}
+	return s.http.Serve(&listener{TCPListener: tcp, log: s.env.Log, warnings: rate.Sometimes{Interval: time.Minute}})
+}
+
+// Shutdown stops listening, and waits for the requests under way until ctx ends.
+func (s *Server) Shutdown(ctx context.Context) error {
+	defer func() { _ = s.env.Listener.Close() }() // Serve may not have got to it yet
+	return s.http.ShutdownWithContext(ctx)
+}
+
+// Handle answers one request.
+func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			ctx.Response.Reset()
+			Abandon(ctx)
+			s.replies.Error(ctx, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+			s.metrics.count(Other, ctx)
+		}
+	}()
+	route := s.handler(ctx)
+	s.metrics.count(route, ctx)
+	if s.options.AccessLog && route != Forwarded { // control logs those, and knows which of their paths hold a token
+		s.env.Log.Info("request", "method", string(ctx.Method()), "host", string(ctx.Host()), "path", string(ctx.Path()),
+			"status", ctx.Response.StatusCode(), "duration", time.Since(ctx.Time()))
+	}
+}
+
+// refuse answers a request that could not be read.
+func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
+	refusal := fault.New(fault.InvalidRequest, "This is not a complete HTTP/1.1 request.")
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
+		refusal = fault.New(fault.TooLarge, "The headers of a request may have at most %d KiB.", maxHeaderBytes>>10)
+		Abandon(ctx)
+	}
+	s.replies.Error(ctx, refusal)
+}

@@ -1,0 +1,149 @@
+// Package keycache finds what a name leads to: in this process, then in the cache that
+// edges share, then in the catalog. Each is filled on the way back.
+//
+// An entry is believed while the subscription that stood when it was read still stands and has
+// brought no notice of its name. Otherwise it is believed for half a second and then read
+// again, and is served beyond that only while no store answers.
+package keycache
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dgraph-io/ristretto/v2"
+
+	"waypost/shared/link"
+	"waypost/shared/ops"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+// How long a request waits for a recheck before it is given the last good value.
+const (
+	patienceAfterNotice = 800 * time.Millisecond
+	patienceUnwatched   = 100 * time.Millisecond
+)
+
+// Cache is safe for concurrent use. Lookups that miss are answered only while Run runs.
+type Cache struct {
+	shared       store.Cache
+	catalog      store.Keys
+	sitesChanged func()
+	log          *slog.Logger
+	metrics      *metrics
+	seed         maphash.Seed
+	started      time.Time
+
+	entries *ristretto.Cache[uint64, *Entry]
+	unknown unknownNames
+	notices notices
+	// catalogFailingUntil spares requests the wait for a catalog that has just failed.
+	catalogFailingUntil atomic.Int64
+
+	mu                  sync.Mutex
+	flights             map[string]*flight
+	toShared, toCatalog chan *flight
+	toFill              chan fill
+}
+
+// New returns a cache of at most size bytes. It calls sitesChanged, which must not block,
+// whenever the domains or the blocked hosts may have changed.
+func New(stores store.Stores, size int64, sitesChanged func(), env ops.Env) (*Cache, error) {
+	const usualEntry, countersPerEntry = 400, 4
+	entries, err := ristretto.NewCache(&ristretto.Config[uint64, *Entry]{
+		NumCounters: size / usualEntry * countersPerEntry, MaxCost: size, BufferItems: 64, IgnoreInternalCost: true,
+		KeyToHash: func(hash uint64) (uint64, uint64) { return hash, 0 },
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--cache-size: %w", err)
+	}
+	c := &Cache{
+		shared: stores.Cache, catalog: stores.Keys, sitesChanged: sitesChanged, log: env.Log,
+		seed: maphash.MakeSeed(), started: time.Now(), entries: entries, flights: map[string]*flight{},
+		toShared: make(chan *flight, maxFlights), toCatalog: make(chan *flight, maxFlights), toFill: make(chan fill, maxFlights),
+	}
+	c.metrics = newMetrics(env.Metrics, c)
+	return c, nil
+}
+
+// Run keeps the subscription and does the lookups, until ctx ends.
+func (c *Cache) Run(ctx context.Context) {
+	var workers sync.WaitGroup
+	workers.Go(func() { c.watch(ctx) })
+	workers.Go(func() { inBatches(ctx, c.toFill, c.fillShared) })
+	for range sharedWorkers {
+		workers.Go(func() { inBatches(ctx, c.toShared, c.readShared) })
+	}
+	for range catalogWorkers {
+		workers.Go(func() { inBatches(ctx, c.toCatalog, c.readCatalog) })
+	}
+	workers.Wait()
+	c.entries.Close()
+}
+
+// Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
+// An error means that no store could be asked. A hit allocates nothing and never waits.
+func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
+	hash, now := maphash.Bytes(c.seed, name), at.Sub(c.started)
+	generation := c.notices.generation(hash).Load()
+	e, ok := c.entries.Get(hash)
+	if !ok || string(e.name) != string(name) {
+		return c.miss(string(name), hash, generation, now)
+	}
+	if e.generation != generation {
+		return c.recheck(e, hash, generation, now, patienceAfterNotice)
+	}
+	age, refreshAge := now-e.readAt, greatestAge
+	if e.subscription == 0 || e.subscription != c.notices.standing(now) {
+		if age >= briefly {
+			return c.recheck(e, hash, generation, now, patienceUnwatched)
+		}
+		refreshAge = briefly / 2 // so that a hot link is renewed before anyone has to wait
+	}
+	if age >= refreshAge {
+		c.refresh(e, hash, now)
+	}
+	c.metrics.memory.Inc()
+	return e, nil
+}
+
+// Poll returns the poll with the id, or nil. The caller must not change it.
+func (c *Cache) Poll(id string) (*poll.Poll, error) {
+	e, err := c.Lookup([]byte(link.Name{Key: id}.String()), time.Now())
+	if e == nil {
+		return nil, err
+	}
+	return e.Poll, nil
+}
+
+func (c *Cache) now() time.Duration { return time.Since(c.started) }
+
+func (c *Cache) miss(name string, hash uint64, generation uint32, now time.Duration) (*Entry, error) {
+	if !possible(name) || c.unknown.has(hash, generation, now) {
+		c.metrics.unknown.Inc()
+		return nil, nil
+	}
+	return c.await(name, hash, generation, nil, 0)
+}
+
+// recheck reads a doubtful entry again, and falls back on it when that takes longer than patience.
+func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, patience time.Duration) (*Entry, error) {
+	if int64(now) < c.catalogFailingUntil.Load() {
+		c.refresh(e, hash, now)
+	} else if fresh, err := c.await(string(e.name), hash, generation, e, patience); err == nil {
+		return fresh, nil
+	}
+	c.metrics.stale.Inc()
+	return e, nil
+}
+
+func (c *Cache) refresh(e *Entry, hash uint64, now time.Duration) {
+	if next := e.nextRefresh.Load(); int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+briefly/2)) {
+		c.join(string(e.name), hash, e)
+	}
+}

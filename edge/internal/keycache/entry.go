@@ -1,0 +1,119 @@
+package keycache
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"sync/atomic"
+	"unsafe"
+
+	"waypost/edge/internal/visit"
+	"waypost/shared/link"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+// Entry is a link or a poll, compiled for serving. Its exported fields are read-only.
+type Entry struct {
+	// Location is a link's destination, and Owner whose clicks it makes.
+	Location []byte
+	Owner    visit.Owner
+	// ExpiresAt is in Unix milliseconds, or 0 for never.
+	ExpiresAt int64
+	// Options is nil for a plain link.
+	Options *link.Options
+	// Poll is nil for a link.
+	Poll *poll.Poll
+	// Verdict is for package sites, which keeps here whether the link leads to a blocked host.
+	Verdict atomic.Uint32
+
+	name     []byte
+	revision int64
+	freshness
+}
+
+// LinkID returns the id of the link.
+func (e *Entry) LinkID() string {
+	id, _, _, _ := e.Owner.Fields()
+	return string(id)
+}
+
+// Destinations lists every URL that the link can lead to.
+func (e *Entry) Destinations() []string {
+	l := link.Link{URL: string(e.Location)}
+	if e.Options != nil {
+		l.Options = *e.Options
+	}
+	return l.Destinations()
+}
+
+// A shared value is a version byte, a kind byte, and then a poll's JSON, or for a link its
+// revision and expiry (8 bytes each), its URL's length (2), its Owner, its URL, and its
+// options' JSON if it has any. An edge treats a version it does not know as a miss.
+const (
+	valueVersion = 1
+	kindLink     = 'L'
+	kindPoll     = 'P'
+	linkHead     = 20
+)
+
+// encode returns the shared value for a holder, or "" when the name leads nowhere.
+func encode(h store.Holder) (string, error) {
+	if h.Poll != nil {
+		body, err := json.Marshal(h.Poll)
+		return string(append([]byte{valueVersion, kindPoll}, body...)), err
+	}
+	l := h.Link
+	if l == nil || l.Deleted() {
+		return "", nil
+	}
+	var expiresAt int64
+	if !l.ExpiresAt.IsZero() {
+		expiresAt = max(l.ExpiresAt.UnixMilli(), 1)
+	}
+	value := append(make([]byte, 0, 128+len(l.URL)), valueVersion, kindLink)
+	value = binary.LittleEndian.AppendUint64(value, uint64(l.Revision))
+	value = binary.LittleEndian.AppendUint64(value, uint64(expiresAt))
+	value = binary.LittleEndian.AppendUint16(value, uint16(len(l.URL)))
+	value = append(visit.AppendOwner(value, l.ID, l.Workspace, l.Domain), l.URL...)
+	if l.Plain() {
+		return string(value), nil
+	}
+	options, err := json.Marshal(l.Options)
+	return string(append(value, options...)), err
+}
+
+// compile returns the entry for a shared value, or nil if it is not one.
+func compile(name, value string) *Entry {
+	if len(value) < linkHead || value[0] != valueVersion {
+		return nil
+	}
+	// One allocation holds all that a hit reads.
+	data := append(append(make([]byte, 0, len(name)+len(value)), name...), value...)
+	e, data := &Entry{name: data[:len(name)]}, data[len(name):]
+	if data[1] == kindPoll {
+		if json.Unmarshal(data[2:], &e.Poll) != nil || e.Poll == nil {
+			return nil
+		}
+		e.revision = e.Poll.Revision
+		return e
+	}
+	e.revision, e.ExpiresAt = int64(binary.LittleEndian.Uint64(data[2:])), int64(binary.LittleEndian.Uint64(data[10:]))
+	rest := data[linkHead:]
+	_, _, _, owner := visit.Owner(rest).Fields()
+	end := owner + int(binary.LittleEndian.Uint16(data[18:]))
+	if data[1] != kindLink || owner == 0 || end > len(rest) || (end < len(rest) && json.Unmarshal(rest[end:], &e.Options) != nil) {
+		return nil
+	}
+	e.Owner, e.Location = rest[:owner], rest[owner:end]
+	return e
+}
+
+// cost is the memory that an entry takes, with the cache's own bookkeeping.
+func (e *Entry) cost() int64 {
+	const bookkeeping = 160
+	size := cap(e.name)
+	if e.Options != nil || e.Poll != nil {
+		size *= 3 // decoded as well
+	}
+	return int64(size + int(unsafe.Sizeof(*e)) + bookkeeping)
+}

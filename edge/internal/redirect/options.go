@@ -1,0 +1,84 @@
+package redirect
+
+import (
+	"github.com/cespare/xxhash/v2"
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/keycache"
+	"waypost/edge/internal/visit"
+	"waypost/shared/link"
+)
+
+// decide answers for a link that has options.
+func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *keycache.Entry) error {
+	o := e.Options
+	v := h.describe(ctx, e)
+	v.Trim()
+	switch {
+	case o.Blocked || o.Disabled:
+		return errEnded
+	case ctx.Time().Before(o.StartsAt):
+		return errUnknown
+	case expired(ctx, e):
+		return h.fallBack(ctx, &v, o)
+	case guarded(o):
+		return h.guard(ctx, &v, e)
+	case ctx.IsPost():
+		return wrongMethod(ctx)
+	}
+	h.send(ctx, &v, h.choose(ctx, &v, e))
+	return nil
+}
+
+// fallBack answers for a link that has expired or is used up.
+func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *visit.Visit, o *link.Options) error {
+	if o.FallbackURL == "" {
+		return errEnded
+	}
+	h.send(ctx, v, []byte(o.FallbackURL))
+	return nil
+}
+
+// choose returns this visitor's destination, and notes in v which rule or variant gave it.
+func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry) []byte {
+	o, location := e.Options, e.Location
+	if v.Rule = h.firstMatch(v, o.Rules); v.Rule > 0 {
+		location = []byte(o.Rules[v.Rule-1].URL)
+	} else if len(o.Variants) > 0 {
+		i := link.PickVariant(o.Variants, draw(v))
+		location, v.Variant = []byte(o.Variants[i].URL), uint8(i+1)
+	}
+	if query := ctx.URI().QueryString(); o.ForwardQuery && len(query) > 0 {
+		location = []byte(link.WithQuery(string(location), string(query)))
+	}
+	return location
+}
+
+// firstMatch returns the number of the first rule that the visitor meets, from 1, or 0.
+func (h *Handler) firstMatch(v *visit.Visit, rules []link.Rule) uint8 {
+	if len(rules) == 0 {
+		return 0
+	}
+	agent := h.Audience.Agent(v.Agent)
+	visitor := link.Visitor{
+		Country: h.Audience.Place(v.Addr).Country, System: agent.System, Device: agent.Device, Language: h.Audience.Language(v.Language).Tag,
+	}
+	for i := range rules {
+		if rules[i].Matches(visitor) {
+			return uint8(i + 1)
+		}
+	}
+	return 0
+}
+
+// draw is a number that is the same on every edge for one address, browser and link, so a variant needs no cookie.
+func draw(v *visit.Visit) uint64 {
+	var hash xxhash.Digest
+	hash.Reset()
+	addr := v.Addr.As16()
+	linkID, _, _, _ := v.Owner.Fields()
+	for _, part := range [...][]byte{addr[:], linkID, v.Agent} {
+		_, _ = hash.Write(part) // never fails
+	}
+	return hash.Sum64()
+}

@@ -1,0 +1,53 @@
+package redirect
+
+import (
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/keycache"
+	"waypost/edge/internal/sites"
+	"waypost/shared/link"
+	"waypost/shared/page"
+)
+
+// previewView is the page /{key}+.
+type previewView struct {
+	page.Meta
+	Name     link.Name
+	ShortURL string
+	// Destination and Host are empty where a plain visit would not reveal them.
+	Destination, Host string
+	// Varies says that other visitors may be sent elsewhere.
+	Varies bool
+	IsPoll bool
+	Form   *page.Form
+}
+
+// preview shows where a link would send this visitor, and a form to report it. It is not a click.
+func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *sites.Sites, domain *link.Domain, key string, e *keycache.Entry) error {
+	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: link.Name{Key: key}, IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
+	if domain != nil {
+		view.Name.Domain = domain.Host
+	}
+	view.ShortURL = view.Name.ShortURL(h.baseURL)
+
+	o := e.Options
+	switch {
+	case e.Poll != nil:
+	case site.Blocks(e), o != nil && (o.Blocked || o.Disabled), expired(ctx, e):
+		return errEnded
+	case o == nil:
+		view.Destination = string(e.Location)
+	case ctx.Time().Before(o.StartsAt):
+		return errUnknown
+	case !guarded(o):
+		v := h.describe(ctx, e)
+		v.Trim()
+		view.Destination = string(h.choose(ctx, &v, e))
+		view.Varies = len(o.Rules)+len(o.Variants) > 0
+	}
+	if d, err := link.ParseDestination(view.Destination); err == nil {
+		view.Host = d.Host
+	}
+	h.replies.Page(ctx, fasthttp.StatusOK, page.Strict, "preview", view)
+	return nil
+}

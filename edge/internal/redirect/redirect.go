@@ -1,0 +1,181 @@
+// Package redirect answers a visit to a short link, and spools its click.
+package redirect
+
+import (
+	"bytes"
+	"embed"
+	"net/url"
+	"runtime"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/audience"
+	"waypost/edge/internal/keycache"
+	"waypost/edge/internal/origin"
+	"waypost/edge/internal/reply"
+	"waypost/edge/internal/sites"
+	"waypost/edge/internal/spool"
+	"waypost/edge/internal/visit"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/ops"
+	"waypost/shared/page"
+	"waypost/shared/poll"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+//go:embed templates
+var files embed.FS
+
+var (
+	errUnknown = fault.New(fault.NotFound, "No link has this address. Check it for a typing mistake.")
+	errEnded   = fault.New(fault.Gone, "This link has expired, reached its limit or been turned off.")
+	errMethod  = fault.New(fault.WrongMethod, "Visit a short link with GET.")
+)
+
+// Parts are what a Handler works with.
+type Parts struct {
+	Cache    *keycache.Cache
+	Sites    *sites.Directory
+	Spool    *spool.Spool
+	Audience *audience.Classifier
+	Origins  *origin.Resolver
+	Stores   store.Stores
+}
+
+// Handler is safe for concurrent use.
+type Handler struct {
+	Parts
+	replies    *reply.Writer
+	passwords  *secret.Passwords
+	baseURL    *url.URL
+	rateLimits bool
+}
+
+// New returns a handler.
+func New(parts Parts, env ops.Env) (*Handler, error) {
+	replies, err := reply.New(page.Source{Files: files}, env.Log)
+	// Half the cores at most go to passwords, so that guessing cannot starve redirects.
+	passwords := secret.NewPasswords(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	return &Handler{Parts: parts, replies: replies, passwords: passwords, baseURL: env.BaseURL, rateLimits: env.RateLimits}, err
+}
+
+// Serve answers a request for /{key}. If the key is a poll's it answers nothing, and returns the poll.
+func (h *Handler) Serve(ctx *fasthttp.RequestCtx) *poll.Poll {
+	p, err := h.serve(ctx)
+	if err != nil {
+		h.replies.Error(ctx, err)
+	}
+	return p
+}
+
+func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
+	site, err := h.Sites.Current()
+	if err != nil {
+		return nil, err
+	}
+	domain := site.Domain(ctx.Host())
+	path, preview := bytes.CutSuffix(ctx.Path(), []byte("+"))
+	e, key, err := h.find(ctx, domain, path)
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil && domain != nil && !preview:
+		return nil, leaveDomain(ctx, domain)
+	case e == nil:
+		return nil, errUnknown
+	case preview:
+		return nil, h.preview(ctx, site, domain, string(key), e)
+	case e.Poll != nil:
+		return e.Poll, nil
+	case site.Blocks(e):
+		return nil, errEnded
+	case e.Options != nil:
+		return nil, h.decide(ctx, e)
+	case expired(ctx, e):
+		return nil, errEnded
+	case ctx.IsPost():
+		return nil, wrongMethod(ctx)
+	}
+	v := h.describe(ctx, e)
+	h.send(ctx, &v, e.Location)
+	return nil, nil
+}
+
+// find returns the entry for a path or, failing that, for a more forgiving spelling of it, with the key that it has.
+func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*keycache.Entry, []byte, error) {
+	lookUp := func(path []byte) (*keycache.Entry, error) {
+		if domain == nil {
+			return h.Cache.Lookup(path, ctx.Time()) // on the default domain a path is a name
+		}
+		var room [128]byte
+		e, err := h.Cache.Lookup(append(append(room[:0], domain.Host...), path...), ctx.Time())
+		if e != nil {
+			// A domain that went to another workspace does not take the links of the first along.
+			if _, workspace, _, _ := e.Owner.Fields(); string(workspace) != domain.Workspace {
+				return nil, nil
+			}
+		}
+		return e, err
+	}
+	e, err := lookUp(path)
+	if e != nil || err != nil {
+		return e, path[1:], err
+	}
+	for _, key := range link.Spellings(string(path[1:])) {
+		if e, err := lookUp([]byte("/" + key)); e != nil || err != nil {
+			return e, []byte(key), err
+		}
+	}
+	return nil, nil, nil
+}
+
+func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *keycache.Entry) visit.Visit {
+	header := &ctx.Request.Header
+	return visit.Visit{
+		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Origins.Addr(ctx), Owner: e.Owner,
+		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical([]byte(fasthttp.HeaderAcceptLanguage)),
+	}
+}
+
+// send spools the click and then answers, in that order, so that no answered redirect can be lost.
+func (h *Handler) send(ctx *fasthttp.RequestCtx, v *visit.Visit, location []byte) {
+	if !ctx.IsHead() {
+		v.AppendTo(h.Spool)
+	}
+	sendTo(ctx, location)
+}
+
+// sendTo sets Location itself, because ctx.Redirect would rewrite the URL.
+func sendTo(ctx *fasthttp.RequestCtx, location []byte) {
+	status := fasthttp.StatusFound
+	if ctx.IsPost() {
+		status = fasthttp.StatusSeeOther
+	}
+	ctx.SetStatusCode(status)
+	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderLocation), location)
+	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderCacheControl), []byte("private, no-store"))
+}
+
+// leaveDomain answers for the root of a custom domain, or for a key that it does not have.
+func leaveDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
+	location := domain.NotFoundURL
+	if len(ctx.Path()) == 1 && domain.RootURL != "" {
+		location = domain.RootURL
+	}
+	if location == "" {
+		return errUnknown
+	}
+	sendTo(ctx, []byte(location))
+	return nil
+}
+
+func expired(ctx *fasthttp.RequestCtx, e *keycache.Entry) bool {
+	return e.ExpiresAt != 0 && ctx.Time().UnixMilli() >= e.ExpiresAt
+}
+
+func wrongMethod(ctx *fasthttp.RequestCtx) error {
+	ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD, DELETE")
+	return errMethod
+}

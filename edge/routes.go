@@ -1,0 +1,77 @@
+package edge
+
+import (
+	"bytes"
+
+	"github.com/fasthttp/router"
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/forward"
+	"waypost/edge/internal/front"
+	"waypost/edge/internal/redirect"
+	"waypost/edge/internal/reply"
+	"waypost/edge/internal/sites"
+	"waypost/shared/link"
+	"waypost/shared/page"
+)
+
+// robots lets crawlers follow short links, and keeps them out of the dashboard and the API.
+const robots = "User-agent: *\nDisallow: /app/\nDisallow: /api/\nDisallow: /_/manage/\n"
+
+// routes decides who answers a request. Keys never pass through the router, which would allocate.
+type routes struct {
+	fixed     *router.Router
+	redirects *redirect.Handler
+	control   *forward.Proxy
+	sites     *sites.Directory
+	replies   *reply.Writer
+}
+
+func (r *routes) addFixed() {
+	r.fixed = router.New()
+	r.get("/health", func(ctx *fasthttp.RequestCtx) { reply.JSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n")) })
+	r.get("/robots.txt", func(ctx *fasthttp.RequestCtx) { ctx.SuccessString("text/plain; charset=utf-8", robots) })
+	r.get("/favicon.ico", r.asset)
+	r.get(page.AssetPrefix+"{file:*}", r.asset)
+}
+
+func (r *routes) get(path string, handler fasthttp.RequestHandler) {
+	r.fixed.GET(path, handler)
+	r.fixed.HEAD(path, handler)
+}
+
+func (r *routes) serve(ctx *fasthttp.RequestCtx) front.Route {
+	path := ctx.Path()
+	switch {
+	case r.ownPath(ctx, path):
+		if handler, _ := r.fixed.Lookup(string(ctx.Method()), string(path), ctx); handler != nil {
+			handler(ctx)
+			return front.Other
+		}
+	case ctx.IsGet() || ctx.IsHead() || ctx.IsPost():
+		r.redirects.Serve(ctx)
+		return front.Redirect
+	}
+	r.control.Serve(ctx)
+	return front.Forwarded
+}
+
+// ownPath reports whether a path is one of Waypost's own, and so never a key.
+func (r *routes) ownPath(ctx *fasthttp.RequestCtx, path []byte) bool {
+	first, _, _ := bytes.Cut(path[1:], []byte("/"))
+	switch string(path) {
+	case "/": // on a custom domain it is the domain's to send somewhere
+		site, err := r.sites.Current()
+		return err != nil || site.Domain(ctx.Host()) == nil
+	case "/robots.txt", "/favicon.ico":
+		return true
+	}
+	return len(first) <= len("createURL") && link.Reserved(string(first))
+}
+
+// asset serves the edge's own files. One that it lacks may be that of a control of another version.
+func (r *routes) asset(ctx *fasthttp.RequestCtx) {
+	if !r.replies.Asset(ctx) {
+		r.control.Serve(ctx)
+	}
+}

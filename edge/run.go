@@ -1,0 +1,111 @@
+package edge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"waypost/edge/internal/audience"
+	"waypost/edge/internal/forward"
+	"waypost/edge/internal/front"
+	"waypost/edge/internal/keycache"
+	"waypost/edge/internal/origin"
+	"waypost/edge/internal/redirect"
+	"waypost/edge/internal/reply"
+	"waypost/edge/internal/shipper"
+	"waypost/edge/internal/sites"
+	"waypost/edge/internal/spool"
+	"waypost/shared/ops"
+	"waypost/shared/page"
+	"waypost/shared/store"
+)
+
+// plane is an edge with its parts joined.
+type plane struct {
+	server  *front.Server
+	shipper *shipper.Shipper
+	sites   *sites.Directory
+	// tasks run for as long as requests may come.
+	tasks []func(context.Context)
+}
+
+// Run serves until ctx ends. Then it finishes the requests under way and ships the spool,
+// and returns an error if clicks remain in it.
+func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) (err error) {
+	if err := cfg.Check(); err != nil {
+		return err
+	}
+	clicks, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), int64(cfg.SpoolSize))
+	if err != nil {
+		return fmt.Errorf("--data-dir: %w", err)
+	}
+	defer func() { err = errors.Join(err, clicks.Close()) }()
+	p, err := assemble(ctx, cfg, env, stores, clicks)
+	if err != nil {
+		return err
+	}
+	stopTasks := p.start(ctx)
+	env.Ready()
+
+	served := make(chan error, 1)
+	go func() { served <- p.server.Serve() }()
+	select {
+	case <-ctx.Done():
+	case err = <-served:
+	}
+
+	// Requests get half the time at most, so that a slow client cannot keep clicks in the spool.
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), env.ShutdownTimeout)
+	defer cancel()
+	draining, cancel := context.WithTimeout(stopping, env.ShutdownTimeout/2)
+	defer cancel()
+	if err := p.server.Shutdown(draining); err != nil {
+		env.Log.Warn("stopping with requests unfinished", "error", err)
+	}
+	stopTasks()
+	return errors.Join(err, p.shipper.Drain(stopping))
+}
+
+// start runs the background tasks until the returned function is called, which waits for them.
+func (p *plane) start(ctx context.Context) (stop func()) {
+	_ = p.sites.Read(ctx) // spares the first visitors a 503; the directory's task retries and reports
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var tasks sync.WaitGroup
+	for _, task := range p.tasks {
+		tasks.Go(func() { task(running) })
+	}
+	return func() { cancel(); tasks.Wait() }
+}
+
+// assemble builds the parts. Event streams end when stopping does.
+func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clicks *spool.Spool) (*plane, error) {
+	p := &plane{sites: sites.NewDirectory(stores.Tables, env.Log)}
+	origins := origin.New(env.TrustedProxies, env.Log)
+	classifier, err := audience.New(cfg.GeoIPDB)
+	if err != nil {
+		return nil, err
+	}
+	if p.shipper, err = shipper.New(clicks, stores.Analytics, classifier, env); err != nil {
+		return nil, err
+	}
+	cache, err := keycache.New(stores, int64(cfg.CacheSize), p.sites.Changed, env)
+	if err != nil {
+		return nil, err
+	}
+	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run}
+
+	r := &routes{sites: p.sites}
+	if r.replies, err = reply.New(page.Source{}, env.Log); err != nil {
+		return nil, err
+	}
+	r.control = forward.New(stopping, cfg.ControlURL, origins, r.replies)
+	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clicks, Audience: classifier, Origins: origins, Stores: stores}, env)
+	if err != nil {
+		return nil, err
+	}
+	r.addFixed()
+	p.server = front.New(r.serve, r.replies, front.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog}, env)
+	return p, nil
+}

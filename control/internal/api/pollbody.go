@@ -1,0 +1,99 @@
+package api
+
+import (
+	"cmp"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/fault"
+	"waypost/shared/poll"
+)
+
+// pollFields is a new poll, or the changes to one.
+type pollFields struct {
+	Title       optional[string]          `json:"title,omitzero" doc:"3 to 200 characters. A new poll needs it."`
+	Options     optional[[]string]        `json:"options,omitzero" doc:"2 to 10 different texts of 1 to 100 characters. A new poll needs them."`
+	Kind        optional[poll.Kind]       `json:"kind,omitzero" doc:"choice (default) or ranked."`
+	MinChoices  optional[*int]            `json:"min_choices,omitzero" doc:"By default 1."`
+	MaxChoices  optional[*int]            `json:"max_choices,omitzero" doc:"By default all."`
+	OneVotePer  optional[poll.Identity]   `json:"one_vote_per,omitzero" doc:"browser (default), ip, invite or none."`
+	AllowChange optional[bool]            `json:"allow_change,omitzero" doc:"A voter's second ballot replaces their first."`
+	ShowResults optional[poll.Visibility] `json:"show_results,omitzero" doc:"always (default), after_vote, after_close or owner."`
+	ClosesAt    optional[time.Time]       `json:"closes_at,omitzero" doc:"When voting ends."`
+	ExpiresAt   optional[time.Time]       `json:"expires_at,omitzero" doc:"When the poll is gone for all but its owner; null is never. By default a week after closes_at, or after now."`
+	ExpiresIn   string                    `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
+}
+
+func (f *pollFields) input() (service.PollInput, error) {
+	least, leastErr := choices("min_choices", f.MinChoices)
+	most, mostErr := choices("max_choices", f.MaxChoices)
+	return service.PollInput{
+		Title: f.Title.Field, Options: f.Options.Field, Kind: f.Kind.Field, MinChoices: least, MaxChoices: most,
+		OneVotePer: f.OneVotePer.Field, AllowChange: f.AllowChange.Field, ShowResults: f.ShowResults.Field,
+		ClosesAt: f.ClosesAt.Field, Expiry: service.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
+	}, cmp.Or(leastErr, mostErr)
+}
+
+// choices refuses 0, which the service would take for the default.
+func choices(field string, number optional[*int]) (service.Field[int], error) {
+	switch {
+	case number.Value == nil:
+		return service.Field[int]{Set: number.Set}, nil
+	case *number.Value < 1:
+		return service.Field[int]{}, fault.Invalid(field, "The number of choices must be 1 or more, or null for the default.")
+	}
+	return service.Set(*number.Value), nil
+}
+
+type pollBody struct {
+	PollID     string `json:"poll_id" doc:"The same as id."`
+	VoteURL    string `json:"vote_url"`
+	ResultsURL string `json:"results_url"`
+	PageURL    string `json:"page_url" doc:"The ballot, for people."`
+
+	ID          string          `json:"id"`
+	Title       string          `json:"title"`
+	Options     []string        `json:"options" nullable:"false"`
+	Kind        poll.Kind       `json:"kind" enum:"choice,ranked"`
+	MinChoices  int             `json:"min_choices"`
+	MaxChoices  int             `json:"max_choices"`
+	OneVotePer  poll.Identity   `json:"one_vote_per" enum:"browser,ip,invite,none"`
+	AllowChange bool            `json:"allow_change"`
+	ShowResults poll.Visibility `json:"show_results" enum:"always,after_vote,after_close,owner"`
+	CreatedAt   time.Time       `json:"created_at"`
+	ClosesAt    *time.Time      `json:"closes_at"`
+	ClosedAt    *time.Time      `json:"closed_at" doc:"When the owner closed the poll."`
+	ExpiresAt   *time.Time      `json:"expires_at" doc:"null is never."`
+
+	Status        string `json:"status" enum:"open,closed,expired,blocked"`
+	Voters        int64  `json:"voters"`
+	VotersUnknown bool   `json:"voters_unknown,omitempty" doc:"The tally could not be read just now, so voters is too low."`
+	Invites       int    `json:"invites,omitempty" doc:"How many have been made."`
+	Workspace     string `json:"workspace,omitempty"`
+	ManageToken   string `json:"manage_token,omitempty" doc:"Given once, when the poll is made without an account."`
+}
+
+func (a *API) bodyOfPoll(p service.Poll) pollBody {
+	routes := a.svc.BaseURL.String() + "/api/v1/polls/" + p.ID
+	return pollBody{
+		PollID: p.ID, VoteURL: routes + "/vote", ResultsURL: routes + "/results", PageURL: p.PageURL,
+		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
+		OneVotePer: p.OneVotePer, AllowChange: p.AllowChange, ShowResults: p.ShowResults,
+		CreatedAt: p.CreatedAt, ClosesAt: orNull(p.ClosesAt), ClosedAt: orNull(p.ClosedAt), ExpiresAt: orNull(p.ExpiresAt),
+		Status: string(p.Status), Voters: p.Voters, VotersUnknown: p.VotersUnknown, Invites: p.Invites,
+		Workspace: p.Workspace, ManageToken: p.ManageToken,
+	}
+}
+
+func (a *API) answerPoll(p service.Poll, err error) (*reply[pollBody], error) {
+	return answer(a.bodyOfPoll(p), err)
+}
+
+type pollInviteBody struct {
+	Token string `json:"token" doc:"Goes into a vote as invite."`
+	URL   string `json:"url" doc:"The ballot with the token filled in."`
+}
+
+type pollInvitesBody struct {
+	Invites []pollInviteBody `json:"invites" nullable:"false"`
+}

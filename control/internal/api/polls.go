@@ -1,0 +1,89 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"waypost/control/internal/service"
+)
+
+const pollsTag = "Polls"
+
+func (a *API) pollRoutes() {
+	route(a, operation{
+		route: "POST /api/v1/polls", id: "createPoll", tag: pollsTag, summary: "Create a poll",
+		about: "Without an account the answer holds a manage_token.", status: http.StatusCreated, access: withOrWithoutToken, inWorkspace: true,
+	}, a.createPoll)
+	route(a, operation{route: "GET /api/v1/polls", id: "listPolls", tag: pollsTag, summary: "List polls, newest first", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[pollBody]], error) {
+			list, err := a.svc.Polls(ctx, actor, service.Paging(*in))
+			return answer(listOf(list, a.bodyOfPoll), err)
+		})
+	route(a, operation{route: "GET /api/v1/polls/{id}", id: "getPoll", tag: pollsTag, summary: "Read a poll"},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+			return a.answerPoll(a.svc.Poll(ctx, actor, in.ID))
+		})
+	route(a, operation{
+		route: "PATCH /api/v1/polls/{id}", id: "editPoll", tag: pollsTag, summary: "Edit a poll",
+		about: "A field that is absent keeps its value, and null restores its default. After the first vote, " +
+			"a change of options, kind, min_choices, max_choices or one_vote_per is 409 conflict.",
+	}, a.editPoll)
+	route(a, operation{route: "DELETE /api/v1/polls/{id}", id: "deletePoll", tag: pollsTag, summary: "Delete a poll and its votes"},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.DeletePoll(ctx, actor, in.ID)
+		})
+	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting for good"},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+			return a.answerPoll(a.svc.ClosePoll(ctx, actor, in.ID))
+		})
+	route(a, operation{
+		route: "POST /api/v1/polls/{id}/claim", id: "claimPoll", tag: pollsTag, summary: "Move a poll made without an account into a workspace", inWorkspace: true,
+	}, func(ctx context.Context, actor service.Actor, in *pollClaim) (*reply[pollBody], error) {
+		return a.answerPoll(a.svc.ClaimPoll(ctx, actor, in.ID, in.Body.ManageToken))
+	})
+	route(a, operation{
+		route: "POST /api/v1/polls/{id}/invites", id: "createPollInvites", tag: pollsTag, summary: "Make single-use invites",
+		about: "They are shown once.", status: http.StatusCreated,
+	}, a.createPollInvites)
+	a.votingRoutes()
+}
+
+func (a *API) createPoll(ctx context.Context, actor service.Actor, in *struct{ Body pollFields }) (*reply[pollBody], error) {
+	input, err := in.Body.input()
+	if err != nil {
+		return nil, err
+	}
+	return a.answerPoll(a.svc.CreatePoll(ctx, actor, input))
+}
+
+type pollEdit struct {
+	ByID
+	Body pollFields
+}
+
+func (a *API) editPoll(ctx context.Context, actor service.Actor, in *pollEdit) (*reply[pollBody], error) {
+	input, err := in.Body.input()
+	if err != nil {
+		return nil, err
+	}
+	return a.answerPoll(a.svc.EditPoll(ctx, actor, in.ID, input))
+}
+
+type pollClaim struct {
+	ByID
+	Body struct {
+		ManageToken string `json:"manage_token"`
+	}
+}
+
+type pollInviteOrder struct {
+	ByID
+	Body struct {
+		Count int `json:"count" doc:"1 to 1,000. A poll has at most 10,000 invites."`
+	}
+}
+
+func (a *API) createPollInvites(ctx context.Context, actor service.Actor, in *pollInviteOrder) (*reply[pollInvitesBody], error) {
+	invites, err := a.svc.CreatePollInvites(ctx, actor, in.ID, in.Body.Count)
+	return answer(pollInvitesBody{each(invites, func(i service.PollInvite) pollInviteBody { return pollInviteBody(i) })}, err)
+}

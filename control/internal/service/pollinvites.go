@@ -1,0 +1,68 @@
+package service
+
+import (
+	"context"
+	"strings"
+
+	"waypost/shared/fault"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+const inviteSetsPage = 20
+
+// PollInvite is the right to cast one ballot. It is shown once.
+type PollInvite struct {
+	Token string
+	// URL opens the ballot with the token filled in.
+	URL string
+}
+
+// CreatePollInvites makes count invites to a poll that takes one vote per invite.
+func (s *Service) CreatePollInvites(ctx context.Context, actor Actor, id string, count int) ([]PollInvite, error) {
+	p, err := s.changePoll(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
+		switch {
+		case count < 1 || count > poll.MaxInvitesAtOnce:
+			return fault.Invalid("count", "Ask for 1 to %d invites at a time.", poll.MaxInvitesAtOnce)
+		case p.OneVotePer != poll.PerInvite:
+			return fault.New(fault.Conflict, "This poll does not use invites. Set one_vote_per to invite first.")
+		case p.Closed(s.now()):
+			return fault.New(fault.PollClosed, "This poll is closed, so an invite would be of no use.")
+		case p.Invites+count > poll.MaxInvites:
+			return fault.Invalid("count", "A poll has at most %d invites, and this one has %d.", poll.MaxInvites, p.Invites)
+		}
+		p.Invites += count
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	set, tokens := poll.NewInvites(p.ID, p.Invites-count, count)
+	if err := s.stores.PollInvites.Insert(ctx, set); err != nil {
+		return nil, err
+	}
+	invites := make([]PollInvite, count)
+	for i, token := range tokens {
+		invites[i] = PollInvite{Token: token, URL: p.PageURL(s.BaseURL) + "?invite=" + token}
+	}
+	return invites, nil
+}
+
+func (s *Service) forgetInvites(ctx context.Context, p *poll.Poll) error {
+	for prefix, more := poll.InvitesPrefix(p.ID), p.Invites > 0; more; {
+		sets, err := s.stores.PollInvites.Find(ctx, store.Where{}, prefix, inviteSetsPage)
+		if err != nil {
+			return err
+		}
+		for _, set := range sets {
+			if !strings.HasPrefix(set.ID, prefix) {
+				return nil
+			}
+			if err := unlessGone(s.stores.PollInvites.Delete(ctx, set.ID)); err != nil {
+				return err
+			}
+		}
+		more = len(sets) == inviteSetsPage
+	}
+	return nil
+}

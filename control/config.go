@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"waypost/control/internal/service"
+	"waypost/shared/poll"
 	"waypost/shared/setting"
 )
-
-const mostPollOptions = 100
 
 // Config is what control is told beyond the settings of every server.
 type Config struct {
@@ -34,8 +33,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("--link-ttl: %v is negative; 0 is forever", c.LinkTTL)
 	case c.PollTTL <= 0:
 		return fmt.Errorf("--poll-ttl: %v is not more than zero", c.PollTTL)
-	case c.PollMaxOptions < 2 || c.PollMaxOptions > mostPollOptions:
-		return fmt.Errorf("--poll-max-options: %d is not between 2 and %d", c.PollMaxOptions, mostPollOptions)
+	case c.PollMaxOptions < 2 || c.PollMaxOptions > poll.MaxOptions:
+		return fmt.Errorf("--poll-max-options: %d is not between 2 and %d", c.PollMaxOptions, poll.MaxOptions)
 	case c.ClickRetention != 0 && c.ClickRetention < 24*time.Hour:
 		return fmt.Errorf("--click-retention: %v is less than 24h; 0 is forever", c.ClickRetention)
 	case c.SessionIdle < time.Second:

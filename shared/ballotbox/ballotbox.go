@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
@@ -18,16 +20,23 @@ type Box struct {
 	live   store.Tallies
 	polls  store.Polls
 	copies store.Table[poll.Tally]
+	// resuming lets the votes of a whole hall share one visit to the catalog.
+	resuming *singleflight.Group
 }
 
 // New returns the box in these stores.
 func New(stores store.Stores) Box {
-	return Box{live: stores.Tallies, polls: stores.Polls, copies: stores.TallyCopies}
+	return Box{live: stores.Tallies, polls: stores.Polls, copies: stores.TallyCopies, resuming: new(singleflight.Group)}
 }
 
 // Resume gives the live store the poll's archived tally, unless it has one. It reads the poll
 // anew, so that a caller's old copy cannot reopen a closed poll or bring back a deleted one.
 func (b Box) Resume(ctx context.Context, pollID string) error {
+	_, err, _ := b.resuming.Do(pollID, func() (any, error) { return nil, b.resume(ctx, pollID) })
+	return err
+}
+
+func (b Box) resume(ctx context.Context, pollID string) error {
 	tally, err := b.archived(ctx, pollID)
 	if err != nil {
 		return err

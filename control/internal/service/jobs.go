@@ -24,6 +24,7 @@ func (s *Service) Jobs() []Job {
 		{"release_keys", 10 * time.Minute, s.releaseKeys},
 		{"expire_tickets", 10 * time.Minute, s.expireTickets},
 		{"archive_visits", 2 * time.Second, s.archiveVisits},
+		{"archive_tallies", 2 * time.Second, s.ballots.Archive},
 	}
 }
 
@@ -40,7 +41,7 @@ func (s *Service) releaseKeys(ctx context.Context) error {
 			if h.Link != nil {
 				names, failures = append(names, h.Link.Name), append(failures, s.forgetVisits(ctx, h.Link.ID))
 			} else {
-				names = append(names, h.Poll.Name())
+				names, failures = append(names, h.Poll.Name()), append(failures, s.forgetPoll(ctx, h.Poll))
 			}
 		}
 		// The names are known only now. Marking them drops cached entries that would hide a new holder.

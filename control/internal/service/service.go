@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"waypost/shared/ballotbox"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/secret"
@@ -46,6 +47,7 @@ type Service struct {
 	Clock func() time.Time
 
 	stores    store.Stores
+	ballots   ballotbox.Box
 	log       *slog.Logger
 	passwords *secret.Passwords
 	siteCache siteCache
@@ -56,7 +58,7 @@ type Service struct {
 // New returns the service of one installation.
 func New(settings Settings, stores store.Stores, log *slog.Logger) *Service {
 	return &Service{
-		Settings: settings, Clock: time.Now, stores: stores, log: log,
+		Settings: settings, Clock: time.Now, stores: stores, ballots: ballotbox.New(stores), log: log,
 		passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
 	}
 }

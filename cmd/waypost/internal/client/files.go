@@ -1,0 +1,49 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+// ImportReport is what an import did, or would do.
+type ImportReport struct {
+	Format      string   `json:"format"`
+	Created     int      `json:"created"`
+	Unchanged   int      `json:"unchanged"`
+	FailedCount int      `json:"failed_count"`
+	Failed      []Remark `json:"failed"`
+	NoteCount   int      `json:"note_count"`
+	Notes       []Remark `json:"notes"`
+}
+
+// Remark is a failure or a note about one line of a file.
+type Remark struct {
+	Line    int    `json:"line"`
+	Code    string `json:"error"`
+	Message string `json:"message"`
+}
+
+// Import sends a file, whose size is 0 when it is not known.
+func (c *Client) Import(ctx context.Context, file io.Reader, size int64, dryRun bool, dateOrder string) (Answer[ImportReport], error) {
+	return decode[ImportReport](c.fetch(ctx, request{
+		method: http.MethodPost, path: "/imports", query: url.Values{"dry_run": {strconv.FormatBool(dryRun)}, "date_order": {dateOrder}},
+		body: file, length: size, contentType: "application/octet-stream",
+	}))
+}
+
+// Export copies the workspace's links to w as "csv" or "json". After an error, what was written is incomplete.
+func (c *Client) Export(ctx context.Context, format string, w io.Writer) error {
+	body, err := c.open(ctx, get("/exports/links", url.Values{"format": {format}}))
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if _, err := io.Copy(w, body); err != nil {
+		return fmt.Errorf("the export broke off: %w", err)
+	}
+	return nil
+}

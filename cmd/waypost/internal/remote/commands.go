@@ -1,0 +1,40 @@
+// Package remote holds the commands that work on a running server, through its API.
+package remote
+
+import (
+	"slices"
+
+	"github.com/alecthomas/kong"
+)
+
+// Commands is embedded in the program's command line.
+type Commands struct {
+	Shorten    shorten     `cmd:"" group:"Links" help:"Make a short link."`
+	List       listLinks   `cmd:"" group:"Links" help:"List or search links, newest first."`
+	Edit       edit        `cmd:"" group:"Links" help:"Change a link. An empty value clears a field."`
+	Delete     deleteLinks `cmd:"" group:"Links" help:"Delete links."`
+	Stats      stats       `cmd:"" group:"Links" help:"Chart the clicks of a link or of the workspace."`
+	QR         qrCode      `cmd:"" group:"Links" name:"qr" help:"Show a link's QR code, or save it."`
+	Import     importFile  `cmd:"" group:"Links" help:"Import a CSV or JSON file from Waypost, Bitly, Dub, Kutt, Shlink, Sink, YOURLS or a spreadsheet."`
+	Export     export      `cmd:"" group:"Links" help:"Export the workspace's links."`
+	Polls      polls       `cmd:"" group:"Polls" help:"Make polls, vote and see results."`
+	Completion completion  `cmd:"" help:"Print the script that makes a shell complete waypost's commands."`
+}
+
+// NarrowEnvironment must follow kong.DefaultEnvars. It leaves these commands a variable only for
+// the connection: a stray WAYPOST_PASSWORD or WAYPOST_TITLE must not change every link that is edited.
+func NarrowEnvironment() kong.Option {
+	return kong.PostBuild(func(k *kong.Kong) error {
+		for _, command := range k.Model.Leaves(false) {
+			if !slices.ContainsFunc(command.Flags, func(f *kong.Flag) bool { return f.Name == "server" }) {
+				continue
+			}
+			for _, f := range command.Flags {
+				if f.Name != "server" && f.Name != "key" && f.Name != "workspace" {
+					f.Envs, f.Tag.Envs = nil, nil
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,126 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"waypost/cmd/waypost/internal/client"
+	"waypost/cmd/waypost/internal/terminal"
+)
+
+type importFile struct {
+	File      string `arg:"" predictor:"file" help:"The file, or - for standard input."`
+	DryRun    bool   `help:"Report what would happen, and change nothing."`
+	DateOrder string `placeholder:"ORDER" help:"How to read a date such as 03/04/2025: dmy or mdy."`
+	Connection
+}
+
+func (c *importFile) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) (err error) {
+		file, size := os.Stdin, int64(0)
+		if c.File != "-" {
+			if file, err = os.Open(c.File); err != nil {
+				return err
+			}
+			defer file.Close()
+			if info, err := file.Stat(); err == nil && info.IsDir() {
+				return fmt.Errorf("%s is a folder; give a CSV or JSON file", c.File)
+			} else if err == nil && info.Mode().IsRegular() {
+				size = info.Size()
+			}
+		}
+		// The server reads no faster than it imports, so the bytes sent show its progress.
+		progress, done := terminal.Progress(s.remarks, "Importing", size)
+		answer, err := s.Import(ctx, io.TeeReader(file, progress), size, c.DryRun, c.DateOrder)
+		done()
+		if err != nil {
+			return err
+		}
+		s.show(answer.Raw, func() { c.print(s, answer.Value) })
+		if failed := answer.Value.FailedCount; failed > 0 {
+			return exitError{exitPartly, fmt.Sprintf("%s failed. Correct the file and import it again: links that are already there stay unchanged.", terminal.Count(failed))}
+		}
+		return nil
+	})
+}
+
+func (c *importFile) print(s *session, r client.ImportReport) {
+	var rows [][]string
+	for _, remark := range append(r.Failed, r.Notes...) {
+		rows = append(rows, []string{strconv.Itoa(remark.Line), cmp.Or(remark.Code, "note"), remark.Message})
+	}
+	_ = s.table(terminal.Column{Title: "LINE", Right: true}, terminal.Column{Title: "RESULT"}, terminal.Column{Title: "MESSAGE"}).Write(rows)
+	if hidden := r.FailedCount + r.NoteCount - len(rows); hidden > 0 {
+		s.say("… and %s more.", terminal.Count(hidden))
+	}
+	s.say("Read as %s: %s created, %s unchanged, %s failed.", r.Format, terminal.Count(r.Created), terminal.Count(r.Unchanged), terminal.Count(r.FailedCount))
+	if c.DryRun {
+		s.say("This was a dry run: nothing was changed.")
+	}
+}
+
+type export struct {
+	Output string `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file and not to standard output."`
+	Format string `placeholder:"FORMAT" help:"csv or json (default: json with --json or a name that ends in .json, else csv)."`
+	Connection
+}
+
+func (c *export) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		format := "csv"
+		if c.JSON || extension(c.Output) == "json" {
+			format = "json"
+		}
+		copyTo := func(w io.Writer) error { return s.Export(ctx, cmp.Or(c.Format, format), w) }
+		toOutput := c.Output == "" || c.Output == "-"
+		if toOutput && s.width > 0 { // a bar would be drawn among the rows
+			return copyTo(s.out)
+		}
+		progress, done := terminal.Progress(s.remarks, "Exporting", 0)
+		defer done()
+		if toOutput {
+			return copyTo(io.MultiWriter(s.out, progress))
+		}
+		// Only the owner may read it: it holds password hashes and the destinations behind them.
+		return saveFile(c.Output, 0o600, func(w io.Writer) error { return copyTo(io.MultiWriter(w, progress)) })
+	})
+}
+
+func extension(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// saveFile replaces a file only once all of the new one is written. A pipe or a device is written in place.
+func saveFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft := path + "." + rand.Text()[:8] + ".part"
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		draft = path
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE, mode)
+	if err != nil {
+		return fmt.Errorf("--output: cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	err = cmp.Or(write(file), file.Close())
+	if draft == path {
+		return err
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+		return err
+	}
+	return os.Rename(draft, path)
+}

@@ -1,0 +1,96 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"waypost/cmd/waypost/internal/client"
+	"waypost/cmd/waypost/internal/terminal"
+)
+
+// Length holds the flags that say how much of a list to print.
+type Length struct {
+	Limit int  `short:"n" default:"20" help:"How many to list."`
+	All   bool `help:"List them all."`
+}
+
+// printList writes a table, or a JSON list with one item a line, as the pages arrive.
+func printList[T any](s *session, length Length, table *terminal.Table, row func(T) []string, fetch func(limit int, visit client.Visit[T]) (bool, error)) error {
+	if length.All {
+		length.Limit = 0
+	} else if length.Limit < 1 {
+		return errors.New("--limit: give 1 or more, or use --all")
+	}
+	count, before := 0, "[\n"
+	more, err := fetch(length.Limit, func(page []client.Answer[T]) error {
+		count += len(page)
+		var rows [][]string
+		for _, item := range page {
+			if s.json {
+				s.print(before + string(item.Raw))
+				before = ",\n"
+			} else {
+				rows = append(rows, row(item.Value))
+			}
+		}
+		return table.Write(rows)
+	})
+	switch {
+	case err != nil:
+	case s.json && count == 0:
+		s.print("[]\n")
+	case s.json:
+		s.print("\n]\n")
+	case count == 0:
+		s.remark("Nothing found.")
+	}
+	if more {
+		s.remark("More may follow: use --limit or --all.")
+	}
+	return err
+}
+
+type listLinks struct {
+	Search []string `arg:"" optional:"" help:"Words of the key, title, tags or destination."`
+	Tag    string   `help:"Only links with this tag."`
+	Length
+	Connection
+}
+
+func (c *listLinks) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		return printList(s, c.Length, linkTable(s), linkRow, func(limit int, visit client.Visit[client.Link]) (bool, error) {
+			return s.Links(ctx, strings.Join(c.Search, " "), c.Tag, limit, visit)
+		})
+	})
+}
+
+func linkTable(s *session) *terminal.Table {
+	return s.table(terminal.Column{Title: "SHORT LINK"}, terminal.Column{Title: "CLICKS", Right: true}, terminal.Column{Title: "EXPIRES"},
+		terminal.Column{Title: "DESTINATION", Elastic: true}, terminal.Column{Title: "TITLE", Elastic: true})
+}
+
+func linkRow(l client.Link) []string {
+	end := day(l.ExpiresAt)
+	switch {
+	case l.Blocked:
+		end = "blocked"
+	case l.Disabled:
+		end = "disabled"
+	case l.ExpiresAt.IsZero():
+		end = "never"
+	case l.ExpiresAt.Before(time.Now()):
+		end = "expired"
+	}
+	title := l.Title
+	for _, tag := range l.Tags {
+		title += " #" + tag
+	}
+	return []string{l.ShortURL, terminal.Count(l.Clicks), end, l.URL, strings.TrimSpace(title)}
+}
+
+func day(t time.Time) string { return t.Local().Format(time.DateOnly) }

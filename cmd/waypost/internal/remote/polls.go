@@ -1,0 +1,184 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"waypost/cmd/waypost/internal/client"
+	"waypost/cmd/waypost/internal/terminal"
+	"waypost/shared/poll"
+)
+
+type polls struct {
+	Create  createPoll  `cmd:"" help:"Make a poll."`
+	List    listPolls   `cmd:"" default:"withargs" help:"List polls, newest first."`
+	Vote    vote        `cmd:"" help:"Vote in a poll."`
+	Results pollResults `cmd:"" help:"Chart a poll's results."`
+	Close   closePoll   `cmd:"" help:"End the voting for good."`
+	Delete  deletePoll  `cmd:"" help:"Delete a poll and its votes."`
+}
+
+// OnePoll is the argument of the commands that work on a poll.
+type OnePoll struct {
+	Poll string `arg:"" help:"The poll's id or the address of its page."`
+}
+
+func (p OnePoll) id() string {
+	address, _, _ := strings.Cut(p.Poll, "?")
+	return path.Base(strings.TrimSuffix(address, "/results"))
+}
+
+type createPoll struct {
+	Title       string          `arg:"" help:"The question."`
+	Options     []string        `arg:"" name:"option" help:"Two or more answers."`
+	Ranked      bool            `help:"Let voters put the options in order."`
+	MinChoices  int             `placeholder:"N" help:"The fewest options on a ballot (default: 1)."`
+	MaxChoices  int             `placeholder:"N" help:"The most options on a ballot (default: all)."`
+	OneVotePer  poll.Identity   `placeholder:"WHAT" help:"browser (default), ip, invite or none."`
+	AllowChange bool            `help:"Let a second ballot replace a voter's first."`
+	ShowResults poll.Visibility `placeholder:"WHEN" help:"always (default), after_vote, after_close or owner."`
+	Closes      string          `placeholder:"WHEN" help:"When voting ends: a wait such as 2h, a date or an RFC 3339 time."`
+	Expires     *string         `placeholder:"WHEN" help:"When the poll is gone for all but its owner, or never."`
+	Connection
+}
+
+func (c *createPoll) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) (err error) {
+		p := client.NewPoll{Title: c.Title, Options: c.Options, Settings: poll.Settings{
+			MinChoices: c.MinChoices, MaxChoices: c.MaxChoices, OneVotePer: c.OneVotePer, AllowChange: c.AllowChange, ShowResults: c.ShowResults,
+		}}
+		if c.Ranked {
+			p.Kind = poll.Ranked
+		}
+		if p.ClosesAt, err = moment("--closes", c.Closes); err != nil {
+			return err
+		}
+		if p.ExpiresAt, err = clearableMoment("--expires", c.Expires); err != nil {
+			return err
+		}
+		made, err := s.CreatePoll(ctx, p)
+		if err == nil {
+			s.show(made.Raw, func() { s.created(made.Value.PageURL, made.Value.ID, made.Value.ManageToken) })
+		}
+		return err
+	})
+}
+
+type listPolls struct {
+	Length
+	Connection
+}
+
+func (c *listPolls) Run(k *kong.Context) error {
+	row := func(p client.Poll) []string {
+		return []string{p.PageURL, day(p.CreatedAt), string(p.Kind), pollState(p.Closed), p.Title}
+	}
+	return c.run(k, func(ctx context.Context, s *session) error {
+		table := s.table(terminal.Column{Title: "POLL"}, terminal.Column{Title: "CREATED"}, terminal.Column{Title: "KIND"},
+			terminal.Column{Title: "STATE"}, terminal.Column{Title: "TITLE", Elastic: true})
+		return printList(s, c.Length, table, row, func(limit int, visit client.Visit[client.Poll]) (bool, error) {
+			return s.Polls(ctx, limit, visit)
+		})
+	})
+}
+
+func pollState(closed bool) string {
+	if closed {
+		return "closed"
+	}
+	return "open"
+}
+
+type vote struct {
+	OnePoll
+	Numbers []int  `arg:"" name:"number" help:"The options' numbers, counted from 1. In a ranked poll, the favourite first."`
+	Invite  string `placeholder:"TOKEN" help:"The invite, where the poll needs one."`
+	Connection
+}
+
+func (c *vote) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		if slices.Min(c.Numbers) < 1 {
+			return fmt.Errorf("there is no option %d: options are counted from 1", slices.Min(c.Numbers))
+		}
+		ballot := client.Vote{Invite: c.Invite}
+		for _, n := range c.Numbers {
+			ballot.Options = append(ballot.Options, n-1)
+		}
+		receipt, err := s.Vote(ctx, c.id(), ballot)
+		if err == nil {
+			s.show(receipt.Raw, func() { s.say("%s", receipt.Value.Message) })
+		}
+		return err
+	})
+}
+
+type pollResults struct {
+	OnePoll
+	Connection
+}
+
+func (c *pollResults) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		answer, err := s.Results(ctx, c.id())
+		if err == nil {
+			s.show(answer.Raw, func() { drawResults(s, answer.Value) })
+		}
+		return err
+	})
+}
+
+func drawResults(s *session, r poll.Results) {
+	shares := "Shares are of voters."
+	if r.Ranked != nil {
+		shares = "The bars show first preferences."
+	}
+	s.say("%s (%s)", r.Poll.Title, pollState(r.Poll.Closed))
+	s.say("Voters: %s. %s", terminal.Count(r.Voters), shares)
+	var bars []terminal.Bar
+	for i, count := range r.Votes {
+		bars = append(bars, terminal.Bar{Label: strconv.Itoa(i+1) + ". " + count.Option, Value: count.Votes})
+	}
+	s.print("\n" + terminal.Bars(bars, r.Voters))
+	if r.Ranked != nil && r.Voters > 0 {
+		s.print("\n")
+		s.say("Winner by instant runoff: %s", strings.Join(r.Ranked.IRV.Winners, ", tied with "))
+		s.say("Winner by Schulze: %s", strings.Join(r.Ranked.Schulze.Winners, ", tied with "))
+	}
+}
+
+type closePoll struct {
+	OnePoll
+	Connection
+}
+
+func (c *closePoll) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		closed, err := s.ClosePoll(ctx, c.id())
+		if err == nil {
+			s.show(closed.Raw, func() { s.say("Closed %s", c.id()) })
+		}
+		return err
+	})
+}
+
+type deletePoll struct {
+	OnePoll
+	Connection
+}
+
+func (c *deletePoll) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		err := s.DeletePoll(ctx, c.id())
+		if err == nil {
+			s.showDeletion(deletion{Deleted: []string{c.id()}})
+		}
+		return err
+	})
+}

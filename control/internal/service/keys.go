@@ -98,6 +98,11 @@ func (s *Service) insertNamed(ctx context.Context, links []link.Link) ([]error, 
 	if err != nil {
 		return nil, err
 	}
+	return s.insertVacant(ctx, links, found)
+}
+
+// insertVacant stores the links whose vacancies allow it.
+func (s *Service) insertVacant(ctx context.Context, links []link.Link, found []vacancy) ([]error, error) {
 	refusals := make([]error, len(links))
 	var fresh []link.Link
 	var places []int

@@ -51,6 +51,8 @@ type Service struct {
 	log       *slog.Logger
 	passwords *secret.Passwords
 	siteCache siteCache
+	// importing holds a value for each import under way.
+	importing chan struct{}
 	// countsAwayUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
 	countsAwayUntil atomic.Int64
 }
@@ -59,6 +61,7 @@ type Service struct {
 func New(settings Settings, stores store.Stores, log *slog.Logger) *Service {
 	return &Service{
 		Settings: settings, Clock: time.Now, stores: stores, ballots: ballotbox.New(stores), log: log,
+		importing: make(chan struct{}, importsAtOnce),
 		passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
 	}
 }

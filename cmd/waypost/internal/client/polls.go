@@ -16,7 +16,8 @@ type Poll struct {
 	Kind        poll.Kind `json:"kind"`
 	PageURL     string    `json:"page_url"`
 	CreatedAt   time.Time `json:"created_at"`
-	Closed      bool      `json:"closed"`
+	Status      string    `json:"status"`
+	Voters      int64     `json:"voters"`
 	ManageToken string    `json:"manage_token"`
 }
 

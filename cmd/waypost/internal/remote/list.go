@@ -70,27 +70,23 @@ func (c *listLinks) Run(k *kong.Context) error {
 }
 
 func linkTable(s *session) *terminal.Table {
-	return s.table(terminal.Column{Title: "SHORT LINK"}, terminal.Column{Title: "CLICKS", Right: true}, terminal.Column{Title: "EXPIRES"},
+	return s.table(terminal.Column{Title: "SHORT LINK"}, terminal.Column{Title: "CLICKS", Right: true}, terminal.Column{Title: "STATUS"},
 		terminal.Column{Title: "DESTINATION", Elastic: true}, terminal.Column{Title: "TITLE", Elastic: true})
 }
 
 func linkRow(l client.Link) []string {
-	end := day(l.ExpiresAt)
-	switch {
-	case l.Blocked:
-		end = "blocked"
-	case l.Disabled:
-		end = "disabled"
-	case l.ExpiresAt.IsZero():
-		end = "never"
-	case l.ExpiresAt.Before(time.Now()):
-		end = "expired"
+	clicks, status := terminal.Count(l.Clicks), strings.ReplaceAll(l.Status, "_", " ")
+	if l.ClicksUnknown {
+		clicks = "?"
+	}
+	if status == "active" && !l.ExpiresAt.IsZero() {
+		status = "until " + day(l.ExpiresAt)
 	}
 	title := l.Title
 	for _, tag := range l.Tags {
 		title += " #" + tag
 	}
-	return []string{l.ShortURL, terminal.Count(l.Clicks), end, l.URL, strings.TrimSpace(title)}
+	return []string{l.ShortURL, clicks, status, l.URL, strings.TrimSpace(title)}
 }
 
 func day(t time.Time) string { return t.Local().Format(time.DateOnly) }

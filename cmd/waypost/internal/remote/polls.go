@@ -77,22 +77,15 @@ type listPolls struct {
 
 func (c *listPolls) Run(k *kong.Context) error {
 	row := func(p client.Poll) []string {
-		return []string{p.PageURL, day(p.CreatedAt), string(p.Kind), pollState(p.Closed), p.Title}
+		return []string{p.PageURL, day(p.CreatedAt), string(p.Kind), p.Status, terminal.Count(p.Voters), p.Title}
 	}
 	return c.run(k, func(ctx context.Context, s *session) error {
 		table := s.table(terminal.Column{Title: "POLL"}, terminal.Column{Title: "CREATED"}, terminal.Column{Title: "KIND"},
-			terminal.Column{Title: "STATE"}, terminal.Column{Title: "TITLE", Elastic: true})
+			terminal.Column{Title: "STATUS"}, terminal.Column{Title: "VOTERS", Right: true}, terminal.Column{Title: "TITLE", Elastic: true})
 		return printList(s, c.Length, table, row, func(limit int, visit client.Visit[client.Poll]) (bool, error) {
 			return s.Polls(ctx, limit, visit)
 		})
 	})
-}
-
-func pollState(closed bool) string {
-	if closed {
-		return "closed"
-	}
-	return "open"
 }
 
 type vote struct {
@@ -139,7 +132,10 @@ func drawResults(s *session, r poll.Results) {
 	if r.Ranked != nil {
 		shares = "The bars show first preferences."
 	}
-	s.say("%s (%s)", r.Poll.Title, pollState(r.Poll.Closed))
+	if r.Poll.Closed {
+		r.Poll.Title += " (closed)"
+	}
+	s.say("%s", r.Poll.Title)
 	s.say("Voters: %s. %s", terminal.Count(r.Voters), shares)
 	var bars []terminal.Bar
 	for i, count := range r.Votes {

@@ -1,0 +1,92 @@
+package mongodb
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"waypost/shared/store"
+	"waypost/shared/store/internal/keyrow"
+)
+
+// keyDocument is a link or a poll in the keys collection. Its _id is MongoDB's
+// own, since that can never change, and a name can pass from one link to another.
+type keyDocument struct {
+	Key       string      `bson:"key"`
+	Domain    string      `bson:"domain"`
+	Kind      keyrow.Kind `bson:"kind"`
+	ID        string      `bson:"id"`
+	Revision  int64       `bson:"revision"`
+	Workspace string      `bson:"workspace"`
+	Place     string      `bson:"place"`
+	ReleaseAt time.Time   `bson:"release_at,omitempty"`
+	// Terms is indexed, and holds the tags too. Words is the same words, each after a space: a search
+	// tests that, and so leaves the planner no choice of which condition to look up in the index.
+	Terms []string `bson:"terms,omitempty"`
+	Words string   `bson:"words,omitempty"`
+	Body  bson.Raw `bson:"body"`
+}
+
+func documentOf(row keyrow.Row) (keyDocument, error) {
+	d := keyDocument{
+		Key: row.Key, Domain: row.Domain, Kind: row.Kind, ID: row.ID, Revision: row.Revision, Workspace: row.Workspace,
+		Place: placeOf(store.Position{CreatedAt: row.CreatedAt, ID: row.ID}), ReleaseAt: row.ReleaseAt,
+	}
+	if row.Kind == keyrow.Link {
+		d.Terms = row.Link.Terms()
+		d.Words = " " + strings.Join(d.Terms, " ")
+		for _, tag := range row.Link.Tags {
+			d.Terms = append(d.Terms, tagTerm(tag))
+		}
+	}
+	body, err := row.Body()
+	if err == nil {
+		d.Body, err = fromJSON(body)
+	}
+	return d, err
+}
+
+// tagTerm is a term that no word can start.
+func tagTerm(tag string) string { return "#" + tag }
+
+// placeOf returns one value that sorts by time and then by id, so that a page is one range of an index.
+func placeOf(p store.Position) string {
+	const beforeYearZero = 1 << 46 // milliseconds before 1970
+	return fmt.Sprintf("%013x%s", p.CreatedAt.UnixMilli()+beforeYearZero, p.ID)
+}
+
+// holdersIn decodes the documents that a query found, and passes err on.
+func holdersIn(documents []keyDocument, err error) ([]store.Holder, error) {
+	if err != nil {
+		return nil, err
+	}
+	holders := make([]store.Holder, len(documents))
+	for i, d := range documents {
+		body, err := toJSON(d.Body)
+		if err != nil {
+			return nil, err
+		}
+		if holders[i], err = keyrow.Decode(d.Kind, body); err != nil {
+			return nil, err
+		}
+	}
+	return holders, nil
+}
+
+// fromJSON makes a sub-document of a JSON object, so a value has the same fields here as in SQLite and in a backup.
+func fromJSON(object []byte) (document bson.Raw, err error) {
+	if err := bson.UnmarshalExtJSON(object, false, &document); err != nil {
+		return nil, fmt.Errorf("encoding a document: %w", err)
+	}
+	return document, nil
+}
+
+func toJSON(document bson.Raw) ([]byte, error) {
+	object, err := bson.MarshalExtJSON(document, false, false)
+	if err != nil {
+		return nil, fmt.Errorf("reading a document: %w", err)
+	}
+	return object, nil
+}

@@ -1,0 +1,104 @@
+package mongodb
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"waypost/shared/store"
+)
+
+const (
+	formatCollection = "format"
+	keysCollection   = "keys"
+)
+
+// The indexes of the keys collection.
+const (
+	byName    = "by_name"
+	byID      = "by_id"
+	byAge     = "by_age"
+	byTerm    = "by_term"
+	byRelease = "by_release"
+)
+
+// migrations lists the steps from each format version to the next. Several controls
+// may take a step at once, and one may die in it, so each must be safe to repeat.
+func (c *Client) migrations() []func(context.Context) error {
+	return []func(context.Context) error{c.indexKeys}
+}
+
+// Migrate brings the database to this release's format, and shards the keys when it is reached through mongos.
+func (c *Client) Migrate(ctx context.Context) error {
+	found, err := c.version(ctx)
+	if err != nil {
+		return err
+	}
+	for i, step := range c.migrations()[found:] {
+		version := found + int64(i) + 1
+		if err := step(ctx); err != nil {
+			return failure(fmt.Errorf("migrating to version %d: %w", version, err))
+		}
+		_, err := c.db.Collection(formatCollection).UpdateByID(ctx, "catalog",
+			doc(is("$max", doc(is("version", version)))), options.UpdateOne().SetUpsert(true))
+		if err != nil {
+			return failure(err)
+		}
+	}
+	return failure(c.shardKeys(ctx))
+}
+
+// CheckVersion refuses the format of a later release with store.NewerError. It only reads.
+func (c *Client) CheckVersion(ctx context.Context) error {
+	_, err := c.version(ctx)
+	return err
+}
+
+func (c *Client) version(ctx context.Context) (int64, error) {
+	type format struct {
+		Version int64 `bson:"version"`
+	}
+	formats, err := findAll[format](ctx, c.db.Collection(formatCollection), doc(is("_id", "catalog")), options.Find())
+	if err != nil || len(formats) == 0 {
+		return 0, err
+	}
+	found, known := formats[0].Version, int64(len(c.migrations()))
+	if found > known {
+		return 0, &store.NewerError{What: "the MongoDB catalog", Found: found, Known: known}
+	}
+	return found, nil
+}
+
+func (c *Client) indexKeys(ctx context.Context) error {
+	_, err := c.db.Collection(keysCollection).Indexes().CreateMany(ctx, []mongo.IndexModel{
+		{Keys: ascending("key", "domain"), Options: options.Index().SetName(byName).SetUnique(true)},
+		{Keys: ascending("id"), Options: options.Index().SetName(byID)},
+		{Keys: ascending("workspace", "kind", "place"), Options: options.Index().SetName(byAge)},
+		{Keys: ascending("workspace", "terms", "place"), Options: options.Index().SetName(byTerm)},
+		{Keys: ascending("release_at"), Options: options.Index().SetName(byRelease).SetSparse(true)},
+	})
+	return err
+}
+
+// shardKeys is no step of a version, since a database can move behind mongos at any time. A repeat changes nothing.
+func (c *Client) shardKeys(ctx context.Context) error {
+	admin := c.db.Client().Database("admin")
+	var hello struct {
+		Msg string `bson:"msg"`
+	}
+	if err := admin.RunCommand(ctx, doc(is("hello", 1))).Decode(&hello); err != nil || hello.Msg != "isdbgrid" {
+		return err
+	}
+	return admin.RunCommand(ctx, doc(
+		is("shardCollection", c.db.Name()+"."+keysCollection), is("key", ascending("key", "domain")), is("unique", true))).Err()
+}
+
+func ascending(fields ...string) (index bson.D) {
+	for _, field := range fields {
+		index = append(index, is(field, 1))
+	}
+	return index
+}

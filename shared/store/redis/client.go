@@ -1,0 +1,83 @@
+// Package redis is the live store of a cluster, on one Redis server, on Sentinel or on Redis Cluster.
+package redis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"waypost/shared/fault"
+	"waypost/shared/store"
+)
+
+// formatVersion is that of every key and message that this package writes.
+const formatVersion = 1
+
+// Client is a pool of connections to one Redis. It sends no script twice, so a caller that
+// lost a reply decides for itself whether to repeat.
+type Client struct {
+	rdb goredis.UniversalClient
+	// prefix begins every key and channel. It holds no braces, so it does not choose a cluster slot.
+	prefix string
+	layout layout
+}
+
+// Open reads a URL in one of the forms that docs/engines.md lists. It does not connect.
+func Open(address string) (*Client, error) {
+	target, err := parseTarget(address)
+	if err != nil {
+		return nil, err
+	}
+	rdb, err := target.client()
+	if err != nil {
+		return nil, err
+	}
+	return &Client{rdb: rdb, prefix: target.prefix, layout: target.layout}, nil
+}
+
+// Live returns the stores that this Redis holds.
+func (c *Client) Live() store.Live {
+	return store.Live{
+		Cache:    cache{c},
+		Sessions: sessions{c},
+		Visits:   newVisits(c),
+		Limits:   newLimits(c),
+	}
+}
+
+// Migrate notes the format version, and refuses that of a later release.
+func (c *Client) Migrate(ctx context.Context) error {
+	if err := c.rdb.SetNX(ctx, c.prefix+"format", formatVersion, 0).Err(); err != nil {
+		return failure(err)
+	}
+	return c.CheckVersion(ctx)
+}
+
+// CheckVersion refuses the format of a later release with store.NewerError. It only reads.
+func (c *Client) CheckVersion(ctx context.Context) error {
+	found, err := c.rdb.Get(ctx, c.prefix+"format").Int64()
+	if err != nil && !errors.Is(err, goredis.Nil) {
+		return failure(err)
+	}
+	if found > formatVersion {
+		return &store.NewerError{What: "the data in Redis", Found: found, Known: formatVersion}
+	}
+	return nil
+}
+
+// Close closes the connections.
+func (c *Client) Close() error { return c.rdb.Close() }
+
+// failure turns the driver's errors into the store's. A missing key is ErrNotFound. Whatever else
+// went wrong, from a timeout to a full disk, Redis has not answered the question: that is fault.Away.
+func failure(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, goredis.Nil):
+		return store.ErrNotFound
+	}
+	return fault.Away(fmt.Errorf("asking Redis: %w", err))
+}

@@ -10,6 +10,7 @@ import (
 
 	"waypost/shared/setting"
 	"waypost/shared/store"
+	"waypost/shared/store/clickhouse"
 	"waypost/shared/store/mongodb"
 	"waypost/shared/store/redis"
 )
@@ -59,6 +60,10 @@ func (c *Cluster) open(urls setting.Engines) error {
 		return err
 	}
 	c.Stores.Live = c.live.Live()
+
+	if c.Stores.Analytics, err = add(c, "--clickhouse-url", urls.ClickHouseURL, clickhouse.Open); err != nil {
+		return err
+	}
 
 	if urls.CacheURL != "" {
 		cache, err := add(c, "--cache-url", urls.CacheURL, redis.Open)

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"waypost/shared/fault"
+	"waypost/shared/store"
+)
+
+const (
+	startRetry = 500 * time.Millisecond
+	// firstLook is how long an edge waits to learn the schemas' versions before it serves anyway.
+	firstLook = time.Second
+)
+
+// AwaitMigration is Migrate, tried again for as long as an engine is away. It returns nil if ctx ends first.
+func (c *Cluster) AwaitMigration(ctx context.Context) error {
+	warnings := rate.Sometimes{Interval: 30 * time.Second}
+	for {
+		err := c.Migrate(ctx)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if !fault.Is(err, fault.Unavailable) {
+			return err
+		}
+		warnings.Do(func() { c.log.Warn("waiting for the engines", "error", err) })
+		select {
+		case <-ctx.Done():
+		case <-time.After(startRetry):
+		}
+	}
+}
+
+// WhileKnown calls serve, unless a schema is newer than this program. When the engines are away
+// it calls serve at once, and stops it if they come back with such a schema.
+func (c *Cluster) WhileKnown(ctx context.Context, serve func(context.Context) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	verdict := make(chan error, 1)
+	go func() { verdict <- c.awaitVersions(ctx, stop) }()
+	select {
+	case err := <-verdict:
+		if err != nil {
+			return err
+		}
+		return serve(ctx)
+	case <-time.After(firstLook):
+	}
+	err := serve(ctx)
+	stop()
+	return errors.Join(<-verdict, err)
+}
+
+func (c *Cluster) awaitVersions(ctx context.Context, refuse func()) error {
+	for {
+		err := c.CheckVersions(ctx)
+		if _, newer := errors.AsType[*store.NewerError](err); newer {
+			refuse()
+			return err
+		}
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(startRetry):
+		}
+	}
+}

@@ -7,21 +7,26 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"waypost/cmd/waypost/internal/remote"
 	"waypost/shared/setting"
 )
 
 var version = "dev" // set by the linker
 
-// commands is the command line. Each command is in the file of its name.
+// commands is the command line. A command that needs no running server is in the file of its name.
 type commands struct {
 	setting.Version
 
 	Serve serveCommand `cmd:"" group:"Server" help:"Serve short links and polls from one process."`
+	Demo  demoCommand  `cmd:"" group:"Server" help:"Start a throwaway server filled with made-up links, polls and clicks."`
+
+	remote.Commands
 }
 
 func main() {
 	options := setting.Options("waypost", "Self-hosted short links and polls.", version, "127.0.0.1:8080", "127.0.0.1:9180")
-	parser := kong.Must(&commands{}, append(options, kong.BindTo(context.Background(), (*context.Context)(nil)))...)
+	parser := kong.Must(&commands{}, append(options, remote.NarrowEnvironment(), kong.BindTo(context.Background(), (*context.Context)(nil)))...)
+	remote.Complete(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {
 		args = []string{"--help"}

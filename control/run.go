@@ -30,6 +30,7 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 		return err
 	}
 	env.Log.Info("control is serving", "anonymous", svc.Anonymous, "signup", svc.Signup)
+	offerSetup(ctx, svc, env)
 
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
@@ -40,6 +41,19 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 		jobs.Go(func() { runner.repeat(ctx, job) })
 	}
 	return serve(ctx, env, handler)
+}
+
+// offerSetup prints the link that makes the first administrator, at each start until there is one.
+func offerSetup(ctx context.Context, svc *service.Service, env ops.Env) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	url, err := svc.SetupLink(ctx)
+	if err == nil && url != "" {
+		_, err = fmt.Fprintf(env.Out, "There is no administrator yet. To become one, open this link within a day:\n\n  %s\n\n", url)
+	}
+	if err != nil {
+		env.Log.Warn("cannot offer the link for the first administrator; `waypost admin promote` also makes one", "error", err)
+	}
 }
 
 func newHandler(svc *service.Service, env ops.Env) (http.Handler, error) {

@@ -23,6 +23,7 @@ func (s *Service) Jobs() []Job {
 	return []Job{
 		{"release_keys", 10 * time.Minute, s.releaseKeys},
 		{"expire_tickets", 10 * time.Minute, s.expireTickets},
+		{"expire_clicks", time.Hour, s.expireClicks},
 		{"archive_visits", 2 * time.Second, s.archiveVisits},
 		{"archive_tallies", 2 * time.Second, s.ballots.Archive},
 	}
@@ -37,15 +38,21 @@ func (s *Service) releaseKeys(ctx context.Context) error {
 		}
 		var names []link.Name
 		var failures []error
+		linksOf := map[string][]string{}
 		for _, h := range holders {
 			if h.Link != nil {
 				names, failures = append(names, h.Link.Name), append(failures, s.forgetVisits(ctx, h.Link.ID))
+				linksOf[h.Link.Workspace] = append(linksOf[h.Link.Workspace], h.Link.ID)
 			} else {
 				names, failures = append(names, h.Poll.Name()), append(failures, s.forgetPoll(ctx, h.Poll))
 			}
 		}
 		// The names are known only now. Marking them drops cached entries that would hide a new holder.
-		if err := errors.Join(append(failures, s.stores.Cache.MarkChanging(ctx, topics(names)...))...); err != nil {
+		failures = append(failures, s.stores.Cache.MarkChanging(ctx, topics(names)...))
+		for workspace, ids := range linksOf {
+			failures = append(failures, s.stores.Analytics.EraseLinks(ctx, workspace, ids))
+		}
+		if err := errors.Join(failures...); err != nil {
 			return err
 		}
 	}

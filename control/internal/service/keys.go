@@ -43,14 +43,15 @@ func (s *Service) vacancies(ctx context.Context, links []link.Link) ([]vacancy, 
 }
 
 func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) error {
-	if was := holder.Link; was != nil && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
+	held := func(h store.Holder) bool { return h.Link != nil && (!h.Link.Deleted() || holdsKey(h.Link)) }
+	if was := holder.Link; held(holder) && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
 		return nil
 	}
-	if holder != (store.Holder{}) {
+	if held(holder) || holder.Poll != nil {
 		return aliasTaken(l.Key)
 	}
 	for _, h := range spellings {
-		if (h.Link != nil && h.Link.Workspace != l.Workspace) || (h.Poll != nil && h.Poll.Workspace != l.Workspace) {
+		if (held(h) && h.Link.Workspace != l.Workspace) || (h.Poll != nil && h.Poll.Workspace != l.Workspace) {
 			return fault.New(fault.AliasTaken, "%q is another spelling of someone else's key, and would catch their visitors. Choose another alias.", l.Key).On("alias")
 		}
 	}

@@ -90,14 +90,13 @@ func (t *sites) domainOf(requestHost string) string {
 	if host, _, err := net.SplitHostPort(requestHost); err == nil {
 		requestHost = host
 	}
-	host, _ := link.ParseHost(requestHost) // what is no host name is no domain of ours
-	return t.domains[host].Host
+	return t.domains[foldHost(requestHost)].Host
 }
 
 // ownDomain returns the stored form of a domain on which the workspace may have keys.
 func (s *Service) ownDomain(ctx context.Context, t *sites, workspace, typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
-	host, _ := link.ParseHost(typed) // what is no host name is not found below
+	host := foldHost(typed)
 	if typed == "" || host == t.base.Host || strings.EqualFold(typed, s.BaseURL.Host) {
 		return "", nil
 	}

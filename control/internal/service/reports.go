@@ -1,0 +1,165 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/peer"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+// MaxReason is the length of the longest reason for a report, in characters.
+const MaxReason = 1000
+
+const (
+	mostReports     = 1000
+	reportsOfTarget = 5
+)
+
+// Subject is a link or a poll as an administrator sees it.
+type Subject struct {
+	// Kind is "link" or "poll", or empty when the subject has been deleted.
+	Kind, ID, ShortURL, Title string
+	Destinations              []string
+	Blocked                   bool
+	// Owners are those of its workspace; none if it was made without an account.
+	Owners []Member
+}
+
+// Report is a report with what it is about.
+type Report struct {
+	link.Report
+	Subject Subject
+}
+
+// Report queues a visitor's complaint about the key on the domain that a request's Host means.
+func (s *Service) Report(ctx context.Context, actor Actor, host, key, reason string) (err error) {
+	report := link.Report{ID: secret.NewID(), CreatedAt: s.now()}
+	if report.Reason, err = parseText("reason", reason, MaxReason); err != nil {
+		return err
+	}
+	if err := s.limit(ctx, "report", peer.Subscriber(actor.Address), store.Rate{Count: 10, Per: time.Hour}); err != nil {
+		return err
+	}
+	switch holder, err := s.visited(ctx, host, key); {
+	case err != nil:
+		return err
+	case holder.Poll != nil:
+		report.Name, report.Target = holder.Poll.Name(), holder.Poll.ID
+	case s.now().Before(holder.Link.StartsAt):
+		return notFound("link or poll")
+	default:
+		report.Name, report.Target = holder.Link.Name, holder.Link.ID
+	}
+	queue, err := s.stores.Reports.Find(ctx, store.Where{}, "", mostReports)
+	if err != nil {
+		return err
+	}
+	full := len(queue) == mostReports
+	// A few reports put a target in the queue; more would crowd out the others.
+	if len(slices.DeleteFunc(queue, func(r link.Report) bool { return r.Target != report.Target })) >= reportsOfTarget {
+		return nil
+	}
+	if full {
+		return fault.Limited(time.Hour)
+	}
+	return s.stores.Reports.Insert(ctx, report)
+}
+
+// visited returns the link or poll that a visitor of the host and key comes to.
+func (s *Service) visited(ctx context.Context, host, key string) (store.Holder, error) {
+	t, err := s.sites(ctx)
+	if err != nil {
+		return store.Holder{}, err
+	}
+	var names []link.Name
+	for _, spelling := range append([]string{key}, link.Spellings(key)...) {
+		names = append(names, link.Name{Domain: t.domainOf(host), Key: spelling})
+	}
+	holders, err := s.stores.Keys.Resolve(ctx, names)
+	if err != nil {
+		return store.Holder{}, err
+	}
+	for _, h := range holders {
+		if h.Poll != nil || (h.Link != nil && !h.Link.Deleted()) {
+			return h, nil
+		}
+	}
+	return store.Holder{}, notFound("link or poll")
+}
+
+// Reports lists the queue, oldest first. A report stays until it is dismissed.
+func (s *Service) Reports(ctx context.Context, actor Actor, p Paging) (List[Report], error) {
+	if err := actor.needAdmin(); err != nil {
+		return List[Report]{}, err
+	}
+	page, err := pageOfTable(ctx, s.stores.Reports, p, func(r link.Report) string { return r.ID })
+	if err != nil {
+		return List[Report]{}, err
+	}
+	reports := make([]Report, len(page.Items))
+	failures := inParallel(len(reports), func(i int) (err error) {
+		reports[i].Report = page.Items[i]
+		reports[i].Subject, err = s.reported(ctx, page.Items[i])
+		return err
+	})
+	return List[Report]{Items: reports, NextCursor: page.NextCursor}, errors.Join(failures...)
+}
+
+// reported goes by the target's id, so that renaming a link does not shake off its reports.
+func (s *Service) reported(ctx context.Context, r link.Report) (Subject, error) {
+	l, err := s.stores.Links.Get(ctx, r.Target)
+	if err == nil {
+		return s.subjectOf(ctx, store.Holder{Link: &l})
+	}
+	if !errors.Is(err, store.ErrNotFound) {
+		return Subject{}, err
+	}
+	p, err := s.stores.Polls.Get(ctx, r.Target)
+	if err != nil {
+		return Subject{ID: r.Target, ShortURL: r.ShortURL(s.BaseURL)}, unlessGone(err)
+	}
+	return s.subjectOf(ctx, store.Holder{Poll: &p})
+}
+
+// DismissReport takes a report off the queue.
+func (s *Service) DismissReport(ctx context.Context, actor Actor, id string) error {
+	if err := actor.needAdmin(); err != nil {
+		return err
+	}
+	return orNotFound(s.stores.Reports.Delete(ctx, id), "report")
+}
+
+// LookUp finds anyone's link or poll by its short URL, for complaints that come by other ways.
+func (s *Service) LookUp(ctx context.Context, actor Actor, shortURL string) (Subject, error) {
+	if err := actor.needAdmin(); err != nil {
+		return Subject{}, err
+	}
+	d, err := link.ParseDestination(shortURL)
+	if err != nil {
+		return Subject{}, err
+	}
+	holder, err := s.visited(ctx, d.Host, d.Path)
+	if err != nil {
+		return Subject{}, err
+	}
+	return s.subjectOf(ctx, holder)
+}
+
+func (s *Service) subjectOf(ctx context.Context, h store.Holder) (subject Subject, err error) {
+	var workspace string
+	if l, p := h.Link, h.Poll; l != nil {
+		workspace, subject = l.Workspace, Subject{Kind: "link", ID: l.ID, ShortURL: l.ShortURL(s.BaseURL), Title: l.Title, Destinations: l.Destinations(), Blocked: l.Blocked}
+	} else {
+		workspace, subject = p.Workspace, Subject{Kind: "poll", ID: p.ID, ShortURL: p.PageURL(s.BaseURL), Title: p.Title, Blocked: p.Blocked}
+	}
+	members, err := s.membersOf(ctx, workspace)
+	subject.Owners = slices.DeleteFunc(members, func(m Member) bool { return m.Role != account.Owner })
+	return subject, err
+}

@@ -1,0 +1,108 @@
+package service
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"strconv"
+	"time"
+
+	"waypost/shared/account"
+	"waypost/shared/click"
+	"waypost/shared/fault"
+	"waypost/shared/sheet"
+)
+
+// Stats is statistics with the query that they answer.
+type Stats struct {
+	click.Stats
+	Query click.Query
+	// ShortURLs has the address of each link in Links that is not deleted, by its id.
+	ShortURLs map[string]string
+}
+
+// Stats returns the statistics of one link or, for "", of the actor's workspace. The parameters are
+// those of click.ParseQuery; without tz, a user who is logged in gets their own time zone.
+func (s *Service) Stats(ctx context.Context, actor Actor, linkID string, parameters url.Values) (Stats, error) {
+	workspace, err := s.statsWorkspace(ctx, actor, linkID)
+	if err != nil {
+		return Stats{}, err
+	}
+	values := url.Values{}
+	maps.Copy(values, parameters)
+	if values.Get("tz") == "" && actor.LoggedIn() {
+		values.Set("tz", actor.User.TimeZone)
+	}
+	var stats Stats
+	if stats.Query, err = click.ParseQuery(values, s.now()); err != nil {
+		return Stats{}, err
+	}
+	stats.Query.Workspace, stats.Query.Link = workspace, linkID
+	if stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query); err != nil {
+		return Stats{}, err
+	}
+	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.Links)
+	return stats, err
+}
+
+func (s *Service) statsWorkspace(ctx context.Context, actor Actor, linkID string) (string, error) {
+	if linkID == "" {
+		return actor.Workspace, actor.need(account.Viewer)
+	}
+	l, err := s.linkFor(ctx, actor, linkID, account.Viewer)
+	if err == nil && l.Workspace == "" {
+		err = fault.New(fault.Forbidden, "Statistics need an account. Log in and claim the link.")
+	}
+	return l.Workspace, err
+}
+
+func (s *Service) shortURLs(ctx context.Context, workspace string, ranks []click.Rank) (map[string]string, error) {
+	found := make([]string, len(ranks))
+	failures := inParallel(len(ranks), func(i int) error {
+		l, err := s.stores.Links.Get(ctx, ranks[i].Name)
+		if err == nil && l.Workspace == workspace {
+			found[i] = l.ShortURL(s.BaseURL)
+		}
+		return unlessGone(err)
+	})
+	urls := map[string]string{}
+	for i, short := range found {
+		if short != "" {
+			urls[ranks[i].Name] = short
+		}
+	}
+	return urls, errors.Join(failures...)
+}
+
+// WriteCSV writes the statistics as one table: the totals, the series in the query's time zone, then each ranking.
+func (s *Stats) WriteCSV(w io.Writer) error {
+	count := func(n int64) string { return strconv.FormatInt(n, 10) }
+	rows := [][]string{
+		{"group", "name", "clicks", "visitors"},
+		{"total", "all", count(s.Clicks), count(s.Visitors)},
+		{"total", "bots", count(s.Bots), ""},
+	}
+	for _, p := range s.Series {
+		rows = append(rows, []string{string(s.Query.Interval), p.Start.In(s.Query.Zone).Format(time.RFC3339), count(p.Clicks), count(p.Visitors)})
+	}
+	for _, d := range click.Dimensions() {
+		for _, r := range s.Ranking(d) {
+			if short, ok := s.ShortURLs[r.Name]; ok && d == click.Link {
+				r.Name = short
+			}
+			rows = append(rows, []string{string(d), sheet.Guard(r.Name), count(r.Clicks), ""})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// expireClicks applies the retention.
+func (s *Service) expireClicks(ctx context.Context) error {
+	if s.ClickRetention == 0 {
+		return nil
+	}
+	return s.stores.Analytics.Expire(ctx, s.now().Add(-s.ClickRetention))
+}

@@ -1,0 +1,9 @@
+package storetest_test
+
+import (
+	"testing"
+
+	"waypost/shared/store/storetest"
+)
+
+func TestBothSetupsKeepTheContract(t *testing.T) { storetest.BothSetups(t, storetest.Run) }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"waypost/shared/click"
 )
@@ -14,7 +17,9 @@ const (
 	// idsAtOnce keeps a list of ids well below the server's limit on the length of a query.
 	idsAtOnce = 4000
 	// clicksAtOnce bounds the memory in which the server tells visitors apart, unless one day has more.
-	clicksAtOnce = 1_000_000
+	clicksAtOnce = 500_000
+	// queriesAtOnce is how many of the driver's connections one reading takes.
+	queriesAtOnce = 4
 )
 
 // Totals returns the number of clicks of each link.
@@ -45,12 +50,13 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	if err != nil || len(spans) == 0 {
 		return r.stats, err
 	}
+	queries, ctx := errgroup.WithContext(ctx)
+	queries.SetLimit(queriesAtOnce)
+	queries.Go(func() error { return r.rank(ctx) })
 	for _, span := range spans {
-		if err := r.count(ctx, span); err != nil {
-			return click.Stats{}, err
-		}
+		queries.Go(func() error { return r.count(ctx, span) })
 	}
-	if err := r.rank(ctx); err != nil {
+	if err := queries.Wait(); err != nil {
 		return click.Stats{}, err
 	}
 	return r.stats, nil
@@ -77,7 +83,10 @@ type reading struct {
 	store  *Analytics
 	where  clause
 	starts []int64
-	stats  click.Stats
+
+	// counting guards the sums and the series. The rankings have one writer.
+	counting sync.Mutex
+	stats    click.Stats
 }
 
 // span is the whole UTC days from one Unix millisecond up to another.
@@ -103,7 +112,8 @@ func (r *reading) spans(ctx context.Context) (spans []span, err error) {
 const dayOfClick = "intDiv(toUnixTimestamp64Milli(at), 86400000)"
 
 // count adds a span's clicks and visitors to the series and the sums. The series was cut in Go,
-// so the server's idea of time zones plays no part.
+// so the server's idea of time zones plays no part. A span gets one thread, and spans run side by side:
+// merging the sets of visitors of several threads takes almost as long as making them.
 func (r *reading) count(ctx context.Context, s span) error {
 	var starts []string
 	for i, start := range r.starts {
@@ -114,10 +124,12 @@ func (r *reading) count(ctx context.Context, s span) error {
 	query := r.where.and(between(s.from, s.to)).within(
 		"SELECT grouping(start) = 1, roundDown(toUnixTimestamp64Milli(at), CAST(["+strings.Join(starts, ",")+"] AS Array(Int64))) AS start, "+
 			"toInt64(count()), toInt64(countIf(bot)), toInt64(uniqExactIf(visitor, NOT bot))"+r.from(),
-		" GROUP BY GROUPING SETS (("+dayOfClick+", start), ("+dayOfClick+"))")
+		" GROUP BY GROUPING SETS (("+dayOfClick+", start), ("+dayOfClick+")) SETTINGS max_threads = 1")
 	var wholeDay bool
 	var start, clicks, bots, visitors int64
 	return r.store.each(ctx, query, []any{&wholeDay, &start, &clicks, &bots, &visitors}, func() error {
+		r.counting.Lock()
+		defer r.counting.Unlock()
 		if wholeDay {
 			r.stats.Clicks += clicks
 			r.stats.Bots += bots

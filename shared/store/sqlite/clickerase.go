@@ -1,0 +1,94 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"slices"
+	"time"
+
+	"waypost/shared/click"
+)
+
+func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
+	for deleted := int64(sweepBatch); deleted == sweepBatch && err == nil; {
+		deleted, err = s.db.exec(ctx, `DELETE FROM click_groups WHERE id IN (SELECT id FROM click_groups WHERE day < ? LIMIT ?)`,
+			before.UnixMilli()/click.DayMillis, sweepBatch)
+	}
+	return err
+}
+
+func (s analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []string) error {
+	// Most links that are released were never clicked, and need no search.
+	const theirs = ` WHERE workspace IN ('', ?1) AND link IN (SELECT value FROM json_each(?2))`
+	ids := jsonArgument(linkIDs)
+	clicked, err := allRows(ctx, s.db.reader, scanOne[string], `SELECT link FROM totals`+theirs, workspace, ids)
+	if err == nil && len(clicked) > 0 {
+		err = s.eraseClicks(ctx, linkSources(workspace, clicked))
+	}
+	if err != nil {
+		return err
+	}
+	return s.eraseTotals(ctx, theirs, workspace, ids)
+}
+
+func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
+	sources, err := s.workspaceSources(ctx, workspace)
+	if err != nil {
+		return err
+	}
+	if err := s.eraseClicks(ctx, sources); err != nil {
+		return err
+	}
+	return s.eraseTotals(ctx, ` WHERE workspace = ?1 OR (workspace = '' AND link IN (SELECT link FROM claims WHERE workspace = ?1))`, workspace)
+}
+
+// eraseTotals comes after eraseClicks and takes the claims too, so an erasure that was cut short can be repeated.
+func (s analytics) eraseTotals(ctx context.Context, where string, args ...any) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM totals`+where, args...); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM claims`+where, args...)
+		return err
+	})
+}
+
+// eraseClicks searches on a reader and rewrites a few rows at a time, so that new clicks are stored meanwhile.
+func (s analytics) eraseClicks(ctx context.Context, sources []clickSource) error {
+	return s.eachDay(ctx, 0, math.MaxInt64, func(day int64) error {
+		for _, source := range sources {
+			var rows []int
+			if err := source.eachGroup(ctx, s.db.reader, day, func(id int64, clicks []click.Click) error {
+				if slices.ContainsFunc(clicks, func(c click.Click) bool { return source.has(&c) }) {
+					rows = append(rows, int(id))
+				}
+				return nil
+			}); err != nil {
+				return err
+			}
+			for ids := range slices.Chunk(rows, 256) {
+				if err := s.db.write(ctx, func(tx *sql.Tx) error { return rewriteGroups(ctx, tx, source, ids) }); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// rewriteGroups replaces rows with what they hold beside the source's clicks.
+func rewriteGroups(ctx context.Context, tx *sql.Tx, source clickSource, ids []int) error {
+	const chosen = `id IN (SELECT value FROM json_each(?)) AND workspace = ?`
+	var kept []click.Click
+	if err := eachGroupWhere(ctx, tx, func(_ int64, clicks []click.Click) error {
+		kept = append(kept, slices.DeleteFunc(clicks, func(c click.Click) bool { return source.has(&c) })...)
+		return nil
+	}, chosen, jsonArgument(ids), source.workspace); err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM click_groups WHERE `+chosen, jsonArgument(ids), source.workspace); err != nil {
+		return err
+	}
+	return insertClicks(ctx, tx, kept)
+}

@@ -1,0 +1,116 @@
+package sqlite
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/cespare/xxhash/v2"
+
+	"waypost/shared/click"
+	"waypost/shared/store"
+)
+
+// groupKey says which clicks of a batch share a row. A row for each click, or even for each link, would
+// cost more than answering the redirect. With 256 shards a batch makes few rows however many links it has,
+// and reading one link passes over all but a small part of its workspace's clicks.
+type groupKey struct {
+	day       int64
+	workspace string
+	shard     uint8
+}
+
+func shardOf(linkID string) uint8 { return uint8(xxhash.Sum64String(linkID)) }
+
+func groupOf(c *click.Click) groupKey {
+	return groupKey{c.UnixMilli / click.DayMillis, c.Workspace, shardOf(c.Link)}
+}
+
+// A packed group is its version, and then for each click a head and its texts. The head is the millisecond
+// of the day (4 bytes), the visitor (8), bot, rule and variant. A text is a varint: 2n stands for the
+// nth text spelled out so far, and 2n+1 spells out one of n bytes, which follow.
+const (
+	groupVersion = 1
+	headSize     = 15
+)
+
+func textsOf(c *click.Click) [9]*string {
+	return [...]*string{&c.Link, &c.Domain, &c.Browser, &c.System, &c.Device, &c.Country, &c.City, &c.Referrer, &c.Language}
+}
+
+// groupPacker packs one group after another into the same memory.
+type groupPacker struct {
+	packed  []byte
+	spelled map[string]uint64
+}
+
+// pack returns the clicks, all of one group, as a blob that is valid until the next call.
+func (p *groupPacker) pack(clicks []*click.Click) []byte {
+	if p.spelled == nil {
+		p.spelled = map[string]uint64{}
+	}
+	clear(p.spelled)
+	b := append(p.packed[:0], groupVersion)
+	for _, c := range clicks {
+		var bot byte
+		if c.Bot {
+			bot = 1
+		}
+		b = binary.LittleEndian.AppendUint32(b, uint32(c.UnixMilli%click.DayMillis))
+		b = append(binary.LittleEndian.AppendUint64(b, c.Visitor), bot, c.Rule, c.Variant)
+		for _, text := range textsOf(c) {
+			if n, ok := p.spelled[*text]; ok {
+				b = binary.AppendUvarint(b, 2*n)
+				continue
+			}
+			p.spelled[*text] = uint64(len(p.spelled))
+			b = append(binary.AppendUvarint(b, 2*uint64(len(*text))+1), *text...)
+		}
+	}
+	p.packed = b
+	return b
+}
+
+var errDamagedGroup = errors.New("a row of clicks in analytics.db is damaged")
+
+// groupUnpacker unpacks one group after another into the same memory.
+type groupUnpacker struct {
+	clicks  []click.Click
+	spelled []string
+}
+
+// unpack returns a group's clicks, valid until the next call. Their texts share one copy of the blob.
+func (u *groupUnpacker) unpack(key groupKey, packed []byte) ([]click.Click, error) {
+	if len(packed) == 0 {
+		return nil, errDamagedGroup
+	}
+	if packed[0] > groupVersion {
+		return nil, &store.NewerError{What: "a row of clicks in analytics.db", Found: int64(packed[0]), Known: groupVersion}
+	}
+	u.clicks, u.spelled = u.clicks[:0], u.spelled[:0]
+	copied := string(packed)
+	for at := 1; at < len(packed); {
+		head := packed[at:]
+		if at += headSize; at > len(packed) {
+			return nil, errDamagedGroup
+		}
+		u.clicks = append(u.clicks, click.Click{
+			UnixMilli: key.day*click.DayMillis + int64(int32(binary.LittleEndian.Uint32(head))),
+			Workspace: key.workspace, Visitor: binary.LittleEndian.Uint64(head[4:]), Bot: head[12] == 1, Rule: head[13], Variant: head[14],
+		})
+		for _, text := range textsOf(&u.clicks[len(u.clicks)-1]) {
+			code, size := binary.Uvarint(packed[at:])
+			at += size
+			switch n := code / 2; {
+			case size > 0 && code%2 == 0 && n < uint64(len(u.spelled)):
+				*text = u.spelled[n]
+			case size > 0 && code%2 == 1 && n <= uint64(len(packed)-at):
+				*text = copied[at : at+int(n)]
+				u.spelled = append(u.spelled, *text)
+				at += int(n)
+			default:
+				return nil, errDamagedGroup
+			}
+		}
+	}
+	return u.clicks, nil
+}

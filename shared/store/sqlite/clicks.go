@@ -1,0 +1,122 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+
+	"waypost/shared/click"
+)
+
+// batchesKnown is how many batch ids are remembered. The one edge of a standalone
+// installation ships in order, so it resends only batches from the end of its spool.
+const batchesKnown = 100_000
+
+// analytics implements store.Analytics.
+type analytics struct{ db *database }
+
+func (s analytics) Add(ctx context.Context, batch click.Batch) error {
+	if len(batch.Clicks) == 0 {
+		return nil
+	}
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO batches (id) VALUES (?) ON CONFLICT DO NOTHING`, batch.ID))
+		if err != nil || added == 0 {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE number <= (SELECT max(number) FROM batches) - ?`, batchesKnown); err != nil {
+			return err
+		}
+		if err := insertClicks(ctx, tx, batch.Clicks); err != nil {
+			return err
+		}
+		var sums click.Sums
+		return addTotals(ctx, tx, sums.Of(batch.Clicks))
+	})
+}
+
+func (s analytics) Claim(ctx context.Context, claim click.Claim) error {
+	return s.Restore(ctx, click.Part{Claims: []click.Claim{claim}})
+}
+
+func (s analytics) Restore(ctx context.Context, part click.Part) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		for _, claim := range part.Claims {
+			if _, err := tx.ExecContext(ctx, `REPLACE INTO claims (workspace, link) VALUES (?, ?)`, claim.Workspace, claim.Link); err != nil {
+				return err
+			}
+		}
+		if err := insertClicks(ctx, tx, part.Clicks); err != nil {
+			return err
+		}
+		return addTotals(ctx, tx, part.Totals)
+	})
+}
+
+func insertClicks(ctx context.Context, tx *sql.Tx, clicks []click.Click) error {
+	groups := map[groupKey][]*click.Click{}
+	for i := range clicks {
+		key := groupOf(&clicks[i])
+		groups[key] = append(groups[key], &clicks[i])
+	}
+	insert, err := tx.PrepareContext(ctx, `INSERT INTO click_groups (day, workspace, shard, clicks) VALUES (?, ?, ?, ?)`)
+	if err != nil {
+		return err
+	}
+	defer insert.Close()
+	var packer groupPacker
+	for key, group := range groups {
+		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, packer.pack(group)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addTotals binds a workspace's totals as one JSON object, because the driver is slow for each value bound.
+func addTotals(ctx context.Context, tx *sql.Tx, totals []click.Total) error {
+	byWorkspace := map[string]map[string]int64{}
+	for _, total := range totals {
+		if byWorkspace[total.Workspace] == nil {
+			byWorkspace[total.Workspace] = map[string]int64{}
+		}
+		byWorkspace[total.Workspace][total.Link] += total.Clicks
+	}
+	// max prefers the workspace that claimed a link to none.
+	add, err := tx.PrepareContext(ctx, `INSERT INTO totals (link, workspace, clicks) SELECT key, ?, value FROM json_each(?) WHERE true
+		ON CONFLICT DO UPDATE SET clicks = clicks + excluded.clicks, workspace = max(workspace, excluded.workspace)`)
+	if err != nil {
+		return err
+	}
+	defer add.Close()
+	for workspace, byLink := range byWorkspace {
+		if _, err := add.ExecContext(ctx, workspace, jsonArgument(byLink)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// jsonArgument is a value for json_each to read.
+func jsonArgument[T []string | []int | map[string]int64](value T) string {
+	text, _ := json.Marshal(value) // these types cannot fail
+	return string(text)
+}
+
+func (s analytics) Totals(ctx context.Context, linkIDs []string) ([]int64, error) {
+	if len(linkIDs) == 0 {
+		return nil, nil
+	}
+	totals, err := allRows(ctx, s.db.reader, scanOne[int64],
+		`SELECT coalesce((SELECT clicks FROM totals WHERE link = value), 0) FROM json_each(?) ORDER BY key`, jsonArgument(linkIDs))
+	if err != nil {
+		return nil, fmt.Errorf("reading the totals of clicks: %w", err)
+	}
+	return totals, nil
+}
+
+func scanOne[T int64 | string](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}

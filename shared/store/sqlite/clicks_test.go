@@ -1,0 +1,55 @@
+package sqlite
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"waypost/shared/click"
+	"waypost/shared/store"
+	"waypost/shared/store/storetest"
+)
+
+func TestAnalyticsContract(t *testing.T) {
+	storetest.Analytics(t, func(t *testing.T) store.Analytics {
+		folder, err := Open(t.Context(), t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = folder.Close() })
+		return folder.Stores.Analytics
+	})
+}
+
+func TestAPackedGroupComesBackWholeAndACutOneNeverWrong(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		key := groupKey{day: 20_000, workspace: "w"}
+		clicks := rapid.SliceOfN(rapid.Make[click.Click](), 1, 20).Draw(t, "clicks")
+		var group []*click.Click
+		for i := range clicks {
+			clicks[i].Workspace = key.workspace
+			clicks[i].UnixMilli = key.day*click.DayMillis + rapid.Int64Range(0, click.DayMillis-1).Draw(t, "millisecond")
+			group = append(group, &clicks[i])
+		}
+		var packer groupPacker
+		var unpacker groupUnpacker
+		packed := packer.pack(group)
+		if got, err := unpacker.unpack(key, packed); err != nil || !slices.Equal(got, clicks) {
+			t.Fatalf("got %v, %v", got, err)
+		}
+		got, _ := unpacker.unpack(key, packed[:rapid.IntRange(0, len(packed)-1).Draw(t, "cut")])
+		if !slices.Equal(got, clicks[:len(got)]) {
+			t.Fatalf("a cut group gave %v", got)
+		}
+	})
+}
+
+func TestAGroupOfALaterReleaseIsRefused(t *testing.T) {
+	var unpacker groupUnpacker
+	_, err := unpacker.unpack(groupKey{}, []byte{groupVersion + 1})
+	if _, ok := errors.AsType[*store.NewerError](err); !ok {
+		t.Errorf("got %v, want a NewerError", err)
+	}
+}

@@ -1,0 +1,112 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"waypost/shared/click"
+)
+
+func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err error) {
+	sources := linkSources(q.Workspace, []string{q.Link})
+	if q.Link == "" {
+		if sources, err = s.workspaceSources(ctx, q.Workspace); err != nil {
+			return click.Stats{}, err
+		}
+	}
+	counter := newClickCounter(q.Starts())
+	err = s.eachDay(ctx, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis, func(day int64) error {
+		defer counter.endDay()
+		for _, source := range sources {
+			if err := source.eachGroup(ctx, s.db.reader, day, func(_ int64, clicks []click.Click) error {
+				for i := range clicks {
+					if c := &clicks[i]; source.has(c) && q.Keeps(c) {
+						counter.add(c)
+					}
+				}
+				return nil
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return click.Stats{}, fmt.Errorf("counting clicks: %w", err)
+	}
+	return counter.finish(), nil
+}
+
+// clickCounter makes statistics from clicks given a UTC day at a time, so it remembers only one day's visitors.
+type clickCounter struct {
+	stats    click.Stats
+	starts   []int64
+	rankings []clickRanking
+	visitors map[pointVisitor]struct{}
+}
+
+type clickRanking struct {
+	dimension click.Dimension
+	ranks     []click.Rank
+	places    map[string]int
+}
+
+// pointVisitor is a visitor of one point of the series, or of the whole day.
+type pointVisitor struct {
+	point   int
+	visitor uint64
+}
+
+const wholeDay = -1
+
+func newClickCounter(starts []int64) *clickCounter {
+	counter := &clickCounter{stats: click.NewStats(starts), starts: starts, visitors: map[pointVisitor]struct{}{}}
+	for _, d := range click.Dimensions() {
+		counter.rankings = append(counter.rankings, clickRanking{dimension: d, places: map[string]int{}})
+	}
+	return counter
+}
+
+func (n *clickCounter) add(c *click.Click) {
+	after, _ := slices.BinarySearch(n.starts, c.UnixMilli+1)
+	point := after - 1
+	n.stats.Clicks++
+	n.stats.Series[point].Clicks++
+	if c.Bot {
+		n.stats.Bots++
+	} else if n.firstVisit(point, c.Visitor) {
+		n.stats.Series[point].Visitors++
+		if n.firstVisit(wholeDay, c.Visitor) {
+			n.stats.Visitors++
+		}
+	}
+	for i := range n.rankings {
+		r := &n.rankings[i]
+		name := c.Value(r.dimension)
+		place, ok := r.places[name]
+		if !ok {
+			name = strings.Clone(name) // or it would keep its whole row in memory
+			place = len(r.ranks)
+			r.places[name] = place
+			r.ranks = append(r.ranks, click.Rank{Name: name})
+		}
+		r.ranks[place].Clicks++
+	}
+}
+
+func (n *clickCounter) firstVisit(point int, visitor uint64) bool {
+	known := len(n.visitors)
+	n.visitors[pointVisitor{point, visitor}] = struct{}{}
+	return len(n.visitors) > known
+}
+
+func (n *clickCounter) endDay() { clear(n.visitors) }
+
+func (n *clickCounter) finish() click.Stats {
+	for _, r := range n.rankings {
+		n.stats.SetRanking(r.dimension, r.ranks)
+	}
+	return n.stats
+}

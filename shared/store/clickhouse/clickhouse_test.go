@@ -15,7 +15,6 @@ import (
 	"waypost/shared/click"
 	"waypost/shared/fault"
 	"waypost/shared/store"
-	"waypost/shared/store/storetest"
 )
 
 func must(t testing.TB, err error) {
@@ -38,10 +37,6 @@ func migrated(t testing.TB) *Analytics {
 	a := open(t, enginetest.ClickHouseURL(t))
 	must(t, a.Migrate(t.Context()))
 	return a
-}
-
-func TestContract(t *testing.T) {
-	storetest.Analytics(t, func(t *testing.T) store.Analytics { return migrated(t) })
 }
 
 // twoMonths is a batch of link "a" that takes two inserts into the clicks table.

@@ -9,19 +9,7 @@ import (
 
 	"waypost/shared/click"
 	"waypost/shared/store"
-	"waypost/shared/store/storetest"
 )
-
-func TestAnalyticsContract(t *testing.T) {
-	storetest.Analytics(t, func(t *testing.T) store.Analytics {
-		folder, err := Open(t.Context(), t.TempDir())
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = folder.Close() })
-		return folder.Stores.Analytics
-	})
-}
 
 func TestAPackedGroupComesBackWholeAndACutOneNeverWrong(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -42,7 +42,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	defer lock.Close()
 
 	f := &Folder{}
-	for _, name := range []string{"catalog", "live"} {
+	for _, name := range []string{"catalog", "live", "analytics"} {
 		db, err := openDatabase(ctx, dir, name)
 		if err != nil {
 			return nil, errors.Join(err, f.closeDatabases())
@@ -63,6 +63,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Visits:   visits{live},
 		Limits:   newLimits(),
 	}
+
+	f.Stores.Analytics = analytics{f.databases[2]}
 
 	ctx, f.stop = context.WithCancel(context.WithoutCancel(ctx))
 	f.sweeper.Go(func() { keepSweeping(ctx, live) })

@@ -17,8 +17,9 @@ var version = "dev" // set by the linker
 type commands struct {
 	setting.Version
 
-	Serve serveCommand `cmd:"" group:"Server" help:"Serve short links and polls from one process."`
-	Demo  demoCommand  `cmd:"" group:"Server" help:"Start a throwaway server filled with made-up links, polls and clicks."`
+	Serve serveCommand  `cmd:"" group:"Server" help:"Serve short links and polls from one process."`
+	Demo  demoCommand   `cmd:"" group:"Server" help:"Start a throwaway server filled with made-up links, polls and clicks."`
+	Admin adminCommands `cmd:"" group:"Server" help:"Manage accounts on the stores themselves, without logging in."`
 
 	remote.Commands
 }

@@ -38,7 +38,7 @@ func (a *API) pollRoutes() {
 		})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/claim", id: "claimPoll", tag: pollsTag, summary: "Move a poll made without an account into a workspace", inWorkspace: true,
-	}, func(ctx context.Context, actor service.Actor, in *pollClaim) (*reply[pollBody], error) {
+	}, func(ctx context.Context, actor service.Actor, in *requestOn[claimFields]) (*reply[pollBody], error) {
 		return a.answerPoll(a.svc.ClaimPoll(ctx, actor, in.ID, in.Body.ManageToken))
 	})
 	route(a, operation{
@@ -48,7 +48,7 @@ func (a *API) pollRoutes() {
 	a.votingRoutes()
 }
 
-func (a *API) createPoll(ctx context.Context, actor service.Actor, in *struct{ Body pollFields }) (*reply[pollBody], error) {
+func (a *API) createPoll(ctx context.Context, actor service.Actor, in *request[pollFields]) (*reply[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
@@ -56,24 +56,12 @@ func (a *API) createPoll(ctx context.Context, actor service.Actor, in *struct{ B
 	return a.answerPoll(a.svc.CreatePoll(ctx, actor, input))
 }
 
-type pollEdit struct {
-	ByID
-	Body pollFields
-}
-
-func (a *API) editPoll(ctx context.Context, actor service.Actor, in *pollEdit) (*reply[pollBody], error) {
+func (a *API) editPoll(ctx context.Context, actor service.Actor, in *requestOn[pollFields]) (*reply[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
 	}
 	return a.answerPoll(a.svc.EditPoll(ctx, actor, in.ID, input))
-}
-
-type pollClaim struct {
-	ByID
-	Body struct {
-		ManageToken string `json:"manage_token"`
-	}
 }
 
 type pollInviteOrder struct {

@@ -64,12 +64,16 @@ func (s *Service) EditLinks(ctx context.Context, actor Actor, edits []LinkEdit) 
 	return results, nil
 }
 
-// DeleteLinks deletes many links, and returns for each nil or why not.
-func (s *Service) DeleteLinks(ctx context.Context, actor Actor, ids []string) ([]error, error) {
+// DeleteLinks deletes many links. Its results hold only errors.
+func (s *Service) DeleteLinks(ctx context.Context, actor Actor, ids []string) ([]LinkResult, error) {
 	if err := CheckBulk(actor, len(ids)); err != nil {
 		return nil, err
 	}
-	return inParallel(len(ids), func(i int) error { return s.DeleteLink(ctx, actor, ids[i]) }), nil
+	results := make([]LinkResult, len(ids))
+	for i, err := range inParallel(len(ids), func(i int) error { return s.DeleteLink(ctx, actor, ids[i]) }) {
+		results[i].Err = err
+	}
+	return results, nil
 }
 
 func inParallel(n int, do func(i int) error) []error {

@@ -1,0 +1,108 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/link"
+)
+
+const abuseTag = "Abuse"
+
+type subjectBody struct {
+	Kind         string       `json:"kind" enum:"link,poll,deleted"`
+	ID           string       `json:"id"`
+	ShortURL     string       `json:"short_url"`
+	Title        string       `json:"title,omitempty"`
+	Destinations []string     `json:"destinations,omitempty"`
+	Blocked      bool         `json:"blocked"`
+	Owners       []memberBody `json:"owners" nullable:"false" doc:"The owners of its workspace."`
+}
+
+func bodyOfSubject(s service.Subject) subjectBody {
+	return subjectBody{
+		Kind: cmp.Or(s.Kind, "deleted"), ID: s.ID, ShortURL: s.ShortURL, Title: s.Title,
+		Destinations: s.Destinations, Blocked: s.Blocked, Owners: each(s.Owners, bodyOfMember),
+	}
+}
+
+type (
+	reportFields struct {
+		Key    string `json:"key" maxLength:"255" doc:"The key of a link, or the id of a poll."`
+		Domain string `json:"domain,omitempty" doc:"By default the request's."`
+		Reason string `json:"reason" doc:"1 to 1,000 characters."`
+	}
+	reportBody struct {
+		ID        string      `json:"id"`
+		Reason    string      `json:"reason"`
+		CreatedAt time.Time   `json:"created_at"`
+		Subject   subjectBody `json:"subject"`
+	}
+	blockFields struct {
+		Blocked bool `json:"blocked"`
+	}
+	lookUp struct {
+		URL string `query:"url" required:"true" doc:"The short URL."`
+	}
+)
+
+func (a *API) reportRoutes() {
+	route(a, operation{route: "POST /api/v1/reports", id: "report", tag: abuseTag, summary: "Report a link or a poll", access: public},
+		func(ctx context.Context, actor service.Actor, in *request[reportFields]) (*nothing, error) {
+			return nil, a.svc.Report(ctx, actor, cmp.Or(in.Body.Domain, exchangeOf(ctx).Host()), in.Body.Key, in.Body.Reason)
+		})
+	route(a, operation{route: "GET /api/v1/admin/reports", id: "listReports", tag: abuseTag, summary: "List the reports, oldest first", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[reportBody]], error) {
+			list, err := a.svc.Reports(ctx, actor, service.Paging(*in))
+			return answer(listOf(list, func(r service.Report) reportBody {
+				return reportBody{r.ID, r.Reason, r.CreatedAt, bodyOfSubject(r.Subject)}
+			}), err)
+		})
+	route(a, operation{route: "DELETE /api/v1/admin/reports/{id}", id: "dismissReport", tag: abuseTag, summary: "Take a report off the queue", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.DismissReport(ctx, actor, in.ID)
+		})
+	route(a, operation{route: "GET /api/v1/admin/lookup", id: "lookUp", tag: abuseTag, summary: "Find anyone's link or poll by its short URL", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *lookUp) (*reply[subjectBody], error) {
+			subject, err := a.svc.LookUp(ctx, actor, in.URL)
+			return answer(bodyOfSubject(subject), err)
+		})
+}
+
+type (
+	hostFields struct {
+		Host   string `json:"host" doc:"Its subdomains are blocked too."`
+		Reason string `json:"reason,omitempty"`
+	}
+	blockedHostBody link.BlockedHost
+)
+
+func (a *API) blockRoutes() {
+	route(a, operation{route: "PATCH /api/v1/admin/links/{id}", id: "blockLink", tag: abuseTag, summary: "Block or unblock anyone's link", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *requestOn[blockFields]) (*nothing, error) {
+			return nil, a.svc.BlockLink(ctx, actor, in.ID, in.Body.Blocked)
+		})
+	route(a, operation{route: "PATCH /api/v1/admin/polls/{id}", id: "blockPoll", tag: abuseTag, summary: "Block or unblock anyone's poll", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *requestOn[blockFields]) (*nothing, error) {
+			return nil, a.svc.BlockPoll(ctx, actor, in.ID, in.Body.Blocked)
+		})
+	route(a, operation{route: "GET /api/v1/admin/blocked-hosts", id: "listBlockedHosts", tag: abuseTag, summary: "List the blocked hosts", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[blockedHostBody]], error) {
+			list, err := a.svc.BlockedHosts(ctx, actor, service.Paging(*in))
+			return answer(listOf(list, func(h link.BlockedHost) blockedHostBody { return blockedHostBody(h) }), err)
+		})
+	route(a, operation{
+		route: "POST /api/v1/admin/blocked-hosts", id: "blockHost", tag: abuseTag, summary: "Block a destination host", status: http.StatusCreated,
+		about: forAdmins + " It holds for rules, variants and fallbacks, and for the links that exist.",
+	}, func(ctx context.Context, actor service.Actor, in *request[hostFields]) (*reply[blockedHostBody], error) {
+		host, err := a.svc.BlockHost(ctx, actor, in.Body.Host, in.Body.Reason)
+		return answer(blockedHostBody(host), err)
+	})
+	route(a, operation{route: "DELETE /api/v1/admin/blocked-hosts/{host}", id: "unblockHost", tag: abuseTag, summary: "Unblock a destination host", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *ByHost) (*nothing, error) {
+			return nil, a.svc.UnblockHost(ctx, actor, in.Host)
+		})
+}

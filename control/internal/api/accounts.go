@@ -1,0 +1,137 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/caller"
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+)
+
+const (
+	accountsTag = "Accounts"
+	// erasingTime is for requests that work through every link of a workspace. One that is cut short can be repeated.
+	erasingTime = 30 * time.Minute
+)
+
+type userBody struct {
+	ID        string    `json:"id"`
+	Email     string    `json:"email"`
+	Workspace string    `json:"workspace" doc:"The id of the user's own workspace."`
+	TimeZone  string    `json:"time_zone,omitempty"`
+	Admin     bool      `json:"admin"`
+	Disabled  bool      `json:"disabled,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+func bodyOfUser(u account.User) userBody {
+	return userBody{ID: u.ID, Email: u.Email, Workspace: u.Workspace, TimeZone: u.TimeZone, Admin: u.Admin, Disabled: u.Disabled, CreatedAt: u.CreatedAt}
+}
+
+type meBody struct {
+	User       userBody        `json:"user"`
+	Workspaces []workspaceBody `json:"workspaces" nullable:"false"`
+}
+
+type sessionBody struct {
+	Token string   `json:"token" doc:"The session token, which is also set as a cookie."`
+	User  userBody `json:"user"`
+}
+
+type (
+	sessionReply struct {
+		Cookie string `header:"Set-Cookie"`
+		Body   sessionBody
+	}
+	endReply struct {
+		Cookie string `header:"Set-Cookie"`
+	}
+)
+
+func (a *API) answerLogin(login service.Login, err error) (*sessionReply, error) {
+	return &sessionReply{caller.Cookie(a.svc.BaseURL, login.Token).String(), sessionBody{login.Token, bodyOfUser(login.User)}}, err
+}
+
+func (a *API) answerEnd(err error) (*endReply, error) {
+	return &endReply{caller.Cookie(a.svc.BaseURL, "").String()}, err
+}
+
+type (
+	signupFields struct {
+		Email    string `json:"email"`
+		Password string `json:"password" doc:"8 to 256 characters."`
+		Ticket   string `json:"ticket,omitempty" doc:"The token at the end of an invitation, or of the first administrator's link."`
+	}
+	loginFields struct {
+		Email    string `json:"email"`
+		Password string `json:"password"`
+	}
+	resetFields struct {
+		Ticket   string `json:"ticket" doc:"The token at the end of the reset link."`
+		Password string `json:"password" doc:"8 to 256 characters."`
+	}
+	profileFields struct {
+		TimeZone optional[string] `json:"time_zone,omitzero" doc:"An IANA name, for statistics. null is UTC."`
+	}
+	passwordChange struct {
+		Current string `json:"current_password"`
+		New     string `json:"new_password" doc:"8 to 256 characters."`
+	}
+	confirmation struct {
+		Password string `json:"password"`
+	}
+)
+
+func (a *API) sessionRoutes() {
+	route(a, operation{route: "POST /api/v1/auth/signup", id: "signUp", tag: accountsTag, summary: "Create an account", status: http.StatusCreated, access: startsSession},
+		func(ctx context.Context, actor service.Actor, in *request[signupFields]) (*sessionReply, error) {
+			return a.answerLogin(a.svc.SignUp(ctx, actor, service.Signup(in.Body)))
+		})
+	route(a, operation{route: "POST /api/v1/auth/login", id: "logIn", tag: accountsTag, summary: "Log in", access: startsSession},
+		func(ctx context.Context, actor service.Actor, in *request[loginFields]) (*sessionReply, error) {
+			return a.answerLogin(a.svc.LogIn(ctx, actor, in.Body.Email, in.Body.Password))
+		})
+	route(a, operation{route: "POST /api/v1/auth/reset", id: "resetPassword", tag: accountsTag, summary: "Set a new password with a reset link, and log in", access: startsSession},
+		func(ctx context.Context, actor service.Actor, in *request[resetFields]) (*sessionReply, error) {
+			return a.answerLogin(a.svc.ResetPassword(ctx, actor, in.Body.Ticket, in.Body.Password))
+		})
+	route(a, operation{route: "POST /api/v1/auth/logout", id: "logOut", tag: accountsTag, summary: "End this session"},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*endReply, error) {
+			return a.answerEnd(a.svc.LogOut(ctx, actor))
+		})
+}
+
+func (a *API) profileRoutes() {
+	route(a, operation{route: "GET /api/v1/me", id: "getMe", tag: accountsTag, summary: "Read the user and their workspaces"}, a.me)
+	route(a, operation{route: "PATCH /api/v1/me", id: "editMe", tag: accountsTag, summary: "Change the time zone"},
+		func(ctx context.Context, actor service.Actor, in *request[profileFields]) (*reply[meBody], error) {
+			if in.Body.TimeZone.Set {
+				user, err := a.svc.SetTimeZone(ctx, actor, in.Body.TimeZone.Value)
+				if err != nil {
+					return nil, err
+				}
+				actor.User = &user
+			}
+			return a.me(ctx, actor, nil)
+		})
+	route(a, operation{route: "POST /api/v1/me/password", id: "changePassword", tag: accountsTag, summary: "Change the password, and end the other sessions"},
+		func(ctx context.Context, actor service.Actor, in *request[passwordChange]) (*nothing, error) {
+			return nil, a.svc.ChangePassword(ctx, actor, in.Body.Current, in.Body.New)
+		})
+	route(a, operation{
+		route: "DELETE /api/v1/me", id: "deleteMe", tag: accountsTag, summary: "Delete the account and its data", timeout: erasingTime,
+		about: "Workspaces without other members go with it. Where there are others, one of them must be an owner.",
+	}, func(ctx context.Context, actor service.Actor, in *request[confirmation]) (*endReply, error) {
+		return a.answerEnd(a.svc.DeleteAccount(ctx, actor, in.Body.Password))
+	})
+}
+
+func (a *API) me(ctx context.Context, actor service.Actor, _ *nothing) (*reply[meBody], error) {
+	workspaces, err := a.svc.Workspaces(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	return answer(meBody{User: bodyOfUser(*actor.User), Workspaces: each(workspaces, bodyOfWorkspace)}, nil)
+}

@@ -1,0 +1,49 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+)
+
+const forAdmins = "For administrators, with a session token."
+
+type userFields struct {
+	Admin          optional[bool] `json:"admin,omitzero"`
+	Disabled       optional[bool] `json:"disabled,omitzero" doc:"Ends the user's sessions, and stops their API keys and invitations."`
+	ContentBlocked optional[bool] `json:"content_blocked,omitzero" doc:"Blocks, or unblocks, every link and poll in the workspaces that the user alone owns."`
+}
+
+func (a *API) adminRoutes() {
+	const tag = "Administration"
+	route(a, operation{route: "GET /api/v1/admin/users", id: "listUsers", tag: tag, summary: "List the accounts, oldest first", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[userBody]], error) {
+			list, err := a.svc.Users(ctx, actor, service.Paging(*in))
+			return answer(listOf(list, bodyOfUser), err)
+		})
+	route(a, operation{route: "PATCH /api/v1/admin/users/{id}", id: "editUser", tag: tag, summary: "Disable an account, or make it an administrator", about: forAdmins, timeout: erasingTime},
+		func(ctx context.Context, actor service.Actor, in *requestOn[userFields]) (*reply[userBody], error) {
+			user, err := a.svc.EditUser(ctx, actor, in.ID, service.UserInput{Admin: in.Body.Admin.Field, Disabled: in.Body.Disabled.Field, ContentBlocked: in.Body.ContentBlocked.Field})
+			return answer(bodyOfUser(user), err)
+		})
+	route(a, operation{route: "POST /api/v1/admin/users/{id}/reset", id: "issueReset", tag: tag, summary: "Make a link that resets a password", about: forAdmins, status: http.StatusCreated},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[ticketBody], error) {
+			return answerTicket(a.svc.IssueReset(ctx, actor, in.ID))
+		})
+	route(a, operation{route: "POST /api/v1/admin/invitations", id: "inviteAccount", tag: tag, summary: "Make a link that lets one person sign up", about: forAdmins, status: http.StatusCreated},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[ticketBody], error) {
+			return answerTicket(a.svc.InviteAccount(ctx, actor))
+		})
+	route(a, operation{route: "GET /api/v1/admin/workspaces", id: "listAllWorkspaces", tag: tag, summary: "List every workspace", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[workspaceBody]], error) {
+			list, err := a.svc.AllWorkspaces(ctx, actor, service.Paging(*in))
+			return answer(listOf(list, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(service.Workspace{Workspace: w}) }), err)
+		})
+	route(a, operation{route: "GET /api/v1/admin/domains", id: "listAllDomains", tag: tag, summary: "List every domain", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
+			domains, err := a.svc.AllDomains(ctx, actor)
+			return answer(wholeList(domains, bodyOfDomain), err)
+		})
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/link"
+)
+
+// ByHost is the host name in a route's path.
+type ByHost struct {
+	Host string `path:"host"`
+}
+
+type domainBody struct {
+	Host        string    `json:"host"`
+	Workspace   string    `json:"workspace"`
+	RootURL     string    `json:"root_url,omitempty"`
+	NotFoundURL string    `json:"not_found_url,omitempty"`
+	CreatedAt   time.Time `json:"created_at"`
+}
+
+func bodyOfDomain(d link.Domain) domainBody { return domainBody(d) }
+
+type (
+	newDomain struct {
+		Host      string `json:"host" doc:"Such as go.example.com."`
+		Workspace string `json:"workspace,omitempty" doc:"The id of the workspace that gets it; by default yours."`
+	}
+	domainFields struct {
+		RootURL     optional[string] `json:"root_url,omitzero" doc:"Where / leads."`
+		NotFoundURL optional[string] `json:"not_found_url,omitzero" doc:"Where unknown keys lead."`
+	}
+	domainEdit struct {
+		ByHost
+		Body domainFields
+	}
+	domainQuestion struct {
+		Domain string `query:"domain" required:"true"`
+	}
+)
+
+func (a *API) domainRoutes() {
+	const tag = "Domains"
+	route(a, operation{route: "GET /api/v1/domains", id: "listDomains", tag: tag, summary: "List the workspace's domains", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
+			domains, err := a.svc.Domains(ctx, actor)
+			return answer(wholeList(domains, bodyOfDomain), err)
+		})
+	route(a, operation{route: "POST /api/v1/domains", id: "addDomain", tag: tag, summary: "Give a domain to a workspace", about: forAdmins, status: http.StatusCreated},
+		func(ctx context.Context, actor service.Actor, in *request[newDomain]) (*reply[domainBody], error) {
+			domain, err := a.svc.AddDomain(ctx, actor, in.Body.Host, in.Body.Workspace)
+			return answer(bodyOfDomain(domain), err)
+		})
+	route(a, operation{route: "PATCH /api/v1/domains/{host}", id: "editDomain", tag: tag, summary: "Say where a domain's root and unknown keys lead"},
+		func(ctx context.Context, actor service.Actor, in *domainEdit) (*reply[domainBody], error) {
+			domain, err := a.svc.EditDomain(ctx, actor, in.Host, service.DomainInput{RootURL: in.Body.RootURL.Field, NotFoundURL: in.Body.NotFoundURL.Field})
+			return answer(bodyOfDomain(domain), err)
+		})
+	route(a, operation{route: "DELETE /api/v1/domains/{host}", id: "removeDomain", tag: tag, summary: "Take a domain from its workspace", about: forAdmins},
+		func(ctx context.Context, actor service.Actor, in *ByHost) (*nothing, error) {
+			return nil, a.svc.RemoveDomain(ctx, actor, in.Host)
+		})
+	route(a, operation{
+		route: "GET /api/v1/domains/check", id: "checkDomain", tag: tag, summary: "Tell whether a host is one of this service's", access: public,
+		about: "200 if it is and 404 if not, as Caddy's on-demand TLS asks.",
+	}, func(ctx context.Context, _ service.Actor, in *domainQuestion) (*reply[healthBody], error) {
+		return answer(healthBody{Status: "ok"}, a.svc.CheckDomain(ctx, in.Domain))
+	})
+}

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+)
+
+type keyFields struct {
+	Name      string              `json:"name" doc:"1 to 100 characters."`
+	Scopes    []account.Scope     `json:"scopes" nullable:"false" doc:"read, or write, which includes it."`
+	ExpiresAt optional[time.Time] `json:"expires_at,omitzero" doc:"By default never."`
+}
+
+type keyBody struct {
+	ID        string          `json:"id"`
+	Key       string          `json:"key,omitempty" doc:"Shown once."`
+	Name      string          `json:"name"`
+	Scopes    []account.Scope `json:"scopes" nullable:"false"`
+	User      string          `json:"user" doc:"The id of its maker."`
+	CreatedAt time.Time       `json:"created_at"`
+	ExpiresAt *time.Time      `json:"expires_at" doc:"null is never."`
+}
+
+func bodyOfKey(k account.APIKey) keyBody {
+	return keyBody{ID: k.ID, Name: k.Name, Scopes: k.Scopes, User: k.User, CreatedAt: k.CreatedAt, ExpiresAt: orNull(k.ExpiresAt)}
+}
+
+func (a *API) keyRoutes() {
+	const tag = "API keys"
+	route(a, operation{
+		route: "POST /api/v1/keys", id: "createKey", tag: tag, summary: "Create an API key", status: http.StatusCreated, inWorkspace: true,
+		about: "A key acts in one workspace, and can never do more than its maker can at that moment.",
+	}, func(ctx context.Context, actor service.Actor, in *request[keyFields]) (*reply[keyBody], error) {
+		key, token, err := a.svc.CreateAPIKey(ctx, actor, service.APIKeyInput{Name: in.Body.Name, Scopes: in.Body.Scopes, ExpiresAt: in.Body.ExpiresAt.Value})
+		body := bodyOfKey(key)
+		body.Key = token
+		return answer(body, err)
+	})
+	route(a, operation{route: "GET /api/v1/keys", id: "listKeys", tag: tag, summary: "List your keys or, as an owner, everyone's", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[keyBody]], error) {
+			keys, err := a.svc.APIKeys(ctx, actor)
+			return answer(wholeList(keys, bodyOfKey), err)
+		})
+	route(a, operation{route: "DELETE /api/v1/keys/{id}", id: "revokeKey", tag: tag, summary: "Revoke an API key"},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.DeleteAPIKey(ctx, actor, in.ID)
+		})
+}

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"waypost/control/internal/caller"
+	"waypost/control/internal/service"
+	"waypost/shared/click"
+)
+
+type statisticsBody struct {
+	From     time.Time      `json:"from" doc:"The first moment that counts."`
+	To       time.Time      `json:"to" doc:"The first moment that does not."`
+	Interval click.Interval `json:"interval"`
+	Zone     string         `json:"tz"`
+	click.Stats
+	ShortURLs map[string]string `json:"short_urls" doc:"The address of each link in links, by its id."`
+}
+
+// StatsFormat is the parameter that both statistics routes have beside those of click.ParseQuery.
+type StatsFormat struct {
+	Format string `query:"format" enum:"json,csv" default:"json"`
+}
+
+type linkStatsQuery struct {
+	ByID
+	StatsFormat
+}
+
+func (a *API) statsRoutes() {
+	op := operation{
+		route: "GET /api/v1/stats", id: "getStats", tag: "Statistics", summary: "Read the workspace's statistics",
+		status: http.StatusOK, inWorkspace: true, timeout: time.Minute, document: a.documentStats,
+	}
+	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor service.Actor, in *StatsFormat) error {
+		return a.writeStats(w, r, actor, "", in.Format)
+	})
+	op.route, op.id, op.summary, op.inWorkspace = "GET /api/v1/links/{id}/stats", "getLinkStats", "Read a link's statistics", false
+	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor service.Actor, in *linkStatsQuery) error {
+		return a.writeStats(w, r, actor, in.ID, in.Format)
+	})
+}
+
+func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor service.Actor, linkID, format string) error {
+	stats, err := a.svc.Stats(r.Context(), actor, linkID, r.URL.Query())
+	if err != nil {
+		return err
+	}
+	if format == "csv" {
+		return stats.WriteCSV(caller.NewDownload(w, "waypost-statistics.csv", "text/csv; charset=utf-8"))
+	}
+	w.Header().Set("Content-Type", jsonType)
+	q := stats.Query
+	return writeJSON(w, statisticsBody{From: q.From.UTC(), To: q.To.UTC(), Interval: q.Interval, Zone: q.Zone.String(), Stats: stats.Stats, ShortURLs: stats.ShortURLs})
+}
+
+func (a *API) documentStats(o *huma.Operation) {
+	o.Parameters = append(o.Parameters,
+		parameter("query", "from", "A date or a time; by default 30 days before to."),
+		parameter("query", "to", "A date, which counts whole, or a time; by default now."),
+		parameter("query", "interval", "minute, hour, day, week or month. A series has at most 2,000 points."),
+		parameter("query", "tz", "An IANA name. By default UTC or, with a session, the user's time zone."),
+		parameter("query", "bots", "exclude leaves out the clicks that were not people."),
+	)
+	for _, d := range click.Dimensions() {
+		o.Parameters = append(o.Parameters, parameter("query", string(d), "Only the clicks with this "+string(d)+"."))
+	}
+	o.Responses["200"] = &huma.Response{Description: "The statistics.", Content: jsonContent[statisticsBody](a)}
+	o.Responses["200"].Content["text/csv"] = &huma.MediaType{}
+}

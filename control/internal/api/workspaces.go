@@ -1,0 +1,125 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+)
+
+const teamsTag = "Workspaces"
+
+type workspaceBody struct {
+	ID        string       `json:"id"`
+	Name      string       `json:"name"`
+	Role      account.Role `json:"role,omitempty" enum:"owner,editor,viewer" doc:"Yours."`
+	Own       bool         `json:"own,omitempty" doc:"It came with your account, and is your default."`
+	CreatedAt time.Time    `json:"created_at"`
+}
+
+func bodyOfWorkspace(w service.Workspace) workspaceBody {
+	return workspaceBody{ID: w.ID, Name: w.Name, Role: w.Role, Own: w.Own, CreatedAt: w.CreatedAt}
+}
+
+type workspaceFields struct {
+	Name string `json:"name" doc:"1 to 100 characters."`
+}
+
+func (a *API) workspaceRoutes() {
+	route(a, operation{route: "GET /api/v1/workspaces", id: "listWorkspaces", tag: teamsTag, summary: "List your workspaces"},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[workspaceBody]], error) {
+			workspaces, err := a.svc.Workspaces(ctx, actor)
+			return answer(wholeList(workspaces, bodyOfWorkspace), err)
+		})
+	route(a, operation{route: "POST /api/v1/workspaces", id: "createWorkspace", tag: teamsTag, summary: "Create a workspace", status: http.StatusCreated},
+		func(ctx context.Context, actor service.Actor, in *request[workspaceFields]) (*reply[workspaceBody], error) {
+			w, err := a.svc.CreateWorkspace(ctx, actor, in.Body.Name)
+			return answer(bodyOfWorkspace(w), err)
+		})
+	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: teamsTag, summary: "Rename a workspace"},
+		func(ctx context.Context, actor service.Actor, in *requestOn[workspaceFields]) (*reply[workspaceBody], error) {
+			w, err := a.svc.RenameWorkspace(ctx, actor, in.ID, in.Body.Name)
+			return answer(bodyOfWorkspace(w), err)
+		})
+	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: teamsTag, summary: "Delete a workspace and all that is in it", timeout: erasingTime},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.DeleteWorkspace(ctx, actor, in.ID)
+		})
+}
+
+type memberBody struct {
+	ID        string       `json:"id" doc:"The user's id."`
+	Email     string       `json:"email"`
+	Role      account.Role `json:"role" enum:"owner,editor,viewer"`
+	CreatedAt time.Time    `json:"created_at"`
+}
+
+func bodyOfMember(m service.Member) memberBody {
+	return memberBody{ID: m.User, Email: m.Email, Role: m.Role, CreatedAt: m.CreatedAt}
+}
+
+type roleFields struct {
+	Role account.Role `json:"role" enum:"owner,editor,viewer"`
+}
+
+func (a *API) memberRoutes() {
+	route(a, operation{route: "GET /api/v1/members", id: "listMembers", tag: teamsTag, summary: "List the members", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[memberBody]], error) {
+			members, err := a.svc.Members(ctx, actor)
+			return answer(wholeList(members, bodyOfMember), err)
+		})
+	route(a, operation{route: "PATCH /api/v1/members/{id}", id: "setRole", tag: teamsTag, summary: "Give a member another role", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, in *requestOn[roleFields]) (*nothing, error) {
+			return nil, a.svc.SetRole(ctx, actor, in.ID, in.Body.Role)
+		})
+	route(a, operation{route: "DELETE /api/v1/members/{id}", id: "removeMember", tag: teamsTag, summary: "Remove a member, or leave", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.RemoveMember(ctx, actor, in.ID)
+		})
+}
+
+type ticketBody struct {
+	ID        string       `json:"id"`
+	URL       string       `json:"url,omitempty" doc:"The link to pass on. It works once, and is shown once."`
+	Ticket    string       `json:"ticket,omitempty" doc:"The token at the end of the link."`
+	Role      account.Role `json:"role,omitempty" enum:"owner,editor,viewer"`
+	ExpiresAt time.Time    `json:"expires_at"`
+}
+
+func answerTicket(t service.IssuedTicket, err error) (*reply[ticketBody], error) {
+	return answer(ticketBody{ID: t.ID, URL: t.URL, Ticket: t.Token, Role: t.Role, ExpiresAt: t.ExpiresAt}, err)
+}
+
+type (
+	acceptance struct {
+		Ticket string `json:"ticket" doc:"The token at the end of the invitation."`
+	}
+	joinedBody struct {
+		Workspace string `json:"workspace"`
+	}
+)
+
+func (a *API) invitationRoutes() {
+	route(a, operation{
+		route: "POST /api/v1/invitations", id: "invite", tag: teamsTag, summary: "Make a link that lets one person join", status: http.StatusCreated, inWorkspace: true,
+		about: "Where sign-up is by invitation, only an administrator's link also lets them create an account.",
+	}, func(ctx context.Context, actor service.Actor, in *request[roleFields]) (*reply[ticketBody], error) {
+		return answerTicket(a.svc.Invite(ctx, actor, in.Body.Role))
+	})
+	route(a, operation{route: "GET /api/v1/invitations", id: "listInvitations", tag: teamsTag, summary: "List the open invitations", inWorkspace: true},
+		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[ticketBody]], error) {
+			tickets, err := a.svc.Invitations(ctx, actor)
+			return answer(wholeList(tickets, func(t account.Ticket) ticketBody { return ticketBody{ID: t.ID, Role: t.Role, ExpiresAt: t.ExpiresAt} }), err)
+		})
+	route(a, operation{route: "DELETE /api/v1/invitations/{id}", id: "revokeInvitation", tag: teamsTag, summary: "Revoke an invitation"},
+		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
+			return nil, a.svc.RevokeInvitation(ctx, actor, in.ID)
+		})
+	route(a, operation{route: "POST /api/v1/invitations/accept", id: "acceptInvitation", tag: teamsTag, summary: "Join a workspace with the account you have"},
+		func(ctx context.Context, actor service.Actor, in *request[acceptance]) (*reply[joinedBody], error) {
+			workspace, err := a.svc.AcceptInvitation(ctx, actor, in.Body.Ticket)
+			return answer(joinedBody{workspace}, err)
+		})
+}

@@ -2,7 +2,9 @@ package control
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -32,9 +34,7 @@ func (j jobRunner) repeat(ctx context.Context, job service.Job) {
 	ticker := time.NewTicker(job.Every)
 	defer ticker.Stop()
 	for failing := false; ; {
-		run, cancel := context.WithTimeout(ctx, longestJob)
-		err := job.Run(run)
-		cancel()
+		err := runOnce(ctx, job)
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -53,4 +53,16 @@ func (j jobRunner) repeat(ctx context.Context, job service.Job) {
 		case <-ticker.C:
 		}
 	}
+}
+
+// runOnce turns a panic into an error, because in standalone it would end the redirects too.
+func runOnce(ctx context.Context, job service.Job) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, longestJob)
+	defer cancel()
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return job.Run(ctx)
 }

@@ -48,6 +48,8 @@ type arrival struct {
 	unchanged bool
 	// content is set for a row without a key, and is what its keys are drawn from.
 	content []byte
+	// draw counts the keys that turned out to be other links'.
+	draw int
 }
 
 func newImporter(s *Service, workspace string, dryRun bool) *importer {
@@ -59,6 +61,10 @@ func newImporter(s *Service, workspace string, dryRun bool) *importer {
 
 // take imports a batch and reports on it in the order of its lines.
 func (im *importer) take(ctx context.Context, batch []arrival) error {
+	// An import lasts long enough for its workspace to be deleted, and links without one could not be removed.
+	if _, err := im.stores.Workspaces.Get(ctx, im.workspace); err != nil {
+		return orNotFound(err, "workspace")
+	}
 	t, err := im.sites(ctx)
 	if err != nil {
 		return err
@@ -71,8 +77,8 @@ func (im *importer) take(ctx context.Context, batch []arrival) error {
 			}
 		}
 	}
-	for draw := 0; draw < keyDraws && len(pending) > 0; draw++ {
-		if pending, err = im.place(ctx, pending, draw); err != nil {
+	for round := 0; round < keyDraws && len(pending) > 0; round++ {
+		if pending, err = im.place(ctx, pending); err != nil {
 			return err
 		}
 	}
@@ -141,11 +147,11 @@ func (im *importer) domain(t *sites, a *arrival) string {
 
 // place gives the arrivals their names, and returns those to try again: rows without a key
 // whose draw was taken, and rows whose name someone else took between the look and the write.
-func (im *importer) place(ctx context.Context, pending []*arrival, draw int) (again []*arrival, err error) {
+func (im *importer) place(ctx context.Context, pending []*arrival) (again []*arrival, err error) {
 	links := make([]link.Link, len(pending))
 	for i, a := range pending {
 		if a.content != nil {
-			a.Link.Key = steadyKey(a.content, draw)
+			a.Link.Key = steadyKey(a.content, a.draw)
 		}
 		links[i] = a.Link
 	}
@@ -160,6 +166,7 @@ func (im *importer) place(ctx context.Context, pending []*arrival, draw int) (ag
 			links[len(fresh)], found[len(fresh)] = links[i], found[i]
 			fresh = append(fresh, a)
 		} else if a.Err != nil && a.content != nil {
+			a.draw++
 			again = append(again, a)
 		}
 	}

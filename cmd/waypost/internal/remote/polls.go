@@ -12,6 +12,7 @@ import (
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
+	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
 
@@ -105,6 +106,12 @@ func (c *vote) Run(k *kong.Context) error {
 			ballot.Options = append(ballot.Options, n-1)
 		}
 		receipt, err := s.Vote(ctx, c.id(), ballot)
+		if fault.Is(err, fault.InvalidOption) { // the API's messages count from 0
+			return fault.New(fault.InvalidOption, "There is no option %d. \"waypost polls results\" shows the numbers.", slices.Max(c.Numbers))
+		}
+		if fault.Is(err, fault.DuplicateOption) {
+			return fault.New(fault.DuplicateOption, "Give each number once.")
+		}
 		if err == nil {
 			s.show(receipt.Raw, func() { s.say("%s", receipt.Value.Message) })
 		}

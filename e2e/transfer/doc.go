@@ -1,0 +1,2 @@
+// Package transfer tests import and export on the built programs.
+package transfer

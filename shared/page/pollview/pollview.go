@@ -1,0 +1,76 @@
+// Package pollview lays out a poll's results for the partial template "poll-results", and as CSV.
+package pollview
+
+import (
+	"slices"
+	"strings"
+
+	"waypost/shared/page/chart"
+	"waypost/shared/poll"
+)
+
+// Results is the data of the template "poll-results".
+type Results struct {
+	poll.Results
+	Bars  chart.Bars
+	Donut chart.Donut
+	// Basis says what the bars and their shares measure.
+	Basis string
+	// Runoff has a row for each option of a ranked poll, and a cell for each round that it ran in.
+	Runoff []RunoffRow
+}
+
+// RunoffRow is one option's way through an instant-runoff count.
+type RunoffRow struct {
+	Option string
+	Rounds []RunoffCell
+}
+
+// RunoffCell is an option in one round. It is not Running in the rounds after it was Eliminated.
+type RunoffCell struct {
+	Votes                    int64
+	Running, Eliminated, Won bool
+}
+
+// New lays out results.
+func New(r poll.Results) Results {
+	items := make([]chart.Item, len(r.Votes))
+	for i, count := range r.Votes {
+		items[i] = chart.Item{Label: count.Option, Value: count.Votes}
+	}
+	view := Results{Results: r, Bars: chart.Results(items, r.Voters), Donut: chart.NewDonut(items, "votes")}
+	if r.Total == 1 {
+		view.Donut.Unit = "vote"
+	}
+	switch {
+	case r.Ranked != nil:
+		view.Basis, view.Runoff = "First preferences, as shares of voters", runoffRows(r.Poll.Options, r.Ranked.IRV)
+	case r.Poll.MaxChoices > 1:
+		view.Basis = "Shares of voters, who could each choose several"
+	default:
+		view.Basis = "Shares of voters"
+	}
+	return view
+}
+
+// Names joins options that are tied.
+func (Results) Names(options []string) string { return strings.Join(options, " = ") }
+
+// Ordinal turns an index into the number that people count it as.
+func (Results) Ordinal(index int) int { return index + 1 }
+
+func runoffRows(options []string, runoff poll.Runoff) []RunoffRow {
+	rows := make([]RunoffRow, len(options))
+	for i, option := range options {
+		rows[i] = RunoffRow{Option: option, Rounds: make([]RunoffCell, len(runoff.Rounds))}
+		for n, round := range runoff.Rounds {
+			if at := slices.IndexFunc(round.Votes, func(c poll.Count) bool { return c.Option == option }); at >= 0 {
+				rows[i].Rounds[n] = RunoffCell{
+					Votes: round.Votes[at].Votes, Running: true, Eliminated: slices.Contains(round.Eliminated, option),
+					Won: n == len(runoff.Rounds)-1 && slices.Contains(runoff.Winners, option),
+				}
+			}
+		}
+	}
+	return rows
+}

@@ -12,6 +12,8 @@ import (
 	"waypost/shared/peer"
 )
 
+var forwardedFor = []byte(fasthttp.HeaderXForwardedFor)
+
 // Resolver is safe for concurrent use.
 type Resolver struct {
 	proxies peer.Proxies
@@ -34,7 +36,7 @@ func (r *Resolver) Addr(ctx *fasthttp.RequestCtx) netip.Addr {
 	if r.proxies.Trusts(remote) {
 		return r.proxies.Client(remote, ctx.Request.Header.PeekAll(fasthttp.HeaderXForwardedFor))
 	}
-	if !r.warned.Load() && len(ctx.Request.Header.PeekCanonical([]byte(fasthttp.HeaderXForwardedFor))) > 0 && !r.warned.Swap(true) {
+	if !r.warned.Load() && len(ctx.Request.Header.PeekCanonical(forwardedFor)) > 0 && !r.warned.Swap(true) {
 		r.log.Warn("ignoring X-Forwarded-For from a peer that is not in --trusted-proxies", "peer", remote.String())
 	}
 	return remote

@@ -34,6 +34,14 @@ var (
 	errMethod  = fault.New(fault.WrongMethod, "Visit a short link with GET.")
 )
 
+// Converted once, because a conversion that fasthttp is handed would allocate.
+var (
+	acceptLanguage = []byte(fasthttp.HeaderAcceptLanguage)
+	locationHeader = []byte(fasthttp.HeaderLocation)
+	cacheControl   = []byte(fasthttp.HeaderCacheControl)
+	noStore        = []byte("private, no-store")
+)
+
 // Parts are what a Handler works with.
 type Parts struct {
 	Cache    *keycache.Cache
@@ -135,7 +143,7 @@ func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *keycache.Entry) visit.Vi
 	header := &ctx.Request.Header
 	return visit.Visit{
 		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Origins.Addr(ctx), Owner: e.Owner,
-		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical([]byte(fasthttp.HeaderAcceptLanguage)),
+		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical(acceptLanguage),
 	}
 }
 
@@ -154,8 +162,8 @@ func sendTo(ctx *fasthttp.RequestCtx, location []byte) {
 		status = fasthttp.StatusSeeOther
 	}
 	ctx.SetStatusCode(status)
-	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderLocation), location)
-	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderCacheControl), []byte("private, no-store"))
+	ctx.Response.Header.SetCanonical(locationHeader, location)
+	ctx.Response.Header.SetCanonical(cacheControl, noStore)
 }
 
 // leaveDomain answers for the root of a custom domain, or for a key that it does not have.

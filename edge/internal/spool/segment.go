@@ -66,19 +66,26 @@ func createSegment(dir string, size int64) (*segment, error) {
 
 // write adds a record, if there is room. Writers claim their places and then copy side by side.
 func (s *segment) write(size int, parts [][]byte) (written bool) {
+	cursor, ok := s.claim(size)
+	if !ok {
+		return false
+	}
+	// A copy-on-write file system can run out of space under allocated blocks.
+	// That must cost this segment, not the process.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { written = recover() == nil }()
+	writeRecord(s.mem[uint32(cursor):][:size], s.seed, s.batch, uint32(cursor>>32), parts)
+	return true
+}
+
+func (s *segment) claim(size int) (cursor uint64, ok bool) {
 	for {
-		cursor := s.cursor.Load()
-		offset := int(uint32(cursor))
-		if offset+size > len(s.mem) {
-			return false
+		cursor = s.cursor.Load()
+		if int(uint32(cursor))+size > len(s.mem) {
+			return 0, false
 		}
 		if s.cursor.CompareAndSwap(cursor, cursor+1<<32+uint64(size)) {
-			// A copy-on-write file system can run out of space under allocated blocks.
-			// That must cost this segment, not the process.
-			defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-			defer func() { written = recover() == nil }()
-			writeRecord(s.mem[offset:offset+size], s.seed, s.batch, uint32(cursor>>32), parts)
-			return true
+			return cursor, true
 		}
 	}
 }

@@ -95,7 +95,7 @@ func nearMissesFindTheLink(t *testing.T, c stack.Client) {
 func aNewLinkWorksAtOnce(t *testing.T, c stack.Client) {
 	for i := range 20 {
 		alias := fmt.Sprint("new", i)
-		c.Get(t, "/"+alias).Expect(t, http.StatusNotFound) // now remembered as unknown
+		c.Get(t, "/"+alias).Expect(t, http.StatusNotFound)
 		stack.Must(t, c.Get(t, c.Shorten(t, "url=example.com&alias="+alias).Path()).Leads("https://example.com"))
 	}
 }

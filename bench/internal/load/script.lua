@@ -1,0 +1,25 @@
+-- Replays a Script for wrk. Its arguments are a file of request starts, a file of rests, and the number to begin at.
+-- There is no response function: with one, wrk would parse every answer and be the slower side.
+local starts, rests, n
+
+local function pieces(path)
+  local file, list = assert(io.open(path, "rb")), {}
+  for piece in file:read("*a"):gmatch("[^|]+") do list[#list + 1] = piece end
+  file:close()
+  return list
+end
+
+function init(args)
+  starts, rests, n = pieces(args[1]), pieces(args[2]), tonumber(args[3])
+end
+
+function request()
+  n = n + 1
+  return starts[n % #starts + 1] .. rests[n % #rests + 1]
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  io.write(string.format("\nresult %d %d %d %d %d %d\n", summary.requests, summary.duration, errors.status,
+    errors.connect + errors.read + errors.write + errors.timeout, latency:percentile(50), latency:percentile(99)))
+end

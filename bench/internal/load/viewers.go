@@ -27,7 +27,6 @@ type sighting struct {
 }
 
 // Watch opens count streams of a poll without votes, and returns when each has shown its first state.
-// The caller closes the viewers, also after an error.
 func Watch(ctx context.Context, url string, count int) (*Viewers, error) {
 	v := &Viewers{count: count, seen: make(chan sighting, count), failed: make(chan error, 1)}
 	ctx, v.hangUp = context.WithCancel(ctx)
@@ -42,8 +41,11 @@ func Watch(ctx context.Context, url string, count int) (*Viewers, error) {
 			}
 		})
 	}
-	_, err := v.Await(0, time.Now())
-	return v, err
+	if _, err := v.Await(0, time.Now()); err != nil {
+		v.Close()
+		return nil, err
+	}
+	return v, nil
 }
 
 // follow reads a stream until it fails or ends.

@@ -41,10 +41,10 @@ func (s *session) runMix(ctx context.Context, duration time.Duration, meanwhile 
 		{Name: "statistics", Script: s.owner(http.MethodGet, "/api/v1/links/"+watched+"/stats", "", http.StatusOK), Weight: 1},
 	}
 	audience, err := load.Watch(ctx, s.api.URL+polls[0]+"/events", mixViewers)
-	defer audience.Close()
 	if err != nil {
 		return nil, nil, err
 	}
+	defer audience.Close()
 	err = s.counting(ctx, func(sent *count) error {
 		running, stop := context.WithCancel(ctx)
 		tasks, running := errgroup.WithContext(running)

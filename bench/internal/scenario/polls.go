@@ -133,10 +133,10 @@ func (s *session) viewers(ctx context.Context) error {
 		return err
 	}
 	audience, err := load.Watch(ctx, s.api.URL+poll+"/events", n)
-	defer audience.Close()
 	if err != nil {
 		return err
 	}
+	defer audience.Close()
 	var voters int64
 	var took load.Latencies
 	voteAndWatch := func() error {

@@ -10,19 +10,11 @@ import (
 	"waypost/e2e/stack"
 )
 
-// reach is where a scenario can run.
-type reach int
-
-const (
-	anywhere reach = iota
-	// localOnly scenarios restart or look inside what they measure.
-	localOnly
-)
-
 type scenario struct {
 	name, about string
 	run         func(*session, context.Context) error
-	reach       reach
+	// localOnly scenarios restart or look inside what they measure.
+	localOnly bool
 	// long scenarios run only when they are named.
 	long bool
 }
@@ -31,21 +23,21 @@ type scenario struct {
 func all() []scenario {
 	return []scenario{
 		{name: "hot", about: "Redirects of cached links, in a Zipf mix.", run: (*session).hot},
-		{name: "sizes", about: "What a link and a click take to store.", run: (*session).sizes, reach: localOnly},
+		{name: "sizes", about: "What a link and a click take to store.", run: (*session).sizes, localOnly: true},
 		{name: "latency", about: "Hot redirects at fixed rates, timed from when each was due.", run: (*session).latency},
 		{name: "rules", about: "Redirects of links with three rules and two variants.", run: (*session).rules},
 		{name: "unknown", about: "Keys that do not exist.", run: (*session).unknown},
-		{name: "redis", about: "All links alike through the smallest cache, so that Redis answers (SQLite in standalone).", run: (*session).sharedTier, reach: localOnly},
-		{name: "catalog", about: "Each link once, with every cache empty, so that the catalog answers.", run: (*session).catalogTier, reach: localOnly},
+		{name: "redis", about: "All links alike through the smallest cache, so that Redis answers (SQLite in standalone).", run: (*session).sharedTier, localOnly: true},
+		{name: "catalog", about: "Each link once, with every cache empty, so that the catalog answers.", run: (*session).catalogTier, localOnly: true},
 		{name: "votes", about: "Votes with default settings, each from a new browser.", run: (*session).votes},
 		{name: "results", about: "Reading one poll's results.", run: (*session).results},
 		{name: "viewers", about: "Live viewers of one poll.", run: (*session).viewers},
 		{name: "lists", about: "A page of links, and searches.", run: (*session).lists},
 		{name: "mix", about: "Everything at once, at a fixed rate.", run: (*session).mix},
 		{name: "create", about: "Creating links, one a request.", run: (*session).create},
-		{name: "statistics", about: "The 30-day statistics of one busy link.", run: (*session).statistics, reach: localOnly},
-		{name: "soak", about: "The mix for a long time.", run: (*session).soak, reach: localOnly, long: true},
-		{name: "million", about: "Importing ten times the links, and what they change.", run: (*session).million, reach: localOnly, long: true},
+		{name: "statistics", about: "The 30-day statistics of one busy link.", run: (*session).statistics, localOnly: true},
+		{name: "soak", about: "The mix for a long time.", run: (*session).soak, localOnly: true, long: true},
+		{name: "million", about: "Importing ten times the links, and what they change.", run: (*session).million, localOnly: true, long: true},
 	}
 }
 
@@ -65,7 +57,7 @@ func choose(names []string, remote bool) ([]scenario, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("--only: %q is not one of %s", name, Names())
 		}
-		if remote && all()[i].reach == localOnly {
+		if remote && all()[i].localOnly {
 			return nil, fmt.Errorf("--only: %s needs an installation of its own, so it does not run with --url", name)
 		}
 	}
@@ -73,7 +65,7 @@ func choose(names []string, remote bool) ([]scenario, error) {
 		if len(names) > 0 {
 			return !slices.Contains(names, s.name)
 		}
-		return s.long || (remote && s.reach == localOnly)
+		return s.long || (remote && s.localOnly)
 	}), nil
 }
 

@@ -49,7 +49,8 @@ func (p *groupPacker) pack(clicks []*click.Click) []byte {
 		p.spelled = map[string]uint64{}
 	}
 	clear(p.spelled)
-	b := append(p.packed[:0], groupVersion)
+	b := p.packed[:0]
+	b = append(b, groupVersion)
 	for _, c := range clicks {
 		var bot byte
 		if c.Bot {

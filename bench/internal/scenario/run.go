@@ -114,6 +114,11 @@ func (s *session) runAll(ctx context.Context) (err error) {
 	if s.firstImport, err = s.importLinks(ctx, 0, s.Links); err != nil {
 		return fmt.Errorf("creating the links: %w", err)
 	}
+	if s.local != nil { // standalone's memory and threads are still those of the import
+		if err := s.restart(ctx); err != nil {
+			return err
+		}
+	}
 	for _, scenario := range s.chosen {
 		s.report.Begin(s.name, scenario.name, scenario.about)
 		if err := s.runOne(ctx, scenario); err != nil {

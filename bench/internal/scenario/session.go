@@ -114,8 +114,9 @@ func (s *session) counting(ctx context.Context, do func(sent *count) error) erro
 	if s.local == nil {
 		since = s.began.Add(-time.Hour) // the deployment's clock is not ours
 	}
+	redirectsBefore, metricErr := s.redirectsServed(ctx)
 	before, err := s.api.ClicksSince(ctx, since)
-	if err != nil {
+	if err := errors.Join(metricErr, err); err != nil {
 		return err
 	}
 	var sent count
@@ -123,7 +124,10 @@ func (s *session) counting(ctx context.Context, do func(sent *count) error) erro
 		return err
 	}
 	if s.local != nil {
-		err = s.local.AwaitShipped(ctx)
+		// The edge also knows of the redirects that wrk hung up on.
+		redirects, metricErr := s.redirectsServed(ctx)
+		sent.least = max(sent.least, redirects-redirectsBefore)
+		err = errors.Join(metricErr, s.local.AwaitShipped(ctx))
 	} else {
 		time.Sleep(5 * time.Second) // its spools cannot be seen, but a click is promised to show within three
 	}
@@ -135,6 +139,15 @@ func (s *session) counting(ctx context.Context, do func(sent *count) error) erro
 		return err
 	}
 	return sent.check("clicks", after-before)
+}
+
+// redirectsServed is the edge's own count, or 0 if it is on another machine.
+func (s *session) redirectsServed(ctx context.Context) (int64, error) {
+	if s.local == nil {
+		return 0, nil
+	}
+	served, err := s.local.Edge.Metric(ctx, "waypost_edge_requests_total", `status="302"`)
+	return int64(served), err
 }
 
 // profile runs do, which loads the edge for a round, and saves the edge's profile. Without --profile it does nothing.

@@ -139,7 +139,12 @@ func (s *session) show(runners ...*runner) {
 
 // showAgainst reports a runner's requests per CPU-second as a share of the floor's, if there is one.
 func (s *session) showAgainst(floor, r *runner, target *report.Target) {
-	if floor != nil {
-		s.report.Add(r.name+", per CPU-second, against the floor", r.perCPUSecond()/floor.perCPUSecond(), "×", target)
+	if floor == nil {
+		return
+	}
+	s.report.Add(r.name+", per CPU-second, against the floor", r.perCPUSecond()/floor.perCPUSecond(), "×", target)
+	if target != nil && floor.busy() < saturated {
+		s.report.Note("The generator kept the floor only %.0f%% busy, and Waypost %.0f%%. An idler server pays more for each request, so this ratio may flatter Waypost.",
+			100*floor.busy(), 100*r.busy())
 	}
 }

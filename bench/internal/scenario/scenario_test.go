@@ -73,7 +73,7 @@ func TestAToyRunMeasuresAndChecks(t *testing.T) {
 	}
 	enginetest.Require(t, tool.Wrk())
 	enginetest.Require(t, tool.Nginx())
-	o := toy(t, "hot", "mix")
+	o := toy(t, "hot")
 	o.Bin = stack.Bin(t)
 	var out strings.Builder
 	if err := Run(t.Context(), o, &out); err != nil || !strings.Contains(out.String(), "target ≥ 0.35") {

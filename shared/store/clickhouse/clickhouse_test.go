@@ -108,6 +108,30 @@ func TestAbsentServerIsUnavailable(t *testing.T) {
 	}
 }
 
+func TestABatchCountsOnceThroughAHangAndAKill(t *testing.T) {
+	engine, ctx, batch := enginetest.Start(t, local.StartClickHouse), t.Context(), twoMonths()
+	a := open(t, engine.URL)
+	must(t, a.Migrate(ctx))
+	must(t, a.Add(ctx, batch))
+
+	must(t, engine.Freeze())
+	impatient, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	_, totalsErr := a.Totals(impatient, []string{"a"})
+	for _, err := range []error{totalsErr, a.Add(impatient, batch), a.Add(ctx, batch)} {
+		if !fault.Is(err, fault.Unavailable) {
+			t.Errorf("a server that hangs gave %v, want unavailable", err)
+		}
+	}
+
+	must(t, engine.Kill())
+	must(t, engine.Start(ctx))
+	must(t, a.Add(ctx, batch))
+	if totals, err := a.Totals(ctx, []string{"a"}); err != nil || totals[0] != 2 {
+		t.Errorf("got %v, %v; want a total of 2", totals, err)
+	}
+}
+
 func TestOpenRefusesABadURLWithoutShowingItsPassword(t *testing.T) {
 	for _, url := range []string{"http://u:hunter2@localhost:8123", "clickhouse://u:hunter2@localhost/a`b", "clickhouse://u:hunter2@localhost?cluster=a'b", "localhost"} {
 		if _, err := Open(url); err == nil || strings.Contains(err.Error(), "hunter2") {

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,6 +22,8 @@ const (
 	// noSeparator reads a file of one column, in which a URL may hold any of the others.
 	noSeparator = '\x1f'
 )
+
+var jsonMember = regexp.MustCompile(`"\w+"\s*:`)
 
 // table is the shape of a CSV file.
 type table struct {
@@ -125,8 +128,10 @@ func (r *reading) findHeader(in *lines) (*table, error) {
 		return nil, in.failure()
 	case !slices.ContainsFunc(top, hasText):
 		return nil, refuse("The file is empty.")
+	case best == nil && slices.ContainsFunc(top, func(l line) bool { return jsonMember.Match(l.text) }):
+		return nil, refuse("This looks like JSON, but does not begin with { or [. Remove what stands before it, such as a comment.")
 	case best == nil:
-		return nil, refuse(`No header with a "url" column is in the first %d lines. Name the columns in the first row, and save the file as "CSV UTF-8". A JSON file must be UTF-8 too, and begin with { or [.`, headerWithin)
+		return nil, refuse(`No header with a "url" column is in the first %d lines. Name the columns in the first row, and save the file as "CSV UTF-8".`, headerWithin)
 	}
 	if above := slices.IndexFunc(top[:best.line-1], hasText); above >= 0 {
 		r.note(above+1, "The header is on line %d. What stands above it was left out.", best.line)

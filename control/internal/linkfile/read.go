@@ -107,7 +107,8 @@ func (r *reading) noteIgnored(line int, h *header) {
 
 // emit hands on what a row holds.
 func (r *reading) emit(line, size int, row *row) error {
-	if err := checkVersion(row.cells[fieldVersion]); err != nil {
+	// A row of totals adds up the versions too.
+	if err := checkVersion(row.cells[fieldVersion]); err != nil && row.cells[fieldURL] != "" {
 		return err
 	}
 	entries, err := row.entries(r.order)

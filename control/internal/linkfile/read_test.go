@@ -167,14 +167,15 @@ func TestAJSONFaultIsReportedByLine(t *testing.T) {
 
 func TestAnUnusableFileIsRefusedWhole(t *testing.T) {
 	for file, cause := range map[string]string{
-		"":                                     "empty",
-		"name,age\nx,1\n":                      `"url" column`,
-		"u\x00r\x00l\x00\n\x00":                "UTF-8",
-		"url,key,alias\n":                      "mean the same",
-		`{"url": "example.com"}`:               "no list of links",
-		"url,waypost_format\nexample.com,2\n":  "version 2",
-		`{"format_version": 2, "links": [{}]}`: "version 2",
-		`{"links": [{"url": example.com}]}`:    "broken",
+		"":                                      "empty",
+		"name,age\nx,1\n":                       `"url" column`,
+		"u\x00r\x00l\x00\n\x00":                 "UTF-8",
+		"// mine\n[{\"url\": \"example.com\"}]": "before it",
+		"url,key,alias\n":                       "mean the same",
+		`{"url": "example.com"}`:                "no list of links",
+		"url,waypost_format\nexample.com,2\n":   "version 2",
+		`{"format_version": 2, "links": [{}]}`:  "version 2",
+		`{"links": [{"url": example.com}]}`:     "broken",
 	} {
 		entries, _, err := readAll(file, "")
 		if len(entries) > 0 || !fault.Is(err, fault.InvalidRequest) || !strings.Contains(err.Error(), cause) {
@@ -207,5 +208,12 @@ func TestABrokenTransferGivesItsErrorAndNoHalfRow(t *testing.T) {
 		if !errors.Is(err, cut) {
 			t.Errorf("got %v, want the transfer's error", err)
 		}
+	}
+}
+
+func TestARowOfTotalsIsNoNewerVersion(t *testing.T) {
+	got, _ := describeAll(t, "url,waypost_format\nexample.com/a,1\nexample.com/b,1\n,2\n")
+	if len(got) != 3 || !strings.Contains(got[2], "4: This row has no destination") {
+		t.Errorf("got %q", got)
 	}
 }

@@ -156,7 +156,7 @@ func parseList[T link.Rule | link.Variant](text string) ([]T, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(&list) != nil || decoder.InputOffset() < int64(len(text)) {
-		return nil, errors.New("is not a JSON list in the form that the API takes")
+		return nil, errors.New("is not a JSON list in the form that the API takes, with known names and whole numbers for weights")
 	}
 	return list, nil
 }

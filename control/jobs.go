@@ -2,9 +2,7 @@ package control
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -34,7 +32,9 @@ func (j jobRunner) repeat(ctx context.Context, job service.Job) {
 	ticker := time.NewTicker(job.Every)
 	defer ticker.Stop()
 	for failing := false; ; {
-		err := runOnce(ctx, job)
+		run, cancel := context.WithTimeout(ctx, longestJob)
+		err := service.Guarded(func() error { return job.Run(run) })
+		cancel()
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -53,16 +53,4 @@ func (j jobRunner) repeat(ctx context.Context, job service.Job) {
 		case <-ticker.C:
 		}
 	}
-}
-
-// runOnce turns a panic into an error, because in standalone it would end the redirects too.
-func runOnce(ctx context.Context, job service.Job) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, longestJob)
-	defer cancel()
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
-	return job.Run(ctx)
 }

@@ -3,16 +3,11 @@ package service
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"waypost/shared/account"
 	"waypost/shared/link"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
-
-// sideBySide is how many links one request changes at once.
-const sideBySide = 8
 
 // eraseWorkspace deletes a workspace and all that is in it. Everyone but the user who
 // asked loses it first, so that nothing is added meanwhile and they can try again.
@@ -48,12 +43,17 @@ func everyTicket(t account.Ticket) (string, bool) { return t.ID, true }
 // changeEachLink passes the newest state of each of a workspace's links to change.
 func (s *Service) changeEachLink(ctx context.Context, workspace string, change func(context.Context, link.Link) error) error {
 	return s.eachLinkPage(ctx, workspace, func(links []link.Link) error {
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(sideBySide)
-		for i := range links {
-			group.Go(func() error { return unlessGone(s.changeLink(ctx, links[i].ID, change)) })
-		}
-		return group.Wait()
+		// The first failure ends the rest, each of which would wait for the same store.
+		ctx, fail := context.WithCancelCause(ctx)
+		defer fail(nil)
+		inParallel(len(links), func(i int) error {
+			err := Guarded(func() error { return unlessGone(s.changeLink(ctx, links[i].ID, change)) })
+			if err != nil {
+				fail(err)
+			}
+			return err
+		})
+		return context.Cause(ctx)
 	})
 }
 

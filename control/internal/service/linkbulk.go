@@ -3,8 +3,6 @@ package service
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -74,15 +72,4 @@ func (s *Service) DeleteLinks(ctx context.Context, actor Actor, ids []string) ([
 		results[i].Err = err
 	}
 	return results, nil
-}
-
-func inParallel(n int, do func(i int) error) []error {
-	failures := make([]error, n)
-	var group errgroup.Group
-	group.SetLimit(sideBySide)
-	for i := range n {
-		group.Go(func() error { failures[i] = do(i); return nil })
-	}
-	_ = group.Wait() // each failure is in its own place
-	return failures
 }

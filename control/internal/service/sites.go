@@ -5,9 +5,12 @@ import (
 	"errors"
 	"net"
 	"path"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -17,6 +20,8 @@ import (
 
 // sitesLife is how long another control's change of the domains or blocked hosts may go unseen here.
 const sitesLife = time.Second
+
+const sitesDeadline = 10 * time.Second
 
 // sites is what decides where a link may lead: this service's own hosts, and the blocked ones.
 type sites struct {
@@ -31,6 +36,7 @@ type sites struct {
 type siteCache struct {
 	current    atomic.Pointer[sites]
 	generation atomic.Int64
+	reads      singleflight.Group
 }
 
 func (s *Service) sites(ctx context.Context) (*sites, error) {
@@ -38,6 +44,16 @@ func (s *Service) sites(ctx context.Context) (*sites, error) {
 	if t := s.siteCache.current.Load(); t != nil && t.generation == generation && time.Since(t.readAt) < sitesLife {
 		return t, nil
 	}
+	// Requests that find the copy stale at the same time share one read.
+	t, err, _ := s.siteCache.reads.Do(strconv.FormatInt(generation, 10), func() (any, error) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sitesDeadline)
+		defer cancel()
+		return s.readSites(ctx, generation)
+	})
+	return t.(*sites), err
+}
+
+func (s *Service) readSites(ctx context.Context, generation int64) (*sites, error) {
 	t := &sites{domains: map[string]link.Domain{}, readAt: time.Now(), generation: generation}
 	domains, err := s.stores.Domains.All(ctx, store.Where{})
 	if err != nil {

@@ -22,6 +22,9 @@ type Table[T any] struct {
 	records Records
 }
 
+// Name is what Records calls the table.
+func (t Table[T]) Name() string { return t.name }
+
 // Insert stores a new value, or returns ErrExists.
 func (t Table[T]) Insert(ctx context.Context, value T) error {
 	r, err := t.encode(value, 1)

@@ -42,6 +42,7 @@ func Open(urls setting.Engines, log *slog.Logger) (*Cluster, error) {
 	if err := urls.Check(); err != nil {
 		return nil, err
 	}
+	redis.LogTo(log)
 	c := &Cluster{log: log}
 	if err := c.open(urls); err != nil {
 		return nil, errors.Join(err, c.Close())

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// firstBudget is how many links a step of a search may look at before another way is tried.
+	// firstBudget is how many links a step of a search may look at at first.
 	firstBudget = 500
 	// A term is common when it fills one part in commonShare of a probe.
 	commonShare = 20
@@ -23,9 +23,9 @@ const (
 )
 
 // search finds one page of links. The term index lists each term's links by age, so a whole word costs a page
-// however common it is. But a word is also a prefix of terms not known beforehand. A search therefore takes turns,
-// with a growing budget, at probing the terms under each word and at walking the newest links, until one way is
-// seen to be cheap. It costs a small multiple of the cheaper way.
+// however common it is. But a word is also the start of terms that are not known beforehand. So a search probes
+// the terms under each word, and then reads, by age, the list that reaches furthest back within a budget.
+// The budget grows until that fills the page, which costs a small multiple of the cheapest way there.
 type search struct {
 	keys keys
 	store.LinkQuery
@@ -36,6 +36,16 @@ type lead struct {
 	word string
 	// common terms are read by age. The links under all others have to be sorted.
 	common []string
+}
+
+// trail is a set of links that holds every match.
+type trail struct {
+	// byAge selects those that the index has in order. The lead, if there is one, has a few more.
+	index string
+	byAge bson.E
+	lead  *lead
+	// floor is the place at which the budget runs out, or empty if the trail ends before that.
+	floor string
 }
 
 func (s search) run(ctx context.Context) ([]keyDocument, error) {
@@ -54,23 +64,22 @@ func (s search) run(ctx context.Context) ([]keyDocument, error) {
 
 // newest returns the page of matches among the links that the bounds select from the index.
 func (s search) newest(ctx context.Context, index string, bounds ...bson.E) ([]keyDocument, error) {
-	filter := listed(s.Workspace, s.Page, slices.Concat(bounds, s.conditions(), doc(is("kind", keyrow.Link)))...)
-	return s.keys.newest(ctx, index, filter, s.Limit)
+	all := append(s.conditions(), listed(s.Workspace, s.Page, is("kind", keyrow.Link)))
+	for _, bound := range bounds {
+		all = append(all, doc(bound))
+	}
+	return s.keys.newest(ctx, index, doc(is("$and", all)), s.Limit)
 }
 
 // conditions tests a link for the words and the tag, in a form that no index serves.
-func (s search) conditions() bson.D {
-	var all []bson.D
+func (s search) conditions() (all []bson.D) {
 	for _, word := range s.Words {
 		all = append(all, doc(is("words", bson.Regex{Pattern: " " + regexp.QuoteMeta(word)})))
 	}
 	if s.Tag != "" {
 		all = append(all, doc(is("body.tags", s.Tag)))
 	}
-	if all == nil {
-		return nil
-	}
-	return doc(is("$and", all))
+	return all
 }
 
 func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
@@ -79,28 +88,31 @@ func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
 		leads[i].word = word
 	}
 	for budget := max(firstBudget, s.Limit); ; budget *= 4 {
-		var best *lead
+		var trails []trail
+		if s.Tag != "" {
+			trails = append(trails, trail{index: byTerm, byAge: is("terms", tagTerm(s.Tag))})
+		}
 		for i := range leads {
-			few, err := s.probe(ctx, &leads[i], budget)
-			if err != nil {
+			l := &leads[i]
+			few, err := s.probe(ctx, l, budget)
+			switch {
+			case err != nil:
 				return nil, err
-			}
-			if few && len(leads[i].common) == 0 {
-				return s.follow(ctx, leads[i])
-			}
-			if few && best == nil {
-				best = &leads[i]
+			case few && len(l.common) == 0:
+				return s.newest(ctx, byTerm, l.uncommon())
+			case few:
+				trails = append(trails, trail{index: byTerm, byAge: is("terms", doc(is("$in", l.common))), lead: l})
 			}
 		}
-		if best != nil && len(leads) == 1 && s.Tag == "" {
-			return s.follow(ctx, *best)
+		if trails == nil {
+			trails = []trail{{index: byAge, byAge: is("kind", keyrow.Link)}}
 		}
-		if page, complete, err := s.walk(ctx, budget); complete || err != nil {
+		best, err := s.furthest(ctx, trails, budget)
+		if err != nil {
+			return nil, err
+		}
+		if page, err := s.follow(ctx, best); err != nil || best.floor == "" || len(page) == s.Limit {
 			return page, err
-		}
-		// Another word may yet prove rarer, so a common one leads only after a second look.
-		if best != nil && budget > firstBudget {
-			return s.follow(ctx, *best)
 		}
 	}
 }
@@ -140,13 +152,27 @@ func (l lead) uncommon() bson.E {
 	return is("terms", doc(is("$elemMatch", within)))
 }
 
-// follow returns the page from the links under one word.
-func (s search) follow(ctx context.Context, l lead) ([]keyDocument, error) {
-	page, err := s.newest(ctx, byTerm, l.uncommon())
-	if err != nil || len(l.common) == 0 {
+// furthest sets each trail's floor, and returns the trail with the lowest.
+func (s search) furthest(ctx context.Context, trails []trail, budget int) (trail, error) {
+	for i, t := range trails {
+		beyond, err := findAll[keyDocument](ctx, s.keys.collection, listed(s.Workspace, s.Page, t.byAge), options.Find().
+			SetHint(t.index).SetSort(doc(is("place", -1))).SetSkip(int64(budget)).SetLimit(1).SetProjection(doc(is("place", 1), is("_id", 0))))
+		if err != nil || len(beyond) == 0 {
+			return t, err
+		}
+		trails[i].floor = beyond[0].Place
+	}
+	return slices.MinFunc(trails, func(a, b trail) int { return cmp.Compare(a.floor, b.floor) }), nil
+}
+
+// follow returns the newest matches above the trail's floor.
+func (s search) follow(ctx context.Context, t trail) ([]keyDocument, error) {
+	above := is("place", doc(is("$gt", t.floor)))
+	page, err := s.newest(ctx, t.index, t.byAge, above)
+	if err != nil || t.lead == nil {
 		return page, err
 	}
-	more, err := s.newest(ctx, byTerm, is("terms", doc(is("$in", l.common))))
+	more, err := s.newest(ctx, byTerm, t.lead.uncommon(), above)
 	if err != nil {
 		return nil, err
 	}
@@ -154,23 +180,4 @@ func (s search) follow(ctx context.Context, l lead) ([]keyDocument, error) {
 	slices.SortFunc(page, func(a, b keyDocument) int { return cmp.Compare(b.Place, a.Place) })
 	page = slices.CompactFunc(page, func(a, b keyDocument) bool { return a.Place == b.Place })
 	return page[:min(len(page), s.Limit)], nil
-}
-
-// walk looks for the page among the newest links, of the tag if there is one, and reports whether they sufficed.
-func (s search) walk(ctx context.Context, budget int) (page []keyDocument, complete bool, err error) {
-	index, bound := byAge, is("kind", keyrow.Link)
-	if s.Tag != "" {
-		index, bound = byTerm, is("terms", tagTerm(s.Tag))
-	}
-	last, err := findAll[keyDocument](ctx, s.keys.collection, listed(s.Workspace, s.Page, bound), options.Find().
-		SetHint(index).SetSort(doc(is("place", -1))).SetSkip(int64(budget)).SetLimit(1).SetProjection(doc(is("place", 1), is("_id", 0))))
-	if err != nil {
-		return nil, false, err
-	}
-	within := append(s.conditions(), bound)
-	if len(last) > 0 {
-		within = doc(is("$and", []bson.D{within, doc(is("place", doc(is("$gt", last[0].Place))))}))
-	}
-	page, err = s.keys.newest(ctx, index, listed(s.Workspace, s.Page, within...), s.Limit)
-	return page, len(last) == 0 || len(page) == s.Limit, err
 }

@@ -15,8 +15,8 @@ import (
 // formatVersion is that of every key and message that this package writes.
 const formatVersion = 1
 
-// Client is a pool of connections to one Redis. It sends no script twice, so a caller that
-// lost a reply decides for itself whether to repeat.
+// Client is a pool of connections to one Redis. It does not repeat a script whose reply was lost.
+// A pipeline may be repeated on Redis Cluster, so it holds only what is safe to run twice.
 type Client struct {
 	rdb goredis.UniversalClient
 	// prefix begins every key and channel. It holds no braces, so it does not choose a cluster slot.

@@ -54,7 +54,9 @@ func parseTarget(address string) (target, error) {
 		return t, errors.New("the URL must start with redis://, redis+sentinel:// or redis+cluster://, or with rediss in place of redis for TLS")
 	}
 	query, err := url.ParseQuery(u.RawQuery)
-	if err != nil || u.Fragment != "" || strings.Contains(u.Path, "@") {
+	// A bare /, ? or # in a password moves the rest of it to where the driver's complaints would quote it.
+	firstOption, _, _ := strings.Cut(u.RawQuery, "=")
+	if err != nil || u.Fragment != "" || strings.Contains(u.Path+firstOption, "@") {
 		return t, errors.New("the URL is malformed; percent-encode special characters in the password and the options")
 	}
 	take := func(option string) string {
@@ -98,8 +100,7 @@ func (t target) singleClient() (goredis.UniversalClient, error) {
 	}
 	o.MaxRetries, o.DialerRetries, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = noRetries, 1, resp2, true, true
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	setBounds(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize)
-	if err := t.secure(o.TLSConfig); err != nil {
+	if err := t.complete(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize, o.TLSConfig); err != nil {
 		return nil, err
 	}
 	return goredis.NewClient(o), nil
@@ -111,8 +112,7 @@ func (t target) sentinelClient() (goredis.UniversalClient, error) {
 		return nil, err
 	}
 	o.MaxRetries, o.DialerRetries, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = noRetries, 1, resp2, true, true
-	setBounds(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize)
-	if err := t.secure(o.TLSConfig); err != nil {
+	if err := t.complete(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize, o.TLSConfig); err != nil {
 		return nil, err
 	}
 	return goredis.NewFailoverClient(o), nil
@@ -125,8 +125,7 @@ func (t target) clusterClient() (goredis.UniversalClient, error) {
 	}
 	o.MaxRetries, o.DialerRetries, o.Protocol, o.ContextTimeoutEnabled, o.DisableIdentity = noRetries, 1, resp2, true, true
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	setBounds(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize)
-	if err := t.secure(o.TLSConfig); err != nil {
+	if err := t.complete(&o.DialTimeout, &o.ReadTimeout, &o.PoolSize, o.TLSConfig); err != nil {
 		return nil, err
 	}
 	rdb := goredis.NewClusterClient(o)
@@ -134,12 +133,9 @@ func (t target) clusterClient() (goredis.UniversalClient, error) {
 	return rdb, nil
 }
 
-func setBounds(dial, read *time.Duration, pool *int) {
+// complete sets the bounds that the URL left out, and adds its certificate files to config, which is nil without TLS.
+func (t target) complete(dial, read *time.Duration, pool *int, config *tls.Config) error {
 	*dial, *read, *pool = cmp.Or(*dial, dialTimeout), cmp.Or(*read, readTimeout), cmp.Or(*pool, poolSize)
-}
-
-// secure adds the URL's certificate files to config, which is nil without TLS.
-func (t target) secure(config *tls.Config) error {
 	if config == nil {
 		return nil
 	}

@@ -60,8 +60,7 @@ func (v visits) Spent(ctx context.Context, linkID string) (int64, error) {
 
 func (v visits) Archive(ctx context.Context, save func(link.Visits) error) error {
 	changed := v.rdb.SScan(ctx, v.changed, 0, "", 500).Iterator()
-	for changed.Next(ctx) {
-		id := changed.Val()
+	for id := range changed.Vals(ctx) {
 		spent, err := v.Spent(ctx, id)
 		if err == nil {
 			if err := save(link.Visits{Link: id, Spent: spent}); err != nil {

@@ -44,7 +44,7 @@ func selects(q store.LinkQuery, l link.Link) bool {
 
 func keysOf(links []link.Link) (names []string) {
 	for _, l := range links {
-		names = append(names, l.Name.String())
+		names = append(names, l.String())
 	}
 	return names
 }

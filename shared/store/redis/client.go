@@ -44,6 +44,7 @@ func (c *Client) Live() store.Live {
 		Sessions: sessions{c},
 		Visits:   newVisits(c),
 		Limits:   newLimits(c),
+		Tallies:  newTallies(c),
 	}
 }
 

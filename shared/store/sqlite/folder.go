@@ -62,6 +62,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Sessions: sessions{live},
 		Visits:   visits{live},
 		Limits:   newLimits(),
+		Tallies:  tallies{live},
 	}
 
 	f.Stores.Analytics = analytics{f.databases[2]}

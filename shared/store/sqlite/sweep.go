@@ -25,7 +25,7 @@ func keepSweeping(ctx context.Context, live *database) {
 
 // sweep empties the tables that have a rowid and an indexed expires_at, in Unix milliseconds, of what has expired.
 func sweep(ctx context.Context, live *database, now time.Time) error {
-	for _, table := range []string{"sessions", "visit_attempts"} {
+	for _, table := range []string{"sessions", "visit_attempts", "vote_keys"} {
 		statement := "DELETE FROM " + table + " WHERE rowid IN (SELECT rowid FROM " + table + " WHERE expires_at <= ? LIMIT ?)"
 		for deleted := int64(sweepBatch); deleted == sweepBatch; {
 			var err error

@@ -17,6 +17,7 @@ import (
 func Run(t *testing.T, s store.Stores) {
 	t.Run("catalog", func(t *testing.T) { Catalog(t, s.Catalog) })
 	t.Run("live", func(t *testing.T) { Live(t, s.Live) })
+	t.Run("tallies", func(t *testing.T) { Tallies(t, s.Tallies) })
 }
 
 // behaviour is one promise of a store of type S.

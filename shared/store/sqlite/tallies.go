@@ -1,0 +1,112 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"time"
+
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+// tallies implements store.Tallies. It keeps a tally until Delete, whatever its gate's DropAt.
+type tallies struct{ db *database }
+
+func (s tallies) Hold(ctx context.Context, gate poll.Gate) (empty bool, err error) {
+	err = s.db.write(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, `UPDATE tallies SET held_until = iif(ballots = 0 AND revision <= ?, ?, held_until)
+			WHERE poll = ? RETURNING ballots = 0`, gate.Revision, time.Now().Add(store.MarkerLife).UnixMilli(), gate.Poll).Scan(&empty)
+	})
+	return empty, err
+}
+
+func (s tallies) Read(ctx context.Context, pollID string, known poll.Stamp) (poll.Tally, error) {
+	return s.load(ctx, pollID, known, -1)
+}
+
+func (s tallies) Export(ctx context.Context, pollID string) (poll.Tally, error) {
+	return s.load(ctx, pollID, poll.Stamp{Version: -1}, math.MaxInt64)
+}
+
+// load includes the voters if there are no more ballots than mostBallots.
+func (s tallies) load(ctx context.Context, pollID string, known poll.Stamp, mostBallots int64) (poll.Tally, error) {
+	t := poll.Tally{Poll: pollID}
+	tx, err := s.db.reader.BeginTx(ctx, nil)
+	if err != nil {
+		return t, failure(err)
+	}
+	defer func() { _ = tx.Rollback() }() // it only reads
+	err = tx.QueryRowContext(ctx, `SELECT epoch, version, ballots FROM tallies WHERE poll = ?`, pollID).Scan(&t.Epoch, &t.Version, &t.Ballots)
+	if err == nil && t.Stamp != known {
+		t.Counts, err = pairs[poll.Mark, int64](ctx, tx, `SELECT mark, count FROM tally_counts WHERE poll = ? AND count != 0`, pollID)
+	}
+	if err == nil && t.Ballots <= mostBallots {
+		t.Voters, err = pairs[string, poll.Marks](ctx, tx, `SELECT voter, marks FROM tally_voters WHERE poll = ?`, pollID)
+	}
+	return t, failure(err)
+}
+
+func (s tallies) Ballot(ctx context.Context, pollID, voter string) (marks poll.Marks, err error) {
+	err = s.db.reader.QueryRowContext(ctx, `SELECT ifnull((SELECT marks FROM tally_voters WHERE poll = ?1 AND voter = ?2), '')
+		FROM tallies WHERE poll = ?1`, pollID, voter).Scan(&marks)
+	return marks, failure(err)
+}
+
+func (s tallies) Resume(ctx context.Context, g poll.Gate, from poll.Tally) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO tallies
+			(poll, revision, shape, deadline, allow_change, held_until, epoch, version, ballots, archived)
+			VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6, ?7, ?8, ?7) ON CONFLICT DO NOTHING`,
+			g.Poll, g.Revision, g.Shape, g.Deadline, g.AllowChange, from.Epoch, from.Version, from.Ballots))
+		if err != nil || added == 0 {
+			return err
+		}
+		return addToTally(ctx, tx, g.Poll, from.Counts, from.Voters)
+	})
+}
+
+func (s tallies) Archive(ctx context.Context, save func(poll.Tally) error) error {
+	changed, err := pairs[string, int64](ctx, s.db.reader, `SELECT poll, version FROM tallies WHERE version != archived`)
+	if err != nil {
+		return err
+	}
+	var unsaved error
+	for pollID := range changed {
+		// One poll that cannot be saved must not hold up the rest.
+		if err := s.archiveOne(ctx, pollID, save); err != nil && !errors.Is(err, store.ErrNotFound) {
+			unsaved = err
+		}
+	}
+	return unsaved
+}
+
+func (s tallies) archiveOne(ctx context.Context, pollID string, save func(poll.Tally) error) error {
+	t, err := s.load(ctx, pollID, poll.Stamp{}, store.ArchivedVoters)
+	if err != nil {
+		return err
+	}
+	if err := save(t); err != nil {
+		return err
+	}
+	_, err = s.db.exec(ctx, `UPDATE tallies SET archived = ? WHERE poll = ? AND epoch = ?`, t.Version, pollID, t.Epoch)
+	return err
+}
+
+func (s tallies) Delete(ctx context.Context, pollID string) error {
+	_, err := s.db.exec(ctx, `DELETE FROM tallies WHERE poll = ?`, pollID)
+	return err
+}
+
+// pairs returns the rows of a query of two columns as a map.
+func pairs[K comparable, V any](ctx context.Context, from querier, query string, args ...any) (map[K]V, error) {
+	found := map[K]V{}
+	return found, eachRow(ctx, from, func(rows *sql.Rows) error {
+		var key K
+		var value V
+		err := rows.Scan(&key, &value)
+		found[key] = value
+		return err
+	}, query, args...)
+}

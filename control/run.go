@@ -12,6 +12,7 @@ import (
 
 	"waypost/control/internal/api"
 	"waypost/control/internal/service"
+	"waypost/control/internal/web"
 	"waypost/shared/ops"
 	"waypost/shared/store"
 )
@@ -61,7 +62,10 @@ func newHandler(svc *service.Service, env ops.Env) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages := http.NotFoundHandler()
+	pages, err := web.New(svc)
+	if err != nil {
+		return nil, err
+	}
 	return newFrame(env, jsonAPI.Refuse, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if api.Serves(r) {
 			jsonAPI.ServeHTTP(w, r)

@@ -81,6 +81,7 @@ func (tab *Tab) screenshots(name string) {
 	for _, width := range []Width{Phone, Desktop} {
 		for _, theme := range []Theme{Dark, Light} {
 			tab.Show(width, theme)
+			Eval[bool](tab, "scrollTo(0, 0); true")
 			file := filepath.Join(folder, fmt.Sprintf("%s-%d-%s.png", name, width, theme))
 			if err := os.WriteFile(file, Run(tab, chromedp.FullScreenshot(100)), 0o600); err != nil {
 				tab.t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 func TestOnlyWhatASpreadsheetWouldChangeIsGuarded(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "", "plain": "plain", "a=b": "a=b", "é": "é",
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'\t=1", " =1": "' =1", "＝1": "'＝1", "'tis": "''tis",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "\t=1": "'\t=1", "  =1": "'  =1", "＝1": "'＝1", "'tis": "''tis",
 	} {
 		if got := sheet.Guard(text); got != want {
 			t.Errorf("Guard(%q) = %q, want %q", text, got, want)

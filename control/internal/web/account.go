@@ -1,0 +1,40 @@
+package web
+
+import (
+	"net/url"
+
+	"waypost/shared/page"
+)
+
+// submitNamed is submit for one of several forms on a page, which its button names in the field "form".
+func (x *request) submitNamed(name string, defaults url.Values, accept func(*fields) error) *page.Form {
+	if x.r.PostForm.Get("form") != name {
+		return page.NewForm(defaults)
+	}
+	return x.submit(defaults, accept)
+}
+
+type accountView struct {
+	frame
+	Zone, Password, Deletion *page.Form
+}
+
+func (x *request) account() error {
+	return x.show("account", "Account", &accountView{
+		Zone: x.submitNamed("zone", url.Values{"time_zone": {x.chosenZone()}}, func(f *fields) error {
+			_, err := x.svc.SetTimeZone(x.ctx(), x.user, f.text("time_zone"))
+			return x.finish(err, x.r.URL.Path, "Your time zone is saved.")
+		}),
+		Password: x.submitNamed("password", nil, func(f *fields) error {
+			err := x.svc.ChangePassword(x.ctx(), x.user, f.Get("current_password"), f.Get("new_password"))
+			return x.finish(err, x.r.URL.Path, "Your password is changed, and your other logins have ended.")
+		}),
+		Deletion: x.submitNamed("delete", nil, func(f *fields) error {
+			x.allow(longTime)
+			if err := x.svc.DeleteAccount(x.ctx(), x.user, f.Get("password")); err != nil {
+				return err
+			}
+			return x.leave("Your account is deleted.")
+		}),
+	})
+}

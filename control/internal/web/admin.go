@@ -1,0 +1,118 @@
+package web
+
+import (
+	"strings"
+
+	"waypost/control/internal/service"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/page"
+)
+
+const adminRoot = "/app/admin"
+
+// adminFrame is what the pages of the administration share.
+type adminFrame struct {
+	frame
+	Tabs  []entry
+	Form  *page.Form
+	Pager pager
+}
+
+func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
+	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []entry{
+		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"),
+		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"),
+	}}
+}
+
+type reportsView struct {
+	adminFrame
+	Reports []service.Report
+	// Found is what the form looked up.
+	Found service.Subject
+}
+
+func (x *request) reports() error {
+	queue, err := x.svc.Reports(x.ctx(), x.user, x.paging())
+	if err != nil {
+		return err
+	}
+	view := reportsView{adminFrame: x.adminFrame(page.NewForm(x.r.URL.Query()), queue.NextCursor), Reports: queue.Items}
+	if address := strings.TrimSpace(view.Form.Values.Get("url")); address != "" {
+		if view.Found, err = x.svc.LookUp(x.ctx(), x.user, address); err != nil {
+			x.refuse(view.Form, fault.From(err).On("url"))
+		}
+	}
+	return x.show("admin-reports", "Reports", &view)
+}
+
+func (x *request) dismissReport() error {
+	return x.finish(x.svc.DismissReport(x.ctx(), x.user, x.r.PathValue("id")), adminRoot, "The report is dismissed.")
+}
+
+func (x *request) block() error {
+	kind, set := "link", x.svc.BlockLink
+	if x.r.PathValue("kind") == "poll" {
+		kind, set = "poll", x.svc.BlockPoll
+	}
+	blocked, outcome := x.typed().checked("blocked"), " works again."
+	if blocked {
+		outcome = " is blocked."
+	}
+	return x.finish(set(x.ctx(), x.user, x.r.PathValue("id"), blocked), adminRoot, "The "+kind+outcome)
+}
+
+type hostsView struct {
+	adminFrame
+	Hosts []link.BlockedHost
+}
+
+func (x *request) blockedHosts() error {
+	form := x.submit(nil, func(f *fields) error {
+		blocked, err := x.svc.BlockHost(x.ctx(), x.user, f.text("host"), f.text("reason"))
+		return x.finish(err, x.r.URL.Path, "No link leads to "+blocked.Host+" any more.")
+	})
+	hosts, err := x.svc.BlockedHosts(x.ctx(), x.user, x.paging())
+	if err != nil {
+		return err
+	}
+	return x.show("admin-hosts", "Blocked hosts", &hostsView{x.adminFrame(form, hosts.NextCursor), hosts.Items})
+}
+
+func (x *request) unblockHost() error {
+	return x.finish(x.svc.UnblockHost(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/hosts", "The host is unblocked.")
+}
+
+type allDomainsView struct {
+	adminFrame
+	Domains []link.Domain
+	// Workspaces is empty when there are too many to choose from. Names has those that were read, by id.
+	Workspaces []page.Option
+	Names      map[string]string
+}
+
+func (x *request) allDomains() (err error) {
+	view := allDomainsView{Names: map[string]string{}, adminFrame: x.adminFrame(x.submit(nil, func(f *fields) error {
+		added, err := x.svc.AddDomain(x.ctx(), x.user, f.text("host"), f.text("workspace"))
+		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
+	}), "")}
+	if view.Domains, err = x.svc.AllDomains(x.ctx(), x.user); err != nil {
+		return err
+	}
+	workspaces, err := x.svc.AllWorkspaces(x.ctx(), x.user, service.Paging{Limit: service.MaxPage})
+	if err != nil {
+		return err
+	}
+	for _, w := range workspaces.Items {
+		view.Names[w.ID] = w.Name
+		if workspaces.NextCursor == "" {
+			view.Workspaces = append(view.Workspaces, page.Option{Value: w.ID, Label: w.Name + " · " + w.ID})
+		}
+	}
+	return x.show("admin-domains", "Domains", &view)
+}
+
+func (x *request) removeDomain() error {
+	return x.finish(x.svc.RemoveDomain(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
+}

@@ -1,0 +1,70 @@
+// The link form: keeps the UTM fields and the destination in step, and adds and removes rules and variants.
+const form = document.querySelector("#link-form");
+const destination = form.elements.url;
+const utmFields = [...form.querySelectorAll("[name^=utm_]")];
+
+// The address is cut up as text, because the URL class would rewrite the parts that are not ours.
+function parts() {
+  const [, base, query = "", fragment] = destination.value.match(/^([^?#]*)(?:\?([^#]*))?(.*)$/s);
+  return { base, query, fragment };
+}
+
+function readUTM() {
+  const query = new URLSearchParams(parts().query);
+  for (const field of utmFields) field.value = query.get(field.name) ?? "";
+}
+
+function writeUTM({ name, value }) {
+  const { base, query, fragment } = parts();
+  if (!base) return;
+  const pairs = query ? query.split("&") : [];
+  const at = pairs.findIndex((pair) => pair.split("=")[0] === name);
+  pairs.splice(at < 0 ? pairs.length : at, 1, ...(value ? [`${name}=${encodeURIComponent(value)}`] : []));
+  destination.value = base + (pairs.length ? `?${pairs.join("&")}` : "") + fragment;
+}
+
+if (utmFields.every((field) => !field.value)) readUTM();
+destination.addEventListener("input", readUTM);
+for (const field of utmFields) field.addEventListener("input", () => writeUTM(field));
+
+function renumber(group) {
+  const rows = group.querySelectorAll(".repeated");
+  rows.forEach((row, i) => {
+    row.querySelector("legend span").textContent = i + 1;
+    for (const element of row.querySelectorAll("*")) {
+      for (const name of ["id", "name", "for", "aria-describedby"]) {
+        const value = element.getAttribute(name);
+        if (value) element.setAttribute(name, value.replace(/\[\d+\]/, `[${i}]`));
+      }
+    }
+  });
+  group.querySelector("[data-add]").disabled = rows.length >= Number(group.dataset.limit);
+}
+
+function clear(row) {
+  for (const error of row.querySelectorAll(".error")) error.remove();
+  for (const input of row.querySelectorAll("input")) {
+    input.value = "";
+    for (const name of ["aria-invalid", "aria-describedby", "autofocus"]) input.removeAttribute(name);
+  }
+}
+
+form.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-add], [data-remove]");
+  if (!button) return;
+  const group = button.closest("[data-limit]");
+  const rows = [...group.querySelectorAll(".repeated")];
+  const row = button.closest(".repeated");
+  if (!row) {
+    const added = rows.at(-1).cloneNode(true);
+    clear(added);
+    rows.at(-1).after(added);
+    added.querySelector("input").focus();
+  } else if (rows.length > 1) {
+    row.remove();
+    group.querySelector("[data-add]").focus();
+  } else {
+    clear(row);
+  }
+  renumber(group);
+});

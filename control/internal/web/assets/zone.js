@@ -1,0 +1,9 @@
+// Tells the server the browser's time zone, for statistics and for times typed into forms.
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `waypost_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+
+// A form that already shows a time keeps the zone in which the server wrote it.
+for (const field of document.querySelectorAll("[data-browser-zone] [name=tz]")) {
+  const times = [...field.form.querySelectorAll("[type=datetime-local]")];
+  if (!times.some((time) => time.value)) field.value = zone;
+}

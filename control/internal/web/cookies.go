@@ -1,0 +1,59 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"time"
+
+	"waypost/control/internal/caller"
+)
+
+const (
+	flashCookie  = "waypost_flash"
+	manageCookie = "waypost_manage"
+	// zoneCookie is written by zone.js.
+	zoneCookie = "waypost_zone"
+)
+
+// setCookie sets a cookie that is guarded as the session's is. An empty value removes it.
+func (x *request) setCookie(name, value, path string, life time.Duration) {
+	cookie := caller.Cookie(x.svc.BaseURL, value)
+	cookie.Name, cookie.Path = name, path
+	if value != "" {
+		cookie.MaxAge = int(life.Seconds())
+	}
+	http.SetCookie(x.w, cookie)
+}
+
+func (x *request) cookie(name string) string {
+	cookie, err := x.r.Cookie(name)
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+// takeFlash returns the message that the last redirect left, once.
+func (x *request) takeFlash() string {
+	message, err := url.QueryUnescape(x.cookie(flashCookie))
+	if err != nil || message == "" || x.answered {
+		return ""
+	}
+	x.setCookie(flashCookie, "", "/", 0)
+	return message
+}
+
+// chosenZone is the time zone in the user's account, or "".
+func (x *request) chosenZone() string {
+	if x.user.User == nil {
+		return ""
+	}
+	return x.user.User.TimeZone
+}
+
+// zone is the reader's time zone: the one they chose, else their browser's, else UTC.
+func (x *request) zone() *time.Location {
+	zone, _ := loadZone(cmp.Or(x.chosenZone(), x.cookie(zoneCookie)))
+	return zone
+}

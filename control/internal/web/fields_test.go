@@ -1,0 +1,65 @@
+package web
+
+import (
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"waypost/shared/fault"
+	"waypost/shared/link"
+)
+
+func TestATypedTimeIsReadInTheFormsZone(t *testing.T) {
+	secondHalfOfRepeatedHour := time.Date(2030, 11, 3, 6, 30, 15, 0, time.UTC)
+	for name, test := range map[string]struct{ typed, zone, want, refused string }{
+		"ahead of UTC":              {typed: "2030-01-31T17:00", zone: "Asia/Kolkata", want: "2030-01-31T11:30:00Z"},
+		"without a zone":            {typed: "2030-01-31T17:00", want: "2030-01-31T17:00:00Z"},
+		"untouched keeps the time":  {typed: "2030-11-03T01:30", zone: "America/New_York", want: "2030-11-03T06:30:15Z"},
+		"emptied is never":          {want: "0001-01-01T00:00:00Z"},
+		"skipped by a clock change": {typed: "2030-03-31T02:30", zone: "Europe/Berlin", refused: "at"},
+		"not a time":                {typed: "soon", refused: "at"},
+		"not a zone":                {typed: "2030-01-31T17:00", zone: "Local", refused: "tz"},
+	} {
+		f := fields{Values: url.Values{"at": {test.typed}, "tz": {test.zone}}}
+		got := f.moment("at", secondHalfOfRepeatedHour).Format(time.RFC3339)
+		if test.refused == "" && (f.err != nil || got != test.want) || test.refused != "" && fault.From(f.err).Field != test.refused {
+			t.Errorf("%s: got %s, %v", name, got, f.err)
+		}
+	}
+}
+
+func TestTheUTMBuilderChangesOnlyItsOwnParameters(t *testing.T) {
+	for typed, want := range map[string]string{
+		"https://example.com/a%20b?x&y=c+d#top":       "https://example.com/a%20b?x&y=c+d&utm_source=a+%26+b#top",
+		"https://example.com/?utm_source=old&z=1":     "https://example.com/?z=1&utm_source=a+%26+b",
+		"https://example.com/?utm_source=a%20%26%20b": "https://example.com/?utm_source=a%20%26%20b",
+		"": "",
+	} {
+		f := fields{Values: url.Values{"url": {typed}, "utm_source": {"a & b"}}}
+		if got := f.destination(); got != want {
+			t.Errorf("%q became %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestAnUntouchedLinkFormGivesTheLinkBack(t *testing.T) {
+	want := link.Link{Tags: []string{"a, b", "c"}, Options: link.Options{
+		Rules:    []link.Rule{{Countries: []string{"DE", "AT"}, URL: "https://a.example"}, {Languages: []string{"fr"}, URL: "https://b.example"}},
+		Variants: []link.Variant{{URL: "https://c.example", Weight: 3}},
+	}}
+	f := fields{Values: linkValues(&want, time.UTC)}
+	got := link.Link{Tags: f.tags(want.Tags), Options: link.Options{Rules: f.rules(), Variants: f.variants()}}
+	if diff := cmp.Diff(want, got); diff != "" || f.err != nil {
+		t.Error(diff, f.err)
+	}
+}
+
+func TestAnErrorNamesTheRowAsItIsShownAgain(t *testing.T) {
+	f := fields{Values: url.Values{"variants[0].url": {" "}, "variants[2].url": {"a.example"}, "variants[2].weight": {"half"}}}
+	f.variants()
+	if field := fault.From(f.err).Field; field != "variants[0].weight" || f.Get(field) != "half" || f.Has("variants[2].url") {
+		t.Errorf("the error is on %q, and the form holds %v", field, f.Values)
+	}
+}

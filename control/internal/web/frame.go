@@ -1,0 +1,169 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/page"
+)
+
+// frame is what every view holds beside its own data.
+type frame struct {
+	page.Meta
+	Nav   navigation
+	Flash string
+	// Private is the private link, on the page that it opens.
+	Private string
+	// GuessZone lets a script put the browser's time zone into a form.
+	GuessZone bool
+}
+
+// navigation is the dashboard's menu. Public pages fill in only Email.
+type navigation struct {
+	Root, Email string
+	Workspace   service.Workspace
+	Workspaces  []service.Workspace
+	Groups      [][]entry
+	// Edits and Manages keep a page from offering what the service would refuse.
+	Edits, Manages bool
+}
+
+// entry is a link in a menu or a row of tabs.
+type entry struct {
+	Label, URL, Icon string
+	Current          bool
+}
+
+type badge struct{ Label, Tone string }
+
+// confirmation is an action that asks first.
+type confirmation struct{ Action, Verb, Question, Consequence string }
+
+// revealed is a token or a link that is shown once.
+type revealed struct{ Title, Text, Note string }
+
+type pager struct{ First, Next string }
+
+func (x *request) publicFrame(title string) frame {
+	f := frame{
+		Meta:  page.Meta{Title: title, Scripts: []string{"zone.js"}, Menu: []page.Action{{Label: "Log in", URL: "/app/login"}}},
+		Flash: x.takeFlash(), GuessZone: x.chosenZone() == "" && !x.posted(),
+	}
+	if x.user.LoggedIn() {
+		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: "Dashboard", URL: "/app"}}
+	} else if x.svc.Signup == service.SignupOpen {
+		f.Menu = append(f.Menu, page.Action{Label: "Sign up", URL: "/app/signup"})
+	}
+	return f
+}
+
+// frame returns the frame of a private page or else of the dashboard.
+func (x *request) frame(title string) (f frame, err error) {
+	f = x.publicFrame(title)
+	if m := x.managed; m != nil {
+		f.Private = x.svc.BaseURL.String() + m.path + "?token=" + url.QueryEscape(m.token)
+		return f, nil
+	}
+	f.Layout = page.App
+	f.Nav.Root, f.Nav.Edits, f.Nav.Manages = x.root(), x.actor.Can(account.Editor), x.actor.Can(account.Owner)
+	f.Nav.Groups = x.menu()
+	f.Nav.Workspaces, err = x.svc.Workspaces(x.ctx(), x.user)
+	for _, w := range f.Nav.Workspaces {
+		if w.ID == x.actor.Workspace {
+			f.Nav.Workspace = w
+		}
+	}
+	return f, err
+}
+
+// framed is a view that embeds a frame.
+type framed interface {
+	page.View
+	setFrame(frame)
+}
+
+func (f *frame) setFrame(to frame) { *f = to }
+
+// show renders a view in the frame of the dashboard.
+func (x *request) show(name, title string, view framed) error {
+	if x.answered {
+		return nil
+	}
+	f, err := x.frame(title)
+	if err != nil {
+		return err
+	}
+	view.setFrame(f)
+	return x.render(name, view)
+}
+
+func (x *request) menu() [][]entry {
+	item := func(label, path, icon string) entry {
+		return entry{label, path, icon, strings.HasPrefix(x.r.URL.Path, path)}
+	}
+	root := x.root()
+	groups := [][]entry{
+		{item("Links", root+"/links", "link"), item("Overview", root+"/overview", "chart"), item("Polls", root+"/polls", "poll")},
+		{
+			item("Members", root+"/members", "users"), item("Domains", root+"/domains", "globe"),
+			item("API keys", root+"/keys", "key"), item("Import and export", root+"/import", "transfer"),
+		},
+	}
+	if x.user.Admin() {
+		groups = append(groups, []entry{item("Administration", adminRoot, "shield")})
+	}
+	return groups
+}
+
+func (x *request) tab(label, path string) entry {
+	return entry{Label: label, URL: path, Current: x.r.URL.Path == path}
+}
+
+func workspacePath(id string) string { return "/app/w/" + id }
+
+func (x *request) root() string { return workspacePath(x.actor.Workspace) }
+
+// list is the page that lists "links" or "polls". Without an account that is the start page.
+func (x *request) list(kind string) string {
+	if x.managed != nil {
+		return "/"
+	}
+	return x.root() + "/" + kind
+}
+
+// self is the first page of the link or poll in the path.
+func (x *request) self(kind string) string {
+	if x.managed != nil {
+		return x.managed.path
+	}
+	return x.list(kind) + "/" + url.PathEscape(x.r.PathValue("id"))
+}
+
+// inThisWorkspace refuses to show one workspace's link or poll in the frame of another.
+func (x *request) inThisWorkspace(workspace string) error {
+	if workspace != x.actor.Workspace {
+		return fault.New(fault.NotFound, "This belongs to another of your workspaces.")
+	}
+	return nil
+}
+
+func (x *request) paging() service.Paging {
+	return service.Paging{Cursor: x.r.URL.Query().Get("cursor")}
+}
+
+func (x *request) pager(nextCursor string) pager {
+	var p pager
+	query := x.r.URL.Query()
+	if query.Has("cursor") {
+		query.Del("cursor")
+		p.First = "?" + query.Encode()
+	}
+	if nextCursor != "" {
+		query.Set("cursor", nextCursor)
+		p.Next = "?" + query.Encode()
+	}
+	return p
+}

@@ -1,0 +1,81 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/page"
+)
+
+const day = 24 * time.Hour
+
+type homeView struct {
+	frame
+	Form       *page.Form
+	MayShorten bool
+	Lifetimes  []page.Option
+}
+
+func (x *request) home() error {
+	view := homeView{MayShorten: x.user.LoggedIn() || x.svc.AnonymousLinks(), Lifetimes: x.lifetimes()}
+	view.Form = x.submit(nil, func(f *fields) error {
+		in := service.LinkInput{URL: service.Set(f.text("url")), Alias: f.text("alias"), Expiry: service.Expiry{In: f.text("expires_in")}}
+		made, err := x.svc.CreateLink(x.ctx(), x.actor, in)
+		if err == nil && made.ManageToken != "" {
+			return x.openManaged("links", made.ID, made.ManageToken)
+		}
+		return x.finish(err, x.list("links")+"/"+made.ID+"/share", "Your link is ready.")
+	})
+	view.frame = x.publicFrame("Short links and live polls")
+	view.Description = "Shorten an address, or ask a room a question and watch the answers arrive."
+	view.URL, view.Indexed = x.svc.BaseURL.String(), true
+	return x.render("home", view)
+}
+
+// lifetimes offers the server's default, and the usual spans that are shorter.
+func (x *request) lifetimes() []page.Option {
+	options := []page.Option{{Label: "Never"}}
+	if x.svc.LinkTTL > 0 {
+		options[0].Label = showSpan(x.svc.LinkTTL)
+	}
+	for _, span := range []time.Duration{30 * day, 7 * day, day, time.Hour} {
+		if x.svc.LinkTTL == 0 || span < x.svc.LinkTTL {
+			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: showSpan(span)})
+		}
+	}
+	return options
+}
+
+// showSpan words a duration in the largest unit that divides it.
+func showSpan(span time.Duration) string {
+	for _, unit := range []struct {
+		name string
+		span time.Duration
+	}{{"year", 365 * day}, {"day", day}, {"hour", time.Hour}, {"minute", time.Minute}} {
+		if span == unit.span {
+			return "1 " + unit.name
+		} else if span%unit.span == 0 {
+			return fmt.Sprintf("%d %ss", span/unit.span, unit.name)
+		}
+	}
+	return span.String()
+}
+
+type formView struct {
+	frame
+	Form *page.Form
+}
+
+// report receives the form of a link's preview page, and shows it again when it is refused.
+func (x *request) report() error {
+	form := x.submit(nil, func(f *fields) error {
+		return x.finish(x.svc.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
+	})
+	return x.render("report", formView{x.publicFrame("Report a link"), form})
+}
+
+func (x *request) reported() error {
+	return x.render(page.NoticePage, page.NewNotice(http.StatusOK, "Thank you", "Your report is in the administrators' queue."))
+}

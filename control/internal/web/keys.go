@@ -1,0 +1,45 @@
+package web
+
+import (
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+	"waypost/shared/link"
+	"waypost/shared/page"
+)
+
+type keysView struct {
+	frame
+	Form   *page.Form
+	Secret revealed
+	Keys   []account.APIKey
+}
+
+func (x *request) keys() (err error) {
+	var view keysView
+	view.Form = x.submit(nil, func(f *fields) error {
+		in := service.APIKeyInput{Name: f.text("name")}
+		for _, scope := range f.list("scopes", " ") {
+			in.Scopes = append(in.Scopes, account.Scope(scope))
+		}
+		if life := f.text("expires_in"); life != "never" {
+			span, err := link.ParseSpan(life)
+			if err != nil {
+				return err
+			}
+			in.ExpiresAt = x.svc.Clock().Add(span)
+		}
+		_, token, err := x.svc.CreateAPIKey(x.ctx(), x.actor, in)
+		if err == nil {
+			view.Secret = revealed{Title: "Your new key", Text: token}
+		}
+		return err
+	})
+	if view.Keys, err = x.svc.APIKeys(x.ctx(), x.actor); err != nil {
+		return err
+	}
+	return x.show("keys", "API keys", &view)
+}
+
+func (x *request) deleteKey() error {
+	return x.finish(x.svc.DeleteAPIKey(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/keys", "The key is revoked.")
+}

@@ -1,0 +1,132 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"waypost/shared/link"
+)
+
+// repeated is a part of the link form that has one row for each rule or variant.
+type repeated struct {
+	list    string
+	columns []string
+	Limit   int
+	Rows    []row
+}
+
+// row names its fields as the services name them in errors: rules[0].url.
+type row struct {
+	list  string
+	index int
+}
+
+func (r row) Number() int { return r.index + 1 }
+
+func (r row) Field(column string) string { return fmt.Sprintf("%s[%d].%s", r.list, r.index, column) }
+
+func ruleRows(values url.Values) repeated {
+	return repeated{list: "rules", columns: []string{"countries", "systems", "devices", "languages", "url"}, Limit: link.MaxRules}.gather(values)
+}
+
+func variantRows(values url.Values) repeated {
+	return repeated{list: "variants", columns: []string{"url", "weight"}, Limit: link.MaxVariants}.gather(values)
+}
+
+// gather finds the filled rows and moves them together in values, so that a row's number is its place in the link.
+func (g repeated) gather(values url.Values) repeated {
+	for i := range g.Limit {
+		from, to := row{g.list, i}, row{g.list, len(g.Rows)}
+		if !slices.ContainsFunc(g.columns, func(c string) bool { return strings.TrimSpace(values.Get(from.Field(c))) != "" }) {
+			continue
+		}
+		for _, column := range g.columns {
+			typed := values.Get(from.Field(column))
+			values.Del(from.Field(column))
+			values.Set(to.Field(column), typed)
+		}
+		g.Rows = append(g.Rows, to)
+	}
+	return g
+}
+
+// withBlank adds an empty row to type into, where there is room for one.
+func (g repeated) withBlank() repeated {
+	if len(g.Rows) < g.Limit {
+		g.Rows = append(g.Rows, row{g.list, len(g.Rows)})
+	}
+	return g
+}
+
+func (f *fields) rules() []link.Rule {
+	var rules []link.Rule
+	for _, r := range ruleRows(f.Values).Rows {
+		rules = append(rules, link.Rule{
+			Countries: f.list(r.Field("countries"), ","), Systems: f.list(r.Field("systems"), ","),
+			Devices: f.list(r.Field("devices"), ","), Languages: f.list(r.Field("languages"), ","),
+			URL: f.text(r.Field("url")),
+		})
+	}
+	return rules
+}
+
+func (f *fields) variants() []link.Variant {
+	var variants []link.Variant
+	for _, r := range variantRows(f.Values).Rows {
+		variants = append(variants, link.Variant{URL: f.text(r.Field("url")), Weight: f.count(r.Field("weight"))})
+	}
+	return variants
+}
+
+// tags reads the list of tags. A field that still shows was gives was itself, whose tags may hold commas.
+func (f *fields) tags(was []string) []string {
+	if f.text("tags") == strings.Join(was, ", ") {
+		return was
+	}
+	return f.list("tags", ",")
+}
+
+// destination returns the typed address with the UTM fields that it does not already say. Its other bytes stay.
+func (f *fields) destination() string {
+	address := f.text("url")
+	beforeFragment, _, _ := strings.Cut(address, "#")
+	_, query, _ := strings.Cut(beforeFragment, "?")
+	said, _ := url.ParseQuery(query) // what does not parse says nothing
+	var pairs []string
+	for _, name := range []string{"utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"} {
+		if value := f.text(name); value != "" && value != strings.TrimSpace(said.Get(name)) {
+			pairs = append(pairs, name+"="+url.QueryEscape(value))
+		}
+	}
+	if address == "" {
+		return ""
+	}
+	return link.WithQuery(address, strings.Join(pairs, "&"))
+}
+
+// linkValues fills the link form.
+func linkValues(l *link.Link, zone *time.Location) url.Values {
+	values := url.Values{
+		"url": {l.URL}, "domain": {l.Domain}, "alias": {l.Key}, "title": {l.Title}, "tags": {strings.Join(l.Tags, ", ")},
+		"tz": {zone.String()}, "starts_at": {showMoment(l.StartsAt, zone)}, "expires_at": {showMoment(l.ExpiresAt, zone)},
+		"max_visits": {showCount(l.MaxVisits)}, "fallback_url": {l.FallbackURL},
+		"forward_query": {showChecked(l.ForwardQuery)}, "disabled": {showChecked(l.Disabled)},
+	}
+	for i, rule := range l.Rules {
+		r := row{"rules", i}
+		values.Set(r.Field("countries"), strings.Join(rule.Countries, ", "))
+		values.Set(r.Field("systems"), strings.Join(rule.Systems, ", "))
+		values.Set(r.Field("devices"), strings.Join(rule.Devices, ", "))
+		values.Set(r.Field("languages"), strings.Join(rule.Languages, ", "))
+		values.Set(r.Field("url"), rule.URL)
+	}
+	for i, variant := range l.Variants {
+		r := row{"variants", i}
+		values.Set(r.Field("url"), variant.URL)
+		values.Set(r.Field("weight"), showCount(variant.Weight))
+	}
+	return values
+}

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"waypost/control/internal/service"
+	"waypost/shared/click"
+	"waypost/shared/link"
+	"waypost/shared/page"
+)
+
+type linkFormView struct {
+	linkFrame
+	Form            *page.Form
+	Domains         []page.Option
+	Rules, Variants repeated
+	ExpiryHint      string
+}
+
+func (linkFormView) Systems() []string { return click.Systems() }
+
+func (linkFormView) Devices() []string { return click.Devices() }
+
+// Uses reports whether a field whose name begins with one of the prefixes is filled in.
+func (v linkFormView) Uses(prefixes ...string) bool {
+	for name := range v.Form.Values {
+		if v.Form.Values.Get(name) != "" && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (v linkFormView) PasswordHint() string {
+	if v.Link.Protected() {
+		return "One is set. Leave empty to keep it."
+	}
+	if v.Form.Refused() && v.Uses("password") {
+		return "Type the password again."
+	}
+	return "Visitors must type it first."
+}
+
+// linkInput reads the whole link form. was is the link as it is stored, or the zero link.
+func (f *fields) linkInput(was *link.Link) service.LinkInput {
+	in := service.LinkInput{
+		URL:          service.Set(f.destination()),
+		Alias:        f.text("alias"),
+		Domain:       service.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
+		Title:        service.Set(f.text("title")),
+		Tags:         service.Set(f.tags(was.Tags)),
+		StartsAt:     service.Set(f.moment("starts_at", was.StartsAt)),
+		MaxVisits:    service.Set(int64(f.count("max_visits"))),
+		FallbackURL:  service.Set(f.text("fallback_url")),
+		ForwardQuery: service.Set(f.checked("forward_query")),
+		Rules:        service.Set(f.rules()),
+		Variants:     service.Set(f.variants()),
+		Disabled:     service.Set(f.checked("disabled")),
+		Password:     service.Field[string]{Set: f.checked("password") || f.checked("no_password"), Value: f.Get("password")},
+	}
+	end := f.moment("expires_at", was.ExpiresAt)
+	if f.checked("never") && !end.IsZero() {
+		f.refuse("expires_at", "Give a time or choose that the link never expires, not both.")
+	}
+	// A new link without a time gets the server's default.
+	if was.ID != "" || !end.IsZero() || f.checked("never") {
+		in.Expiry.At = service.Set(end)
+	}
+	return in
+}
+
+func (x *request) newLink() (err error) {
+	view := linkFormView{ExpiryHint: "Empty means never."}
+	if x.svc.LinkTTL > 0 {
+		view.ExpiryHint = "Empty means after " + showSpan(x.svc.LinkTTL) + "."
+	}
+	view.Form = x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
+		in := f.linkInput(&link.Link{})
+		if f.err != nil {
+			return f.err
+		}
+		made, err := x.svc.CreateLink(x.ctx(), x.actor, in)
+		return x.finish(err, x.list("links"), "Your link is ready: "+made.ShortURL)
+	})
+	if view.frame, err = x.frame("New link"); err != nil {
+		return err
+	}
+	return x.renderLinkForm(view)
+}
+
+func (x *request) editLink() (err error) {
+	view := linkFormView{ExpiryHint: "Empty means never."}
+	if view.linkFrame, err = x.linkFrame(); err != nil {
+		return err
+	}
+	was := &view.Link.Link.Link
+	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
+		return x.saveLink(f, f.linkInput(was))
+	})
+	return x.renderLinkForm(view)
+}
+
+func (x *request) saveLink(f *fields, in service.LinkInput) error {
+	if f.err != nil {
+		return f.err
+	}
+	_, err := x.svc.EditLink(x.ctx(), x.actor, x.r.PathValue("id"), in)
+	return x.finish(err, x.r.URL.Path, "Your changes are saved.")
+}
+
+func (x *request) renderLinkForm(view linkFormView) error {
+	domains, err := x.svc.Domains(x.ctx(), x.actor)
+	if err != nil {
+		return err
+	}
+	view.Domains = []page.Option{{Label: x.svc.BaseURL.Host}}
+	for _, d := range domains {
+		view.Domains = append(view.Domains, page.Option{Value: d.Host, Label: d.Host})
+	}
+	// A link on a domain that the workspace has lost must not move by being saved.
+	if on := view.Link.Domain; !slices.ContainsFunc(view.Domains, func(o page.Option) bool { return o.Value == on }) {
+		view.Domains = append(view.Domains, page.Option{Value: on, Label: on})
+	}
+	view.Rules, view.Variants = ruleRows(view.Form.Values).withBlank(), variantRows(view.Form.Values).withBlank()
+	view.Scripts = append(view.Scripts, "linkform.js")
+	return x.render("link-form", view)
+}

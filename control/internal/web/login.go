@@ -1,0 +1,128 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"waypost/control/internal/caller"
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+	"waypost/shared/page"
+)
+
+type credentialsView struct {
+	frame
+	Form *page.Form
+	// Next is the page to go on to, and Here is this one.
+	Next, Here string
+	SignupOpen bool
+	Ticket     service.Ticket
+}
+
+func (credentialsView) PasswordHint() string {
+	return fmt.Sprintf("At least %d characters.", service.MinPassword)
+}
+
+func (x *request) credentialsView(title string, accept func(*fields) error) credentialsView {
+	form := x.submit(nil, accept)
+	return credentialsView{
+		frame: x.publicFrame(title), Form: form, Next: localPage(x.r.URL.Query().Get("next")), Here: x.r.URL.Path,
+		SignupOpen: x.svc.Signup == service.SignupOpen,
+	}
+}
+
+// localPage returns target if it is one of this package's pages, else "". A short link is not one: it leads anywhere.
+func localPage(target string) string {
+	u, err := url.Parse(target)
+	if err != nil {
+		return ""
+	}
+	clean := url.URL{Path: path.Clean(u.Path), RawQuery: u.RawQuery}
+	if clean.Path == "/create" || strings.HasPrefix(clean.Path, "/app/") || strings.HasPrefix(clean.Path, managePrefix) {
+		return clean.String()
+	}
+	return ""
+}
+
+func (x *request) next() string { return cmp.Or(localPage(x.r.URL.Query().Get("next")), "/app") }
+
+// enter gives the browser a new session and sends it on.
+func (x *request) enter(login service.Login, err error, path string) error {
+	if err != nil {
+		return err
+	}
+	http.SetCookie(x.w, caller.Cookie(x.svc.BaseURL, login.Token))
+	return x.redirect(path, "")
+}
+
+func (x *request) dashboard() error { return x.redirect(x.list("links"), "") }
+
+func (x *request) logIn() error {
+	if x.user.LoggedIn() && !x.posted() {
+		return x.redirect(x.next(), "")
+	}
+	return x.render("login", x.credentialsView("Log in", func(f *fields) error {
+		login, err := x.svc.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
+		return x.enter(login, err, x.next())
+	}))
+}
+
+func (x *request) signUp() error {
+	if x.user.LoggedIn() && !x.posted() {
+		return x.redirect(x.next(), "")
+	}
+	return x.render("signup", x.credentialsView("Create an account", func(f *fields) error {
+		login, err := x.svc.SignUp(x.ctx(), x.actor, service.Signup{Email: f.text("email"), Password: f.Get("password")})
+		return x.enter(login, err, x.next())
+	}))
+}
+
+func (x *request) logOut() error {
+	if x.user.LoggedIn() {
+		if err := x.svc.LogOut(x.ctx(), x.user); err != nil {
+			return err
+		}
+	}
+	return x.leave("You are logged out.")
+}
+
+func (x *request) leave(message string) error {
+	http.SetCookie(x.w, caller.Cookie(x.svc.BaseURL, ""))
+	return x.redirect("/app/login", message)
+}
+
+// useTicket is the page of a one-time link. Only its form spends the link, so a mail scanner does not.
+func (x *request) useTicket() error {
+	token := x.r.PathValue("token")
+	ticket, err := x.svc.Ticket(x.ctx(), token)
+	if err != nil {
+		return err
+	}
+	title, home := "Create your account", "/app"
+	switch {
+	case ticket.Purpose == account.PasswordReset:
+		title = "Choose a new password"
+	case ticket.Purpose == account.FirstAdmin:
+		title = "Set up Waypost"
+	case ticket.Workspace != "":
+		title, home = "Join "+ticket.WorkspaceName, workspacePath(ticket.Workspace)
+	}
+	view := x.credentialsView(title, func(f *fields) error {
+		switch {
+		case ticket.Purpose == account.PasswordReset:
+			login, err := x.svc.ResetPassword(x.ctx(), x.actor, token, f.Get("password"))
+			return x.enter(login, err, home)
+		case x.user.LoggedIn():
+			_, err := x.svc.AcceptInvitation(x.ctx(), x.user, token)
+			return x.finish(err, home, "")
+		}
+		login, err := x.svc.SignUp(x.ctx(), x.actor, service.Signup{Email: f.text("email"), Password: f.Get("password"), Ticket: token})
+		return x.enter(login, err, home)
+	})
+	view.Ticket = ticket
+	return x.render("ticket", view)
+}

@@ -1,0 +1,81 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"time"
+
+	"waypost/control/internal/service"
+	"waypost/shared/fault"
+)
+
+const (
+	managePrefix     = "/_/manage/"
+	manageCookieLife = 400 * 24 * time.Hour
+)
+
+// managed is the private page of a link or a poll that was made without an account.
+type managed struct{ path, token string }
+
+// managePath is the private page of one of "links" or "polls".
+func managePath(kind, id string) string { return managePrefix + kind + "/" + url.PathEscape(id) }
+
+// openManaged sends the browser to a private page. The token travels in a cookie for that page alone,
+// so it is in no form, no history and no address bar that a room might see.
+func (x *request) openManaged(kind, id, token string) error {
+	x.setCookie(manageCookie, token, managePath(kind, id), manageCookieLife)
+	return x.redirect(managePath(kind, id), "")
+}
+
+// withToken is the step that acts with the manage token, from the private link or else from the cookie.
+// exists tries a private link first, so that a mistyped one does not replace a good cookie.
+func withToken(kind string, exists handler) handler {
+	return func(x *request) (err error) {
+		id, given := x.r.PathValue("id"), x.r.URL.Query().Get("token")
+		x.managed = &managed{path: managePath(kind, id), token: cmp.Or(given, x.cookie(manageCookie))}
+		if x.actor, err = x.authenticate(x.managed.token, ""); err == nil && x.actor.User == nil {
+			err = exists(x)
+		}
+		if x.actor.User != nil || err != nil && fault.From(err).Code.Status() < http.StatusInternalServerError {
+			return fault.New(fault.NotFound, "This page opens only with its whole private link, and only until what it manages is deleted or moved to an account.")
+		}
+		if err != nil || given == "" {
+			return err
+		}
+		return x.openManaged(kind, id, given)
+	}
+}
+
+func (x *request) linkExists() error {
+	_, err := x.svc.Link(x.ctx(), x.actor, x.r.PathValue("id"))
+	return err
+}
+
+func (x *request) manageLink() error {
+	view, err := x.linkShareView()
+	if err != nil {
+		return err
+	}
+	was := &view.Link.Link.Link
+	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
+		end := service.Set(f.moment("expires_at", was.ExpiresAt))
+		return x.saveLink(f, service.LinkInput{URL: service.Set(f.text("url")), Expiry: service.Expiry{At: end}})
+	})
+	return x.render("link-manage", view)
+}
+
+func (x *request) pollExists() error {
+	_, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	return err
+}
+
+func (x *request) claimLink() error {
+	l, err := x.svc.ClaimLink(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
+	return x.finish(err, workspacePath(l.Workspace)+"/links/"+l.ID, "The link is now in your workspace.")
+}
+
+func (x *request) claimPoll() error {
+	p, err := x.svc.ClaimPoll(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
+	return x.finish(err, workspacePath(p.Workspace)+"/polls/"+p.ID, "The poll is now in your workspace.")
+}

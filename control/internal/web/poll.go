@@ -1,0 +1,117 @@
+package web
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"strings"
+
+	"waypost/shared/page"
+	"waypost/shared/page/pollview"
+	"waypost/shared/page/qr"
+	"waypost/shared/poll"
+)
+
+// pollView is the owner's page of one poll, in a workspace or under a private link.
+type pollView struct {
+	frame
+	Poll             shownPoll
+	Self             string
+	Code             qr.Code
+	Results          pollview.Results
+	Form, InviteForm *page.Form
+	// Invites holds the links that were just made, one a line.
+	Invites string
+}
+
+func (v *pollView) ByInvite() bool { return v.Poll.OneVotePer == poll.PerInvite }
+
+// Embed is the HTML that puts the poll into another page.
+func (v *pollView) Embed() string {
+	return fmt.Sprintf(`<iframe src="%s/embed" title="%s" width="100%%" height="480" style="border:0"></iframe>`,
+		html.EscapeString(v.Poll.PageURL), html.EscapeString(v.Poll.Title))
+}
+
+func (x *request) pollView() (*pollView, error) {
+	p, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	if err := x.inThisWorkspace(p.Workspace); err != nil {
+		return nil, err
+	}
+	results, err := x.svc.PollResults(x.ctx(), x.actor, p.ID)
+	if err != nil {
+		return nil, err
+	}
+	zone := x.zone()
+	view := &pollView{Poll: shownPoll{p}, Self: x.self("polls"), Results: pollview.New(results), InviteForm: page.NewForm(nil)}
+	view.Form = page.NewForm(url.Values{
+		"title": {p.Title}, "options": {strings.Join(p.Options, "\n")}, "show_results": {string(p.ShowResults)},
+		"tz": {zone.String()}, "closes_at": {showMoment(p.ClosesAt, zone)}, "expires_at": {showMoment(p.ExpiresAt, zone)},
+	})
+	view.Code, err = qr.New(p.PageURL)
+	return view, err
+}
+
+func (x *request) editPoll() error {
+	view, err := x.pollView()
+	if err != nil {
+		return err
+	}
+	view.Form = x.submit(view.Form.Values, func(f *fields) error {
+		in := f.pollInput(&view.Poll.Poll.Poll)
+		if f.err != nil {
+			return f.err
+		}
+		_, err := x.svc.EditPoll(x.ctx(), x.actor, view.Poll.ID, in)
+		return x.finish(err, view.Self, "Your changes are saved.")
+	})
+	return x.show("poll", view.Poll.Title, view)
+}
+
+func (x *request) invitePollVoters() error {
+	view, err := x.pollView()
+	if err != nil {
+		return err
+	}
+	view.InviteForm = x.submit(nil, func(f *fields) error {
+		count := f.count("count")
+		if f.err != nil {
+			return f.err
+		}
+		invites, err := x.svc.CreatePollInvites(x.ctx(), x.actor, view.Poll.ID, count)
+		links := make([]string, len(invites))
+		for i, invite := range invites {
+			links[i] = invite.URL
+		}
+		view.Invites = strings.Join(links, "\n")
+		return err
+	})
+	return x.show("poll", view.Poll.Title, view)
+}
+
+func (x *request) pollCode() error {
+	p, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return x.downloadCode(p.ID, p.PageURL)
+}
+
+func (x *request) pollCSV() error {
+	results, err := x.svc.PollResults(x.ctx(), x.actor, x.r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return x.download(results.Poll.ID+".csv", csvType, func() error { return pollview.CSV(x, results) })
+}
+
+func (x *request) closePoll() error {
+	_, err := x.svc.ClosePoll(x.ctx(), x.actor, x.r.PathValue("id"))
+	return x.finish(err, x.self("polls"), "The poll is closed.")
+}
+
+func (x *request) deletePoll() error {
+	return x.finish(x.svc.DeletePoll(x.ctx(), x.actor, x.r.PathValue("id")), x.list("polls"), "The poll is deleted.")
+}

@@ -1,0 +1,187 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"mime"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"waypost/control/internal/caller"
+	"waypost/control/internal/service"
+	"waypost/shared/fault"
+	"waypost/shared/page"
+)
+
+const (
+	maxForm  = 64 << 10
+	formTime = 30 * time.Second
+	// longTime is for work on every link of a workspace.
+	longTime = time.Hour
+)
+
+// request is one request with what the steps before a handler have found out.
+type request struct {
+	*site
+	w http.ResponseWriter
+	r *http.Request
+
+	// user is whoever is logged in, or a stranger. actor is on whose behalf the service is called:
+	// the user in the workspace of the path, or the holder of a manage token.
+	user, actor service.Actor
+	// managed is set on the private page of a link or poll that has no workspace.
+	managed *managed
+
+	status   int
+	answered bool
+}
+
+func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
+	setHeaders(w, page.Headers(page.Strict))
+	stranger := service.Actor{Address: caller.Of(r).Address}
+	return &request{site: s, w: w, r: r, user: stranger, actor: stranger, status: http.StatusOK}
+}
+
+func (x *request) ctx() context.Context { return x.r.Context() }
+
+// admit refuses posts from other sites, reads the form, and finds out who is logged in.
+func (x *request) admit() error {
+	if x.origin.Check(x.r) != nil {
+		return fault.New(fault.Forbidden, "This form was sent from another site. Open the page here and send it again.")
+	}
+	x.allow(formTime)
+	if x.posted() {
+		// ParseForm leaves the body of an upload alone, and its handler reads it under a limit of its own.
+		upload := x.r.Body
+		x.r.Body = http.MaxBytesReader(x.w, upload, maxForm)
+		err := x.r.ParseForm()
+		x.r.Body = upload
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return fault.New(fault.TooLarge, "A form holds at most 64 KiB. Go back and shorten what you typed.")
+		} else if err != nil {
+			return fault.New(fault.InvalidRequest, "The form could not be read. Go back and send it again.")
+		}
+	}
+	user, err := x.authenticate(caller.Session(x.r), "")
+	if fault.Is(err, fault.Unauthorized) {
+		return nil
+	}
+	x.user, x.actor = user, user
+	return err
+}
+
+func (x *request) authenticate(token, workspace string) (service.Actor, error) {
+	return x.svc.Authenticate(x.ctx(), service.Credentials{Address: x.user.Address, Token: token, Workspace: workspace})
+}
+
+// allow gives the client this long to send its body and to take the answer.
+func (x *request) allow(span time.Duration) {
+	connection, end := http.NewResponseController(x.w), time.Now().Add(span)
+	// These fail only where there is no connection to time out.
+	_, _ = connection.SetReadDeadline(end), connection.SetWriteDeadline(end.Add(formTime))
+}
+
+func (x *request) posted() bool { return x.r.Method == http.MethodPost }
+
+// typed returns the fields that were posted.
+func (x *request) typed() *fields { return &fields{Values: x.r.PostForm} }
+
+// submit returns the form to show: with the defaults, or, when it was posted, with what was typed and the error
+// of accept. An accept that redirects has answered, and rendering is then skipped.
+func (x *request) submit(defaults url.Values, accept func(*fields) error) *page.Form {
+	if !x.posted() {
+		return page.NewForm(defaults)
+	}
+	typed := x.typed()
+	if err := accept(typed); err != nil {
+		form := page.NewForm(typed.Values)
+		x.refuse(form, err)
+		return form
+	}
+	return page.NewForm(defaults)
+}
+
+// refuse shows an error in a form, and gives the page its status.
+func (x *request) refuse(form *page.Form, err error) {
+	shown := x.shown(err)
+	form.Refuse(shown.Field, shown.Message)
+}
+
+func (x *request) shown(err error) *fault.Error {
+	shown := caller.Fault(x.r, err)
+	x.status = shown.Code.Status()
+	if wait := shown.RetrySeconds(); wait > 0 {
+		x.w.Header().Set("Retry-After", strconv.Itoa(wait))
+	}
+	return shown
+}
+
+// fail shows an error as a page of its own.
+func (x *request) fail(err error) {
+	if x.status == http.StatusSeeOther {
+		return // what failed was for a page that the redirect has replaced
+	}
+	if x.answered {
+		// Half a download must not pass for a whole one.
+		caller.Of(x.r).Cause = err
+		panic(http.ErrAbortHandler)
+	}
+	shown := x.shown(err)
+	notice := page.StatusNotice(x.status)
+	notice.Message, notice.Action = shown.Message, page.Action{Label: "Go to the start page", URL: "/"}
+	if x.user.LoggedIn() {
+		notice.Action = page.Action{Label: "Go to the dashboard", URL: "/app"}
+	}
+	if err := x.render(page.NoticePage, notice); err != nil {
+		http.Error(x.w, caller.Fault(x.r, err).Message, http.StatusInternalServerError)
+	}
+}
+
+// render answers with a page, unless the request has been answered.
+func (x *request) render(name string, view page.View) error {
+	if x.answered {
+		return nil
+	}
+	return x.pages.Render(x, name, view)
+}
+
+// Write sends the status before the first bytes, so that until then an error can still be shown.
+func (x *request) Write(p []byte) (int, error) {
+	if !x.answered {
+		x.answered = true
+		x.w.WriteHeader(x.status)
+	}
+	return x.w.Write(p)
+}
+
+// download makes the answer a file.
+func (x *request) download(name, contentType string, write func() error) error {
+	x.w.Header().Set("Content-Type", contentType)
+	x.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	err := write()
+	if err != nil && !x.answered {
+		x.w.Header().Del("Content-Disposition")
+		setHeaders(x.w, page.Headers(page.Strict))
+	}
+	return err
+}
+
+// redirect sends the browser on. The next page shows the message, if there is one.
+func (x *request) redirect(path, message string) error {
+	if message != "" {
+		x.setCookie(flashCookie, url.QueryEscape(message), "/", time.Minute)
+	}
+	x.answered, x.status = true, http.StatusSeeOther
+	http.Redirect(x.w, x.r, path, x.status)
+	return nil
+}
+
+// finish ends an action that has no page of its own: it redirects, unless the action failed.
+func (x *request) finish(err error, path, message string) error {
+	if err != nil {
+		return err
+	}
+	return x.redirect(path, message)
+}

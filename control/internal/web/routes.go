@@ -1,0 +1,126 @@
+package web
+
+import (
+	"net/url"
+
+	"waypost/control/internal/caller"
+	"waypost/shared/fault"
+)
+
+// The methods of a page, of an action, and of a page with a form that posts to itself.
+const (
+	get  = "GET"
+	post = "POST"
+	both = "GET POST"
+)
+
+func (s *site) publicRoutes() {
+	s.route(get, "/{$}", (*request).home)
+	s.route(both, "/_/shorten", (*request).home)
+	s.route(both, "/create", (*request).createPoll)
+	s.route(post, "/_/report", (*request).report)
+	s.route(get, "/_/reported", (*request).reported)
+
+	const link, poll = managePrefix + "links/{id}", managePrefix + "polls/{id}"
+	linkToken, pollToken := withToken("links", (*request).linkExists), withToken("polls", (*request).pollExists)
+	s.route(both, link, linkToken, (*request).manageLink)
+	s.route(post, link+"/claim", linkToken, (*request).claimLink)
+	s.linkRoutes(link, linkToken)
+	s.route(post, poll+"/claim", pollToken, (*request).claimPoll)
+	s.pollRoutes(poll, pollToken)
+}
+
+// linkRoutes and pollRoutes are the same in a workspace and under a private link.
+func (s *site) linkRoutes(link string, access handler) {
+	s.route(get, link+"/qr.svg", access, (*request).linkCode)
+	s.route(get, link+"/qr.png", access, (*request).linkCode)
+	s.route(post, link+"/delete", access, (*request).deleteLink)
+}
+
+func (s *site) pollRoutes(poll string, access handler) {
+	s.route(both, poll, access, (*request).editPoll)
+	s.route(get, poll+"/qr.svg", access, (*request).pollCode)
+	s.route(get, poll+"/qr.png", access, (*request).pollCode)
+	s.route(get, poll+"/results.csv", access, (*request).pollCSV)
+	s.route(post, poll+"/invites", access, (*request).invitePollVoters)
+	s.route(post, poll+"/close", access, (*request).closePoll)
+	s.route(post, poll+"/delete", access, (*request).deletePoll)
+}
+
+func (s *site) accountRoutes() {
+	s.route(both, "/app/login", (*request).logIn)
+	s.route(both, "/app/signup", (*request).signUp)
+	s.route(post, "/app/logout", (*request).logOut)
+	for _, purpose := range []string{"setup", "invite", "reset"} {
+		s.route(both, "/app/"+purpose+"/{token}", (*request).useTicket)
+	}
+	s.route(get, "/app", loggedIn, (*request).dashboard)
+	s.route(get, "/app/{$}", loggedIn, (*request).dashboard)
+	s.route(both, "/app/account", loggedIn, (*request).account)
+	s.route(both, "/app/workspaces/new", loggedIn, (*request).newWorkspace)
+}
+
+func (s *site) workspaceRoutes() {
+	const root = "/app/w/{workspace}"
+	s.route(get, root, member, (*request).dashboard)
+	s.route(get, root+"/links", member, (*request).links)
+	s.route(both, root+"/links/new", member, (*request).newLink)
+	s.route(get, root+"/links/{id}", member, (*request).statistics)
+	s.route(get, root+"/links/{id}/statistics.csv", member, (*request).statisticsCSV)
+	s.route(get, root+"/links/{id}/share", member, (*request).shareLink)
+	s.route(both, root+"/links/{id}/edit", member, (*request).editLink)
+	s.linkRoutes(root+"/links/{id}", member)
+
+	s.route(get, root+"/overview", member, (*request).statistics)
+	s.route(get, root+"/overview/statistics.csv", member, (*request).statisticsCSV)
+
+	s.route(get, root+"/polls", member, (*request).polls)
+	s.route(both, root+"/polls/new", member, (*request).newPoll)
+	s.pollRoutes(root+"/polls/{id}", member)
+
+	s.route(both, root+"/members", member, (*request).members)
+	s.route(post, root+"/members/{id}/role", member, (*request).setRole)
+	s.route(post, root+"/members/{id}/remove", member, (*request).removeMember)
+	s.route(post, root+"/invitations/{id}/revoke", member, (*request).revokeInvitation)
+	s.route(post, root+"/delete", member, (*request).deleteWorkspace)
+
+	s.route(both, root+"/keys", member, (*request).keys)
+	s.route(post, root+"/keys/{id}/delete", member, (*request).deleteKey)
+	s.route(get, root+"/domains", member, (*request).domains)
+	s.route(post, root+"/domains/{host}", member, (*request).domains)
+	s.route(both, root+"/import", member, (*request).transfer)
+}
+
+func (s *site) adminRoutes() {
+	s.route(get, adminRoot, loggedIn, (*request).reports)
+	s.route(post, adminRoot+"/reports/{id}/dismiss", loggedIn, (*request).dismissReport)
+	s.route(post, adminRoot+"/block/{kind}/{id}", loggedIn, (*request).block)
+	s.route(both, adminRoot+"/hosts", loggedIn, (*request).blockedHosts)
+	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
+	s.route(both, adminRoot+"/domains", loggedIn, (*request).allDomains)
+	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
+	s.route(both, adminRoot+"/users", loggedIn, (*request).users)
+	s.route(post, adminRoot+"/users/{id}/{change}", loggedIn, (*request).changeUser)
+}
+
+// loggedIn is the step that sends a stranger to the login, and from there back to the page.
+func loggedIn(x *request) error {
+	switch {
+	case x.user.LoggedIn():
+		return nil
+	case x.posted():
+		return fault.New(fault.Unauthorized, "You are not logged in. Log in in another tab, then reload this page to send the form again.")
+	}
+	return x.redirect("/app/login?next="+url.QueryEscape(x.r.URL.RequestURI()), "")
+}
+
+// member is the step that acts in the workspace of the path.
+func member(x *request) (err error) {
+	if err := loggedIn(x); err != nil || x.answered {
+		return err
+	}
+	if workspace := x.r.PathValue("workspace"); workspace != x.user.Workspace {
+		x.actor, err = x.authenticate(caller.Session(x.r), workspace)
+	}
+	return err
+}

@@ -1,0 +1,65 @@
+package statsview
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
+
+	"waypost/control/internal/web/worldmap"
+	"waypost/shared/click"
+	"waypost/shared/link"
+)
+
+// Names says what the ids and numbers in statistics stand for.
+type Names struct {
+	// Links maps ids to short addresses. A link that is missing has been deleted.
+	Links    map[string]string
+	Rules    []link.Rule
+	Variants []link.Variant
+}
+
+func heading(d click.Dimension) string { return capital(string(d)) }
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func (n Names) label(d click.Dimension, value string) string {
+	if value == click.Unknown {
+		if d == click.Referrer {
+			return "Direct or unknown"
+		}
+		return "Unknown"
+	}
+	switch d {
+	case click.Country:
+		return worldmap.Name(value)
+	case click.Language:
+		if tag, err := language.Parse(value); err == nil {
+			return cmp.Or(display.English.Tags().Name(tag), value)
+		}
+	case click.Link:
+		return cmp.Or(n.Links[value], "A deleted link")
+	case click.Rule:
+		return numbered(value, n.Rules, func(r link.Rule) string { return r.URL })
+	case click.Variant:
+		return numbered(value, n.Variants, func(v link.Variant) string { return v.URL })
+	case click.Browser, click.System, click.Device, click.City, click.Referrer:
+	}
+	return value
+}
+
+// numbered adds to a number the destination that has it now, if any does.
+func numbered[T any](number string, list []T, destination func(T) string) string {
+	i, err := strconv.Atoi(number)
+	if err != nil || i < 1 || i > len(list) {
+		return number
+	}
+	return number + " · " + Bare(destination(list[i-1]))
+}
+
+// Bare returns an address without its scheme, as lists and headings show it.
+func Bare(address string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(address, "https://"), "http://")
+}

@@ -1,0 +1,100 @@
+// Package statsview turns a page's URL into a question about clicks, and the answer into what the page shows.
+// Everything that a reader chooses is in the URL, so a view can be bookmarked and passed on.
+package statsview
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+
+	"waypost/shared/click"
+	"waypost/shared/fault"
+)
+
+const defaultRange = "30d"
+
+// period is a range that ends now. It is one hour long, or one day, or else whole local days.
+type period struct {
+	name, label string
+	span        time.Duration
+	days        int
+}
+
+func periods() []period {
+	return []period{
+		{name: "1h", label: "Hour", span: time.Hour},
+		{name: "24h", label: "Day", span: 24 * time.Hour},
+		{name: "7d", label: "7 days", days: 7},
+		{name: defaultRange, label: "30 days", days: 30},
+		{name: "90d", label: "90 days", days: 90},
+		{name: "365d", label: "Year", days: 365},
+	}
+}
+
+func (p period) from(now time.Time) string {
+	if p.days == 0 {
+		return now.Add(-p.span).Truncate(time.Minute).Format(time.RFC3339)
+	}
+	// The calendar is counted at noon UTC, where no clock change can move the date.
+	return time.Date(now.Year(), now.Month(), now.Day()+1-p.days, 12, 0, 0, 0, time.UTC).Format(time.DateOnly)
+}
+
+// Selection is a page's query: the parameters of the statistics API, and "range" for one of the named periods.
+type Selection struct {
+	values url.Values
+	zone   *time.Location
+}
+
+// Select reads a page's query. The reader's zone applies unless the query names another.
+func Select(query url.Values, zone *time.Location) Selection {
+	s := Selection{values: url.Values{}, zone: zone}
+	for _, name := range append(click.Parameters(), "range") {
+		if query.Get(name) != "" {
+			s.values[name] = query[name]
+		}
+	}
+	return s
+}
+
+// period returns the name of the chosen period, or nothing when dates are given.
+func (s Selection) period() string {
+	if s.values.Has("from") || s.values.Has("to") {
+		return ""
+	}
+	return cmp.Or(s.values.Get("range"), defaultRange)
+}
+
+// Parameters returns the selection in the terms of click.ParseQuery.
+func (s Selection) Parameters(now time.Time) (url.Values, error) {
+	values := maps.Clone(s.values)
+	values.Del("range")
+	if !values.Has("tz") {
+		values.Set("tz", s.zone.String())
+	}
+	if s.period() == "" {
+		return values, nil
+	}
+	i := slices.IndexFunc(periods(), func(p period) bool { return p.name == s.period() })
+	if i < 0 {
+		return values, fault.Invalid("range", "The range is 1h, 24h, 7d, 30d, 90d or 365d.")
+	}
+	// A zone that does not load is for click.ParseQuery to refuse.
+	if zone, err := time.LoadLocation(values.Get("tz")); err == nil {
+		values.Set("from", periods()[i].from(now.In(zone)))
+	}
+	return values, nil
+}
+
+// with returns the query of this selection with one parameter set, or taken out if value is empty.
+func (s Selection) with(name, value string, without ...string) string {
+	values := maps.Clone(s.values)
+	for _, other := range append(without, name) {
+		values.Del(other)
+	}
+	if value != "" {
+		values.Set(name, value)
+	}
+	return "?" + values.Encode()
+}

@@ -1,0 +1,50 @@
+package forward
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/shared/fault"
+)
+
+// sessionCookie is the cookie that control's login sets.
+const sessionCookie = "waypost_session"
+
+// Grants reports whether control lets the request's API key or login read path. The edge knows no accounts itself.
+func (p *Proxy) Grants(ctx *fasthttp.RequestCtx, path string) (bool, error) {
+	header := http.Header{}
+	if token := ctx.Request.Header.Peek(fasthttp.HeaderAuthorization); len(token) > 0 {
+		header.Set(fasthttp.HeaderAuthorization, string(token))
+	}
+	if session := ctx.Request.Header.Cookie(sessionCookie); len(session) > 0 {
+		header.Set(fasthttp.HeaderCookie, sessionCookie+"="+string(session))
+	}
+	if p.control == nil || len(header) == 0 {
+		return false, nil
+	}
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	default:
+		return false, errBusy
+	}
+	header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
+	asking, cancel := context.WithTimeout(context.Background(), probeEvery+probeTimeout)
+	defer cancel()
+	target := *p.control
+	target.Path = path
+	response, err := p.transport.RoundTrip((&http.Request{Method: http.MethodGet, URL: &target, Header: header}).WithContext(asking))
+	if err != nil {
+		return false, fault.Away(fmt.Errorf("asking control: %w", err))
+	}
+	_, err = io.Copy(io.Discard, response.Body) // so that the connection can be used again
+	if err = errors.Join(err, response.Body.Close()); err != nil || response.StatusCode >= http.StatusInternalServerError {
+		return false, fault.Away(errors.Join(fmt.Errorf("control answered %s", response.Status), err))
+	}
+	return response.StatusCode == http.StatusOK, nil
+}

@@ -18,6 +18,7 @@ type Config struct {
 	CacheSize      setting.Bytes `default:"128MiB" help:"Memory for the links and polls cached in this process."`
 	SpoolSize      setting.Bytes `default:"1GiB" help:"Disk for clicks that wait for analytics. Past it, clicks are dropped and counted."`
 	MaxConnections int           `default:"32768" help:"Open connections; further ones get 503."`
+	MaxViewers     int           `default:"20000" help:"Open streams of live poll results; further ones get 503."`
 	AccessLog      bool          `help:"Log each request that the edge answers itself."`
 
 	// ControlURL is a flag of waypost-edge alone: standalone knows where its control is.
@@ -36,6 +37,8 @@ func (c *Config) Check() error {
 		return fmt.Errorf("--spool-size: %v is less than %v", c.SpoolSize, setting.Bytes(spool.MinSize))
 	case c.MaxConnections < 1:
 		return errors.New("--max-connections: give 1 or more")
+	case c.MaxViewers < 0:
+		return errors.New("--max-viewers: give 0 or more")
 	case c.ControlURL != nil:
 		return setting.CheckOrigin("--control-url", c.ControlURL)
 	}

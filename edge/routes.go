@@ -25,6 +25,7 @@ type routes struct {
 	control   *forward.Proxy
 	sites     *sites.Directory
 	replies   *reply.Writer
+	polls
 }
 
 func (r *routes) addFixed() {
@@ -44,16 +45,30 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) front.Route {
 	path := ctx.Path()
 	switch {
 	case r.ownPath(ctx, path):
+		if r.pollAPI.Serve(ctx) {
+			return front.Poll
+		}
 		if handler, _ := r.fixed.Lookup(string(ctx.Method()), string(path), ctx); handler != nil {
 			handler(ctx)
 			return front.Other
 		}
 	case ctx.IsGet() || ctx.IsHead() || ctx.IsPost():
-		r.redirects.Serve(ctx)
-		return front.Redirect
+		return r.serveKey(ctx, path)
 	}
 	r.control.Serve(ctx)
 	return front.Forwarded
+}
+
+// serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
+func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) front.Route {
+	p, which := r.pollAt(ctx, path, r.sites)
+	if p == nil {
+		if p = r.redirects.Serve(ctx); p == nil {
+			return front.Redirect
+		}
+	}
+	r.pollPages.Serve(ctx, p, which)
+	return front.Poll
 }
 
 // ownPath reports whether a path is one of Waypost's own, and so never a key.
@@ -71,7 +86,7 @@ func (r *routes) ownPath(ctx *fasthttp.RequestCtx, path []byte) bool {
 
 // asset serves the edge's own files. One that it lacks may be that of a control of another version.
 func (r *routes) asset(ctx *fasthttp.RequestCtx) {
-	if !r.replies.Asset(ctx) {
+	if !r.pollPages.Asset(ctx) {
 		r.control.Serve(ctx)
 	}
 }

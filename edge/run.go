@@ -14,9 +14,11 @@ import (
 	"waypost/edge/internal/origin"
 	"waypost/edge/internal/redirect"
 	"waypost/edge/internal/reply"
+	"waypost/edge/internal/results"
 	"waypost/edge/internal/shipper"
 	"waypost/edge/internal/sites"
 	"waypost/edge/internal/spool"
+	"waypost/edge/internal/voting"
 	"waypost/shared/ops"
 	"waypost/shared/page"
 	"waypost/shared/store"
@@ -103,6 +105,17 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	r.control = forward.New(stopping, cfg.ControlURL, origins, r.replies)
 	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clicks, Audience: classifier, Origins: origins, Stores: stores}, env)
 	if err != nil {
+		return nil, err
+	}
+	booth, err := voting.New(stores, origins, r.control, env)
+	if err != nil {
+		return nil, err
+	}
+	board, err := results.New(stopping, stores, cache.Poll, cfg.MaxViewers, env)
+	if err != nil {
+		return nil, err
+	}
+	if r.polls, err = newPolls(cache, booth, board, r.replies, env); err != nil {
 		return nil, err
 	}
 	r.addFixed()

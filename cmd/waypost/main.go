@@ -17,9 +17,11 @@ var version = "dev" // set by the linker
 type commands struct {
 	setting.Version
 
-	Serve serveCommand  `cmd:"" group:"Server" help:"Serve short links and polls from one process."`
-	Demo  demoCommand   `cmd:"" group:"Server" help:"Start a throwaway server filled with made-up links, polls and clicks."`
-	Admin adminCommands `cmd:"" group:"Server" help:"Manage accounts on the stores themselves, without logging in."`
+	Serve   serveCommand   `cmd:"" group:"Server" help:"Serve short links and polls from one process."`
+	Demo    demoCommand    `cmd:"" group:"Server" help:"Start a throwaway server filled with made-up links, polls and clicks."`
+	Admin   adminCommands  `cmd:"" group:"Server" help:"Manage accounts on the stores themselves, without logging in."`
+	Backup  backupCommand  `cmd:"" group:"Server" help:"Write all data to one archive, while the service runs."`
+	Restore restoreCommand `cmd:"" group:"Server" help:"Read an archive into an empty folder or cluster."`
 
 	remote.Commands
 }

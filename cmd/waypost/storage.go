@@ -26,6 +26,11 @@ type storage struct {
 
 // with opens and migrates the stores, on the engines if any is named and else in the folder, and calls use.
 func (s storage) with(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
+	return s.open(ctx, log, (*cluster.Cluster).Migrate, use)
+}
+
+// open is with, for a caller that chooses what is done to the engines before they are used.
+func (s storage) open(ctx context.Context, log *slog.Logger, prepare func(*cluster.Cluster, context.Context) error, use func(store.Stores) error) error {
 	if !s.Engines.Given() {
 		folder, err := sqlite.Open(ctx, s.DataDir)
 		if err != nil {
@@ -40,7 +45,7 @@ func (s storage) with(ctx context.Context, log *slog.Logger, use func(store.Stor
 	if err != nil {
 		return err
 	}
-	if err = engines.Migrate(ctx); err == nil {
+	if err = prepare(engines, ctx); err == nil {
 		err = use(engines.Stores)
 	}
 	return errors.Join(err, engines.Close())

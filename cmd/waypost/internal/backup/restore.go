@@ -1,0 +1,150 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"waypost/shared/link"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+const linkBatch = 1000
+
+// Restore writes an archive that has passed Verify into empty stores, or returns ErrNotEmpty.
+//
+// An archive is not of one instant, so a key or an address that changed hands while it was made can be
+// in it twice. The later entry was read later, and wins; warn is told of the one that gave way.
+func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func(string)) error {
+	if err := claimEmpty(ctx, stores); err != nil {
+		return err
+	}
+	r := &restorer{Stores: stores, warn: warn}
+	_, err := read(ctx, from, func(e entry) error { return r.add(ctx, e) })
+	if err == nil {
+		err = r.flushLinks(ctx)
+	}
+	if err == nil {
+		err = stores.Cache.Publish(ctx, store.SitesTopic)
+	}
+	if err != nil {
+		return fmt.Errorf("the restore stopped half-way, so empty the target before the next one: %w", err)
+	}
+	return nil
+}
+
+type restorer struct {
+	store.Stores
+	warn    func(string)
+	pending []link.Link
+}
+
+func (r *restorer) add(ctx context.Context, e entry) error {
+	switch {
+	case e.Link != nil:
+		return r.addLink(ctx, *e.Link, e.Visits)
+	case e.Poll != nil:
+		return r.addPoll(ctx, *e.Poll, e.Tally)
+	case e.Record != nil:
+		return r.addRecord(ctx, *e.Record)
+	case e.Analytics != nil:
+		return r.Analytics.Restore(ctx, *e.Analytics)
+	}
+	return nil
+}
+
+func (r *restorer) addLink(ctx context.Context, l link.Link, visits *link.Visits) error {
+	if visits != nil {
+		if err := errors.Join(r.Visits.Resume(ctx, *visits), r.VisitCounts.Insert(ctx, *visits)); err != nil {
+			return err
+		}
+	}
+	if r.pending = append(r.pending, l); len(r.pending) < linkBatch {
+		return nil
+	}
+	return r.flushLinks(ctx)
+}
+
+func (r *restorer) flushLinks(ctx context.Context) error {
+	batch := r.pending
+	r.pending = nil
+	taken, err := r.Links.Create(ctx, batch)
+	if err != nil {
+		return err
+	}
+	names := make([]string, len(batch))
+	for i, l := range batch {
+		if names[i] = l.String(); !taken[i] {
+			continue
+		}
+		if err := r.vacate(ctx, l.Name); err != nil {
+			return err
+		}
+		if _, err := r.Links.Create(ctx, batch[i:i+1]); err != nil {
+			return err
+		}
+	}
+	// A Redis that outlived its catalog may have cached other values.
+	return r.Cache.MarkChanging(ctx, names...)
+}
+
+func (r *restorer) vacate(ctx context.Context, name link.Name) error {
+	holders, err := r.Keys.Resolve(ctx, []link.Name{name})
+	if err != nil {
+		return err
+	}
+	switch h := holders[0]; {
+	case h.Poll != nil:
+		return r.Polls.Remove(ctx, *h.Poll)
+	case h.Link != nil:
+		if !h.Link.Deleted() {
+			r.warn(fmt.Sprintf("Left out the link %s to %s: its key %q passed to another link while the backup was made.", h.Link.ID, h.Link.URL, name))
+		}
+		return r.Links.Remove(ctx, *h.Link)
+	}
+	return nil
+}
+
+// addPoll also makes the tally's archived copy, since resuming a tally does not mark it for archiving.
+func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *poll.Tally) error {
+	err := r.Polls.Create(ctx, p)
+	if errors.Is(err, store.ErrExists) {
+		if err = r.vacate(ctx, p.Name()); err == nil {
+			err = r.Polls.Create(ctx, p)
+		}
+	}
+	if err == nil {
+		err = r.Cache.MarkChanging(ctx, p.Name().String())
+	}
+	if err != nil || tally == nil {
+		return err
+	}
+	if err := r.Tallies.Resume(ctx, p.Gate(), *tally); err != nil {
+		return err
+	}
+	if tally.Ballots > store.ArchivedVoters {
+		tally.Voters = nil
+	}
+	return r.TallyCopies.Insert(ctx, *tally)
+}
+
+func (r *restorer) addRecord(ctx context.Context, from record) error {
+	row := store.Record{
+		RecordKeys: store.RecordKeys{ID: from.ID, Unique: from.Unique, Workspace: from.Workspace, User: from.User, ExpiresAt: from.ExpiresAt},
+		Revision:   from.Revision, Body: from.Body,
+	}
+	if err := r.Records.Insert(ctx, from.Table, row); !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	rivals, err := r.Records.Find(ctx, from.Table, store.Where{By: store.ByUnique, Value: row.Unique}, "", 1)
+	if err != nil || len(rivals) == 0 {
+		return err // the id is taken by the copy made from a live count, which stays
+	}
+	r.warn(fmt.Sprintf("Left out record %s of %s: record %s took its place while the backup was made.", rivals[0].ID, from.Table, row.ID))
+	if err := r.Records.Delete(ctx, from.Table, rivals[0].ID); err != nil {
+		return err
+	}
+	return r.Records.Insert(ctx, from.Table, row)
+}

@@ -4,10 +4,7 @@ rule_files: [alerts.yml]
 scrape_configs:
   - job_name: waypost
     scrape_interval: 15s
-    kubernetes_sd_configs:
-      - role: pod
-        namespaces:
-          names: [waypost]
+    kubernetes_sd_configs: [{ role: pod, namespaces: { names: [waypost] } }]
     relabel_configs:
       - source_labels: [__meta_kubernetes_pod_container_port_name]
         regex: (edge|control)-ops

@@ -15,7 +15,7 @@ spec:
       labels: { app.kubernetes.io/component: edge }
     spec:
       automountServiceAccountToken: false
-      # A Service named waypost would otherwise put WAYPOST_PORT and the like among the settings.
+      # A Service named waypost would otherwise put variables of its own among the settings.
       enableServiceLinks: false
       # The edge's drain delay and shutdown timeout, and then control's.
       terminationGracePeriodSeconds: 165

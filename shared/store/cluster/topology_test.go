@@ -38,9 +38,9 @@ func TestTheCatalogKeepsItsContractOnTwoShards(t *testing.T) {
 	stores := storetest.Cluster(t, engines)
 	router := waypostDatabase(t, sharded.URL)
 
-	// Generated keys fall on both sides of "a", so the suite also renames links from one shard to the other.
+	// The suite's keys fall on both sides of "M", and it renames a link from one side to the other.
 	bound := func(key any) bson.D { return bson.D{{Key: "key", Value: key}, {Key: "domain", Value: bson.MinKey{}}} }
-	for i, limits := range [][2]any{{bson.MinKey{}, "a"}, {"a", "\U0010ffff"}} {
+	for i, limits := range [][2]any{{bson.MinKey{}, "M"}, {"M", "\U0010ffff"}} {
 		enginetest.Check(t, router.Client().Database("admin").RunCommand(t.Context(), bson.D{
 			{Key: "moveRange", Value: "waypost.keys"}, {Key: "toShard", Value: fmt.Sprint("set", i)},
 			{Key: "min", Value: bound(limits[0])}, {Key: "max", Value: bound(limits[1])},
@@ -58,7 +58,7 @@ func TestTheCatalogKeepsItsContractOnTwoShards(t *testing.T) {
 
 // checkLookups takes the store's own queries from the shards' profilers, and has mongos explain them.
 func checkLookups(t *testing.T, stores store.Stores, router *mongo.Database, members []*local.Engine) {
-	keys := []string{"Upper", "lower"} // one for each shard
+	keys := []string{"Alpha", "Zulu"} // one for each shard
 	var shards []*mongo.Database
 	for _, member := range members {
 		shards = append(shards, waypostDatabase(t, member.URL))

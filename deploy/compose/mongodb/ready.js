@@ -6,6 +6,11 @@ if (!db.hello().setName) {
 if (!db.hello().isWritablePrimary) {
   quit(1);
 }
+if (!db.getRole("waypostEdge")) {
+  const collections = ["format", "keys", "domains", "blocked_hosts", "visit_counts", "tally_copies", "poll_invites"];
+  const privileges = collections.map((collection) => ({ actions: ["find"], resource: { db: "waypost", collection } }));
+  db.createRole({ role: "waypostEdge", roles: [], privileges });
+}
 if (!db.getUser("edge")) {
-  db.createUser({ user: "edge", pwd: process.env.MONGO_EDGE_PASSWORD, roles: [{ role: "read", db: "waypost" }] });
+  db.createUser({ user: "edge", pwd: process.env.MONGO_EDGE_PASSWORD, roles: ["waypostEdge"] });
 }

@@ -26,7 +26,9 @@ func TestTheLiveStoreKeepsItsContractOnSeveralServers(t *testing.T) {
 			t.Parallel()
 			engines := storetest.Engines(t)
 			engines.RedisURL = enginetest.Start(t, start).URL
-			storetest.Live(t, storetest.Cluster(t, engines).Live)
+			stores := storetest.Cluster(t, engines)
+			storetest.Live(t, stores.Live)
+			storetest.Tallies(t, stores.Tallies)
 		})
 	}
 }

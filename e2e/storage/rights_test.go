@@ -1,0 +1,91 @@
+package storage
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"waypost/e2e/stack"
+	"waypost/shared/account"
+	"waypost/shared/link"
+	"waypost/shared/setting"
+	"waypost/shared/store"
+	"waypost/shared/store/cluster"
+	"waypost/shared/store/storetest"
+)
+
+func TestAnEdgeDoesItsWorkOverTLSWithTheDocumentedRightsAndNoMore(t *testing.T) {
+	cert := certificate(t)
+	mongoAs := lockedMongo(t, cert)
+	redisAs, redisAdmin := lockedRedis(t, cert)
+	s := stack.Start(t, stack.Options{
+		Setup: stack.Cluster, MongoURL: mongoAs("control"), RedisURL: redisAs("default"),
+		EdgeFlags: []string{"--mongo-url", mongoAs("edge"), "--redis-url", redisAs("edge")},
+	})
+	useEverything(t, s)
+	if denied, err := redisAdmin.ACLLog(t.Context(), 10).Result(); err != nil || len(denied) > 0 {
+		for _, entry := range denied {
+			t.Errorf("Redis denied %s to %s", entry.Object, entry.Username)
+		}
+		stack.Must(t, err)
+	}
+	if users := redisAdmin.ClientList(t.Context()).Val(); !strings.Contains(users, "user=edge") {
+		t.Errorf("the edge is not among\n%s", users)
+	}
+
+	open := func(mongoURL, redisURL string) *cluster.Cluster {
+		c, err := cluster.Open(setting.Engines{MongoURL: mongoURL, RedisURL: redisURL, ClickHouseURL: s.ClickHouseURL}, slog.Default())
+		stack.Must(t, err)
+		t.Cleanup(func() { _ = c.Close() })
+		return c
+	}
+	ctx, edge := t.Context(), open(mongoAs("edge"), redisAs("edge"))
+	stack.Must(t, edge.CheckVersions(ctx))
+	storetest.Await(t, "the edge's user can watch", func() bool { return storetest.Watch(t, edge.Stores.Cache).Outlasts(t, 1) })
+	_, readingUsers := edge.Stores.Users.All(ctx, store.Where{})
+	_, creatingLinks := edge.Stores.Links.Create(ctx, []link.Link{{ID: "new"}})
+	_, readingLogins := edge.Stores.Sessions.Touch(ctx, "hash", time.Hour)
+	untrusting := strings.Split(redisAs("edge"), "?")[0]
+	for i, refusal := range []struct {
+		err  error
+		want string
+	}{
+		{readingUsers, "not authorized"},
+		{creatingLinks, "not authorized"},
+		{readingLogins, "NOPERM"},
+		{edge.Stores.Sessions.Put(ctx, "hash", account.Session{}, time.Hour), "NOPERM"},
+		{open(mongoAs("nobody"), redisAs("edge")).CheckVersions(ctx), "AuthenticationFailed"},
+		{open(mongoAs("edge"), redisAs("nobody")).CheckVersions(ctx), "WRONGPASS"},
+		{open(strings.Split(mongoAs("edge"), "&")[0], redisAs("edge")).CheckVersions(ctx), "x509"},
+		{open(mongoAs("edge"), untrusting).CheckVersions(ctx), "x509"},
+	} {
+		if text := fmt.Sprint(refusal.err); !strings.Contains(text, refusal.want) || strings.Contains(text, enginePassword) {
+			t.Errorf("refusal %d: got %s, want %q", i, text, refusal.want)
+		}
+	}
+}
+
+// useEverything makes the edge touch each collection and each kind of key that it needs.
+func useEverything(t *testing.T, s *stack.Stack) {
+	owner, visitor := s.SignUp(t, "owner@example.com"), s.Client()
+	plain := owner.Shorten(t, `{"url": "https://example.com/a"}`)
+	visitor.Get(t, plain.Path()).Expect(t, http.StatusFound)
+	owner.AwaitClicks(t, plain, 1)
+	owner.Do(t, http.MethodPatch, plain.API(), `{"url": "https://example.com/b"}`).Expect(t, http.StatusOK)
+	stack.Eventually(t, func() error { return visitor.Get(t, plain.Path()).Leads("https://example.com/b") })
+
+	guarded := owner.Shorten(t, `{"url": "https://example.com/once", "password": "open sesame", "max_visits": 1}`)
+	visitor.Post(t, guarded.Path(), "password=open+sesame").Expect(t, http.StatusSeeOther)
+	visitor.Post(t, guarded.Path(), "password=open+sesame").Expect(t, http.StatusGone)
+
+	byAddress, byInvite := newPoll(t, owner, "ip"), newPoll(t, owner, "invite")
+	for range 2 {
+		visitor.With("Idempotency-Key", "the same vote twice").Post(t, byAddress+"/vote", ballot).Expect(t, http.StatusOK)
+	}
+	visitor.Post(t, byInvite+"/vote", invitedBallots(t, owner, byInvite)[0]).Expect(t, http.StatusOK)
+	visitor.Get(t, byAddress+"/results").Expect(t, http.StatusOK)
+	visitor.Get(t, strings.TrimPrefix(byAddress, "/api/v1/polls")).Expect(t, http.StatusOK)
+}

@@ -25,7 +25,7 @@ func TestEveryQueryWorksOnARunningStack(t *testing.T) {
 				checkSelectors(t, p, q)
 			}
 			for _, alert := range alerts(t) {
-				// A test's machine may well be slow.
+				// These two can hold on a machine that is merely busy.
 				if p.hasData(t, alert.expr) && alert.owner != "WaypostRedirectsSlow" && alert.owner != "WaypostChangeNoticesLost" {
 					t.Errorf("the condition of %s holds on a healthy stack", alert.owner)
 				}
@@ -70,7 +70,12 @@ func checkSelectors(t *testing.T, p prometheus, q query) {
 // traffic returns a function that does a little of everything that the dashboards show.
 func traffic(t *testing.T, c stack.Client) (round func()) {
 	link := c.Shorten(t, `{"url": "https://example.com"}`)
+	type created struct {
+		ID string `json:"poll_id"`
+	}
+	poll := stack.Decode[created](t, c.Post(t, "/api/v1/polls", `{"title": "Lunch?", "options": ["Soup", "Pie"]}`).Expect(t, http.StatusCreated))
 	return func() {
+		c.Post(t, "/api/v1/polls/"+poll.ID+"/vote", `{"option_indices": [0]}`).Expect(t, http.StatusOK)
 		c.Get(t, link.Path()).Expect(t, http.StatusFound)
 		c.Get(t, "/nothing").Expect(t, http.StatusNotFound)
 		c.Clicks(t, link)

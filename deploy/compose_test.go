@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -73,5 +74,20 @@ func TestComposeHasNoDefaultForAnySecret(t *testing.T) {
 		if err == nil || !strings.Contains(string(output), name) {
 			t.Errorf("without %s: %v\n%.300s", name, err, output)
 		}
+	}
+}
+
+// Compose is never run here, so its role follows the manual's.
+func TestComposeLetsTheEdgeReadWhatTheManualLists(t *testing.T) {
+	manual, err := os.ReadFile("../docs/engines.md")
+	enginetest.Check(t, err)
+	script, err := os.ReadFile("compose/mongodb/ready.js")
+	enginetest.Check(t, err)
+	var collections []string
+	for _, match := range regexp.MustCompile(`"collection": ("\w+")`).FindAllStringSubmatch(string(manual), -1) {
+		collections = append(collections, match[1])
+	}
+	if want := "collections = [" + strings.Join(collections, ", ") + "]"; !strings.Contains(string(script), want) {
+		t.Errorf("ready.js should say %s", want)
 	}
 }

@@ -159,3 +159,12 @@ func TestDeletingAnAccountDeletesItsData(t *testing.T) {
 		equal(t, "the heir's workspaces", len(read[list](t, heir.Client, "/api/v1/workspaces").Items), 1)
 	})
 }
+
+func TestADeletedAccountsAddressNamesNoWorkspace(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		leaver := w.signUp(t, "")
+		heir := w.member(t, leaver, leaver.Workspace, "owner")
+		leaver.Do(t, "DELETE", "/api/v1/me", `{"password":"`+password+`"}`).Expect(t, 204)
+		contains(t, heir.Get(t, "/api/v1/workspaces").Body, `"id":"`+leaver.Workspace+`","name":"Workspace"`)
+	})
+}

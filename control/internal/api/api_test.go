@@ -16,6 +16,7 @@ func TestWhatIsNoRouteGetsTheErrorShape(t *testing.T) {
 	for _, method := range []string{"GET", "POST", "DELETE"} {
 		refused(t, w.stranger.Do(t, method, "/api/v1/nothing", ""), fault.NotFound, "")
 	}
+	refused(t, w.stranger.Get(t, "/api/v1/links/%ff"), fault.NotFound, "")
 	for request, allowed := range map[string]string{"GET /createURL": "POST", "DELETE /createURL": "POST", "PUT /api/v1/links/x": "GET, HEAD, PATCH, DELETE"} {
 		method, path, _ := strings.Cut(request, " ")
 		r := w.stranger.Do(t, method, path, "")

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -16,18 +17,16 @@ import (
 
 func TestDestinationsKeepTheirBytes(t *testing.T) {
 	bothSetups(t, func(t *testing.T, w *world) {
-		for typed, want := range map[string]string{
-			"https://example.com/a%20b?q=c+d":                                "",
-			"https://example.com/?next=https%3A%2F%2Fexample.org%2F%3Fa%3D1": "",
-			"https://example.com/Page?abc#top":                               "",
-			"https://go.example.net:8443/another-service":                    "",
-			"https://go.example.net/app/links":                               "",
-			"https://bücher.example/straße":                                  "https://xn--bcher-kva.example/stra%C3%9Fe",
-			" example.com/a ":                                                "https://example.com/a",
+		for _, c := range [][2]string{
+			{"https://example.com/a%20b?q=c+d"},
+			{"https://example.com/?next=https%3A%2F%2Fexample.org%2F%3Fa%3D1"},
+			{"https://example.com/Page?abc#top"},
+			{"https://go.example.net:8443/another-service"},
+			{"https://go.example.net/app/links"},
+			{"https://bücher.example/straße", "https://xn--bcher-kva.example/stra%C3%9Fe"},
+			{" example.com/a ", "https://example.com/a"},
 		} {
-			if want == "" {
-				want = typed
-			}
+			typed, want := c[0], cmp.Or(c[1], c[0])
 			made := shorten(t, w.stranger, fmt.Sprintf(`{"url":%q}`, typed))
 			equal(t, "the stored form of "+typed, read[thing](t, w.stranger.As(made.ManageToken), made.api()).URL, want)
 			if !regexp.MustCompile(`^https://go.example.net/[[:alnum:]][\w-]{4}[[:alnum:]]$`).MatchString(made.ShortURL) {
@@ -217,5 +216,21 @@ func TestStrangersCreateOnlyWhatTheSettingAllows(t *testing.T) {
 			stranger.As("wpm_madeup").Post(t, "/createURL", `{"url":"example.com"}`).Expect(t, want[0])
 			stranger.Post(t, "/api/v1/polls", newPoll).Expect(t, want[1])
 		}
+	})
+}
+
+func TestSpentVisitsOutlastTheLiveStore(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		owner := w.signUp(t, "")
+		made := shorten(t, owner.Client, `{"url":"example.com","max_visits":2}`)
+		stack.Must(t, w.stores.Visits.Resume(t.Context(), link.Visits{Link: made.ID}))
+		for i, status := range []string{"active", "used_up"} {
+			_, err := w.stores.Visits.Spend(t.Context(), made.ID, fmt.Sprint("visit", i), 2)
+			stack.Must(t, err)
+			w.runJob(t, "archive_visits")
+			equal(t, "the status", read[thing](t, owner.Client, made.api()).Status, status)
+		}
+		stack.Must(t, w.stores.Visits.Delete(t.Context(), made.ID))
+		contains(t, owner.Get(t, made.api()).Body, `"visits_spent":2`)
 	})
 }

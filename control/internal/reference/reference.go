@@ -5,6 +5,7 @@ import (
 	"embed"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 
 // Page is the name of the template that shows a View.
 const Page = "reference"
+
+// SchemaPrefix starts every reference to a named schema.
+const SchemaPrefix = "#/components/schemas/"
 
 //go:embed templates
 var files embed.FS
@@ -69,7 +73,7 @@ func New(document *huma.OpenAPI, operations []*huma.Operation) View {
 		view.Sections[i].Routes = append(view.Sections[i].Routes, routeOf(schemas, op))
 	}
 	for _, name := range slices.Sorted(maps.Keys(schemas.Map())) {
-		view.Objects = append(view.Objects, Object{Name: name, Fields: fieldsOf(schemas.Map()[name])})
+		view.Objects = append(view.Objects, Object{Name: name, Fields: fieldsOf(schemas, &huma.Schema{Ref: SchemaPrefix + name})})
 	}
 	return view
 }
@@ -84,11 +88,7 @@ func routeOf(schemas huma.Registry, op *huma.Operation) Route {
 		}
 	}
 	if op.RequestBody != nil {
-		schema := schemaOf(op.RequestBody.Content)
-		if schema.Ref != "" {
-			schema = schemas.SchemaFromRef(schema.Ref)
-		}
-		route.Input = fieldsOf(schema)
+		route.Input = fieldsOf(schemas, schemaOf(op.RequestBody.Content))
 	}
 	for _, status := range slices.Sorted(maps.Keys(op.Responses)) {
 		answer := op.Responses[status]
@@ -111,13 +111,21 @@ func schemaOf(content map[string]*huma.MediaType) *huma.Schema {
 	return &huma.Schema{}
 }
 
-// fieldsOf lists the required properties first, in their declared order.
-func fieldsOf(schema *huma.Schema) []Field {
+// fieldsOf lists a schema's properties. Those of a named one are in the order of its Go type, which the document does not keep.
+func fieldsOf(schemas huma.Registry, schema *huma.Schema) []Field {
+	names := slices.Sorted(maps.Keys(schema.Properties))
+	if schema.Ref != "" {
+		for _, f := range reflect.VisibleFields(schemas.TypeFromRef(schema.Ref)) {
+			name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+		schema = schemas.SchemaFromRef(schema.Ref)
+	}
 	var fields []Field
-	for i, name := range slices.Concat(schema.Required, slices.Sorted(maps.Keys(schema.Properties))) {
-		if required := i < len(schema.Required); required || !slices.Contains(schema.Required, name) {
-			field := fieldOf(name, schema.Properties[name])
-			field.Required = required
+	for _, name := range names {
+		if property, ok := schema.Properties[name]; ok {
+			field := fieldOf(name, property)
+			field.Required = slices.Contains(schema.Required, name)
 			fields = append(fields, field)
 		}
 	}

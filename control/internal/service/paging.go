@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"waypost/shared/fault"
 	"waypost/shared/store"
@@ -36,7 +37,7 @@ func (p Paging) decode() (place string, limit int, err error) {
 		return "", 0, fault.Invalid("limit", "The limit is a number from 1 to %d.", MaxPage)
 	}
 	raw, err := base64.RawURLEncoding.DecodeString(p.Cursor)
-	if err != nil {
+	if err != nil || !utf8.Valid(raw) {
 		return "", 0, badCursor()
 	}
 	return string(raw), cmp.Or(p.Limit, DefaultPage) + 1, nil

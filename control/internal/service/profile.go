@@ -46,6 +46,10 @@ func (s *Service) DeleteAccount(ctx context.Context, actor Actor, password strin
 		depart := s.leave
 		if alone[w.ID] {
 			depart = s.eraseWorkspace
+		} else if w.Own && w.Name == actor.User.Email { // the address must not outlast the account
+			if _, err := s.RenameWorkspace(ctx, actor, w.ID, "Workspace"); err != nil {
+				return err
+			}
 		}
 		if err := depart(ctx, w.ID, user); err != nil {
 			return err

@@ -47,7 +47,7 @@ func newFrame(env ops.Env, refuse func(http.ResponseWriter, *http.Request, error
 }
 
 func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	began, answer := time.Now(), &recorder{ResponseWriter: w}
+	began, answer := time.Now(), &caller.Recorder{ResponseWriter: w}
 	r, trace := caller.Begin(r, f.client(r))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	defer func() {
@@ -56,11 +56,11 @@ func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			if err, _ := p.(error); !errors.Is(err, http.ErrAbortHandler) {
 				trace.Cause = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 			}
-			if cut = answer.status != 0; !cut {
+			if cut = answer.Status != 0; !cut {
 				f.refuse(answer, r, fault.From(trace.Cause))
 			}
 		}
-		f.record(r, trace, cmp.Or(answer.status, http.StatusOK), time.Since(began))
+		f.record(r, trace, cmp.Or(answer.Status, http.StatusOK), time.Since(began))
 		if cut {
 			panic(http.ErrAbortHandler) // so that the client does not take half an answer for a whole one
 		}
@@ -98,22 +98,3 @@ func (f *frame) client(r *http.Request) netip.Addr {
 	}
 	return f.proxies.Client(remote.Addr(), forwardedFor)
 }
-
-// recorder notes the status of an answer, which is 0 until the answer has begun.
-type recorder struct {
-	http.ResponseWriter
-	status int
-}
-
-func (r *recorder) WriteHeader(status int) {
-	r.status = status
-	r.ResponseWriter.WriteHeader(status)
-}
-
-func (r *recorder) Write(p []byte) (int, error) {
-	r.status = cmp.Or(r.status, http.StatusOK)
-	return r.ResponseWriter.Write(p)
-}
-
-// Unwrap lets an http.ResponseController reach the connection.
-func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

@@ -20,7 +20,7 @@ const newPoll = `{"title":"Lunch?","options":["Soup","Salad"],"one_vote_per":"in
 // accessTable gives the status that each caller gets. What is in angle brackets is made anew, in
 // the team's workspace, for each request. The outsider and the administrator are no members of
 // it, the keys are its owner's, and the manage token is that of <loose...> or else of another link.
-// "edge" marks what only the edge serves, to everyone.
+// "edge" marks what only the edge serves, to everyone; it also serves the results that are not hidden.
 const accessTable = `
 stranger outsider viewer editor owner read write token admin
 401 404 403 201 201 403 201 404 404  POST /createURL?workspace=<team> {"url":"example.com"}
@@ -54,7 +54,7 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<poll>/close
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls/<poll>/invites {"count":1}
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<loosePoll>/claim?workspace=<team> {"manage_token":"<token>"}
-403 403 200 200 200 200 200 403 403  GET /api/v1/polls/<poll>/results
+401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/results
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/signup {"email":"","password":""}
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/login {}
 404 404 404 404 404 404 404 404 404  POST /api/v1/auth/reset {"ticket":"<ticket>","password":"long enough"}

@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -32,7 +33,7 @@ func NewTransfer(w http.ResponseWriter, body io.Reader) Transfer {
 func (t Transfer) Read(p []byte) (int, error) {
 	_ = t.connection.SetReadDeadline(time.Now().Add(transferStall))
 	n, err := t.body.Read(p)
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		// After the body, net/http takes a passed deadline for a client that has left.
 		_ = t.connection.SetReadDeadline(time.Now().Add(TransferTime))
 	}

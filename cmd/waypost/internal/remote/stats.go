@@ -69,6 +69,9 @@ func (c *stats) draw(s *session, subject string, got click.Stats) {
 		return
 	}
 	s.print("\n" + terminal.Series(c.points(got.Series), min(cmp.Or(s.width, 80), 120)))
+	if c.Link == "" { // rule 1 of one link has nothing to do with rule 1 of another
+		got.Rules, got.Variants = nil, nil
+	}
 	for _, ranking := range []struct {
 		title string
 		ranks []click.Rank

@@ -1,0 +1,2 @@
+// Package commands tests the command line against running servers.
+package commands

@@ -70,7 +70,7 @@ func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // record names the route and never the path or the query, which may hold a token.
 func (f *frame) record(r *http.Request, trace *caller.Trace, status int, took time.Duration) {
-	route := cmp.Or(trace.Route, r.Pattern, "unknown")
+	route := cmp.Or(r.Pattern, "unknown")
 	f.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	f.seconds.WithLabelValues(route).Observe(took.Seconds())
 

@@ -15,8 +15,6 @@ import (
 // Trace is filled in while a request is handled, and logged at its end.
 type Trace struct {
 	Address netip.Addr
-	// Route is the pattern that matched. A handler sets it when its mux sees only a copy of the request.
-	Route string
 	// Cause is what went wrong on our side.
 	Cause error
 }

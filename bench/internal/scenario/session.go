@@ -157,7 +157,8 @@ func (s *session) profile(ctx context.Context, name string, do func() error) err
 	}
 	var both errgroup.Group
 	both.Go(func() error {
-		return s.local.SaveProfile(ctx, filepath.Join(s.Profile, s.name+"-"+name+".pprof"), s.Duration)
+		const margin = 2 * time.Second // for the generator to start, and the last clicks to be shipped
+		return s.local.SaveProfile(ctx, filepath.Join(s.Profile, s.name+"-"+name+".pprof"), s.Duration+margin)
 	})
 	both.Go(do)
 	return both.Wait()

@@ -174,9 +174,10 @@ func (b *Booth) BallotOf(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) 
 	return marks.Ballot(), err
 }
 
-// Greet gives a browser its cookie before it votes, so that two clicks at once are one voter.
+// Greet gives a browser its cookie before it votes, so that two clicks at once are one voter,
+// and so that its vote shows whether it could keep a receipt.
 func (b *Booth) Greet(ctx *fasthttp.RequestCtx, p *poll.Poll) {
-	if s := new(scratch); p.OneVotePer == poll.PerBrowser && b.keys.browser(ctx, p.ID, s) == "" {
+	if s := new(scratch); (p.OneVotePer == poll.PerBrowser || p.ShowResults == poll.AfterVote) && b.keys.browser(ctx, p.ID, s) == "" {
 		b.keys.newBrowser(p.ID, s)
 		b.keys.setVoterCookie(ctx, s)
 	}

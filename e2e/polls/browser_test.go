@@ -1,0 +1,135 @@
+package polls
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"waypost/e2e/browser"
+	"waypost/e2e/stack"
+)
+
+const lunch = `"title": "Where shall we go for lunch on Friday?", "options": ["The noodle bar", "Pizza by the river, if the terrace is open", "Tacos", "<b>Salad</b>"]`
+
+func TestPages(t *testing.T) {
+	b := browser.Start(t)
+	stack.Each(t, stack.Options{}, func(t *testing.T, s *stack.Stack) {
+		// The pages are the same in both set-ups, so one audit serves.
+		audit := func(tab *browser.Tab, name string) {
+			if s.Setup == stack.Standalone {
+				tab.Audit(name)
+			}
+		}
+		t.Run("a vote in one browser moves the chart in another", func(t *testing.T) { chartsMove(t, b, s, audit) })
+		t.Run("options are ranked by keyboard and by drag", func(t *testing.T) { rankingWorks(t, b, s, audit) })
+		t.Run("a projector reveals the results at the close", func(t *testing.T) { projectorReveals(t, b, s, audit) })
+		t.Run("voting works without JavaScript", func(t *testing.T) { worksWithoutScripts(t, b, s) })
+		t.Run("a vote in another site's frame counts", func(t *testing.T) { framesWork(t, b, s) })
+	})
+}
+
+func chartsMove(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*browser.Tab, string)) {
+	p := create(t, s.Client(), lunch)
+	watcher, voter := b.Open(t, browser.Profile{}), b.Open(t, browser.Profile{})
+	watcher.Visit(p.PageURL + "/results")
+	watcher.Expect(".tally-basis", "No votes yet")
+	voter.Visit(p.PageURL)
+	voter.Click(`.choice:nth-of-type(2)`)
+	voter.Click(`.choice:nth-of-type(4)`)
+	audit(voter, "poll-ballot")
+	voter.Follow("#vote")
+	voter.Expect(".callout", "Your vote is counted")
+	watcher.Until(`document.querySelectorAll(".bar rect")[1].getAttribute("width") === "100%"`)
+	watcher.Expect(".legend", "<b>Salad</b>")
+	p.vote(t, s.Client(), "0, 1")
+	watcher.Expect(".tally-basis", "2 voters")
+	audit(voter, "poll-results")
+
+	voter.Visit(p.PageURL)
+	voter.Expect(".callout", "You have voted")
+	if voter.Count("#vote") != 0 || voter.Count("input:checked") != 2 {
+		t.Error("the ballot does not show the vote that was cast")
+	}
+}
+
+func rankingWorks(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*browser.Tab, string)) {
+	p := create(t, s.Client(), lunch+`, "kind": "ranked", "allow_change": true`)
+	tab := b.Open(t, browser.Profile{})
+	tab.Visit(p.PageURL)
+	for _, press := range []string{"#option-0 ~ * [data-move=in]", "#option-2 ~ * [data-move=in]", "#option-2 ~ * [data-move=up]"} {
+		browser.Eval[bool](tab, fmt.Sprintf(`(document.querySelector(%q).focus(), true)`, press))
+		tab.Do(chromedp.KeyEvent("\r"))
+	}
+	tab.Expect("#announcer", "Tacos is in place 1")
+
+	// The last option is dragged to between the two that are ranked.
+	at := browser.Eval[[]float64](tab, `["#option-3", "#option-0"].map((id) => document.querySelector(id).getBoundingClientRect()).flatMap((box) => [box.x + 5, box.y])`)
+	mouse := func(event input.DispatchMouseEventParams) { tab.Do(browser.Command(input.DispatchMouseEvent, event)) }
+	mouse(input.DispatchMouseEventParams{Type: "mousePressed", X: at[0], Y: at[1] + 5, Button: "left", Buttons: 1, ClickCount: 1})
+	mouse(input.DispatchMouseEventParams{Type: "mouseMoved", X: at[2], Y: at[3], Button: "left", Buttons: 1})
+	mouse(input.DispatchMouseEventParams{Type: "mouseReleased", X: at[2], Y: at[3], Button: "left", ClickCount: 1})
+	tab.Expect("#announcer", "<b>Salad</b> is in place 2")
+	audit(tab, "poll-ranking")
+	tab.Follow("#vote")
+	if got := fmt.Sprint(p.results(t).Ranked.Schulze.Ranking); !strings.HasPrefix(got, "[[Tacos] [<b>Salad</b>] [The noodle bar] [Pizza") {
+		t.Errorf("the one ballot gives the ranking %s", got)
+	}
+	for _, order := range []string{"0, 2", "0", "0", "1, 2", "1, 2", "2", "2, 1"} {
+		p.vote(t, s.Client(), order)
+	}
+	tab.Expect(".tally-basis", "8 voters")
+	tab.Expect(".rounds", "Round 3")
+	audit(tab, "poll-rounds")
+}
+
+func projectorReveals(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*browser.Tab, string)) {
+	p := create(t, s.Client(), lunch+`, "show_results": "after_close", "max_choices": 1`)
+	for _, option := range []string{"0", "1", "1", "2", "1"} {
+		p.vote(t, s.Client(), option)
+	}
+	tab := b.Open(t, browser.Profile{})
+	tab.Visit(p.PageURL + "/present")
+	tab.Expect(".empty", "shown when it closes")
+	p.owner.Post(t, p.api+"/close", "").Expect(t, http.StatusOK)
+	tab.Expect(".tally-basis", "5 voters")
+	audit(tab, "poll-present")
+}
+
+func worksWithoutScripts(t *testing.T, b *browser.Browser, s *stack.Stack) {
+	p := create(t, s.Client(), `"kind": "ranked", "one_vote_per": "invite", "show_results": "after_vote"`)
+	tab := b.Open(t, browser.Profile{NoScript: true})
+	tab.Visit(p.invites(t, 1)[0].URL)
+	tab.Fill("[name=place-2]", "1")
+	tab.Fill("[name=place-0]", "1")
+	tab.Follow("#vote")
+	tab.Expect(".callout", "Two options have place 1")
+	tab.Fill("[name=place-0]", "3")
+	tab.Follow("#vote")
+	tab.Expect(".winners", "Zig")
+	tab.Follow("#refresh")
+	tab.Expect(".tally-basis", "1 voter")
+}
+
+// framesWork frames 127.0.0.1 in localhost, another site. Over plain HTTP no cookie reaches such a frame.
+func framesWork(t *testing.T, b *browser.Browser, s *stack.Stack) {
+	p := create(t, s.Client(), `"show_results": "after_vote", "max_choices": 1`)
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `<!doctype html><iframe src="%s/embed" width="500" height="500" onload="window.loads = (window.loads ?? 0) + 1"></iframe>`, p.PageURL)
+	}))
+	defer site.Close()
+	tab := b.Open(t, browser.Profile{})
+	tab.Visit(strings.Replace(site.URL, "127.0.0.1", "localhost", 1))
+	tab.Until("window.loads === 1")
+	for _, key := range []string{"\t", " ", "\r"} {
+		tab.Do(chromedp.KeyEvent(key))
+	}
+	tab.Until("window.loads === 2")
+	p.expectVotes(t, 1, 0, 0)
+	// Only a frame that got to see the results can follow them.
+	awaitViewers(t, s.Edges[0], 1)
+}

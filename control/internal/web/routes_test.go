@@ -1,0 +1,148 @@
+package web
+
+import (
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"waypost/control/internal/caller"
+	"waypost/control/internal/service"
+	"waypost/shared/account"
+	"waypost/shared/store/storetest"
+)
+
+// installation is a workspace with one of everything, and people who stand outside it or only view it.
+type installation struct {
+	pages            http.Handler
+	patterns         []string
+	workspace        string
+	ids              map[string]string // by the path segment before {id}
+	outsider, viewer service.Login
+}
+
+func install(t *testing.T) installation {
+	t.Helper()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx, base := t.Context(), &url.URL{Scheme: "https", Host: "short.example"}
+	settings := service.Settings{BaseURL: base, Signup: service.SignupOpen, PollMaxOptions: 10, SessionIdle: day}
+	svc := service.New(settings, storetest.Standalone(t), slog.New(slog.DiscardHandler))
+	signUp := func(name, ticket string) service.Login {
+		login, err := svc.SignUp(ctx, service.Actor{}, service.Signup{Email: name + "@example.com", Password: "long enough", Ticket: ticket})
+		check(err)
+		return login
+	}
+	owner, err := svc.Authenticate(ctx, service.Credentials{Token: signUp("owner", "").Token})
+	check(err)
+	l, err := svc.CreateLink(ctx, owner, service.LinkInput{URL: service.Set("example.com")})
+	check(err)
+	p, err := svc.CreatePoll(ctx, owner, service.PollInput{Title: service.Set("Lunch?"), Options: service.Set([]string{"a", "b"})})
+	check(err)
+	key, _, err := svc.CreateAPIKey(ctx, owner, service.APIKeyInput{Name: "key", Scopes: []account.Scope{account.Read}})
+	check(err)
+	_, err = svc.AddDomain(ctx, service.Operator(""), "go.example", owner.Workspace)
+	check(err)
+	used, err := svc.Invite(ctx, owner, account.Viewer)
+	check(err)
+	open, err := svc.Invite(ctx, owner, account.Viewer)
+	check(err)
+
+	in := installation{workspace: owner.Workspace, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
+		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1",
+	}}
+	s, err := newSite(svc)
+	check(err)
+	in.patterns = slices.Sorted(maps.Keys(s.routes))
+	in.pages, err = New(svc)
+	check(err)
+	return in
+}
+
+// request fills in a pattern with the workspace's things, and posts fields that every form would accept.
+func (in installation) request(pattern, workspace, session string) *http.Request {
+	method, path, _ := strings.Cut(pattern, " ")
+	for kind, id := range in.ids {
+		path = strings.Replace(path, kind+"/{id}", kind+"/"+id, 1)
+	}
+	path = strings.NewReplacer("{workspace}", workspace, "{host}", "go.example", "{kind}", "link", "{change}", "promote", "{$}", "").Replace(path)
+	const form = "url=example.org&title=Dinner&options=a%0Ab&role=viewer&count=1&form=invite&host=a.example&name=n&scopes=write&expires_in=1d"
+	r := httptest.NewRequest(method, path, strings.NewReader(form))
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.Header.Set("Cookie", caller.CookieName+"="+session)
+	return r
+}
+
+func (in installation) answer(r *http.Request) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	in.pages.ServeHTTP(w, r)
+	return w
+}
+
+func TestEveryRouteRefusesThoseWithoutTheRight(t *testing.T) {
+	in := install(t)
+	for _, pattern := range in.patterns {
+		expect := func(who string, r *http.Request, statuses ...int) {
+			if w := in.answer(r); !slices.Contains(statuses, w.Code) && !strings.HasPrefix(w.Header().Get("Location"), "/app/login?") {
+				t.Errorf("%s answers %s with %d, want %v", pattern, who, w.Code, statuses)
+			}
+		}
+		posts := strings.HasPrefix(pattern, post)
+		if posts {
+			r := in.request(pattern, in.outsider.User.Workspace, in.outsider.Token)
+			r.Header.Set("Sec-Fetch-Site", "cross-site")
+			expect("another site", r, http.StatusForbidden)
+		}
+		switch {
+		case strings.Contains(pattern, managePrefix):
+			expect("a user without the token", in.request(pattern, "", in.outsider.Token), http.StatusNotFound)
+		case strings.Contains(pattern, adminRoot):
+			expect("a stranger", in.request(pattern, "", ""), http.StatusUnauthorized)
+			expect("a user", in.request(pattern, "", in.outsider.Token), http.StatusForbidden)
+		case strings.Contains(pattern, "{workspace}"):
+			expect("a stranger", in.request(pattern, in.workspace, ""), http.StatusUnauthorized)
+			expect("an outsider", in.request(pattern, in.workspace, in.outsider.Token), http.StatusNotFound)
+			if strings.Contains(pattern, "{id}") || strings.Contains(pattern, "{host}") {
+				expect("an outsider in their own workspace", in.request(pattern, in.outsider.User.Workspace, in.outsider.Token), http.StatusNotFound)
+			}
+			if viewer := in.request(pattern, in.workspace, in.viewer.Token); posts {
+				expect("a viewer", viewer, http.StatusForbidden, http.StatusNotFound, http.StatusBadRequest)
+			} else {
+				expect("a viewer", viewer, http.StatusOK, http.StatusSeeOther)
+			}
+		}
+	}
+}
+
+func TestAFormPastTheLimitIsRefusedByName(t *testing.T) {
+	r := httptest.NewRequest(post, "/create", strings.NewReader("title="+strings.Repeat("a", maxForm)))
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if w := install(t).answer(r); w.Code != http.StatusRequestEntityTooLarge || !strings.Contains(w.Body.String(), "64 KiB") {
+		t.Errorf("got %d:\n%s", w.Code, w.Body)
+	}
+}
+
+func TestALoginLeadsOnlyToThisSitesPages(t *testing.T) {
+	for next, want := range map[string]string{
+		"/app/w/1/overview?country=DE": "/app/w/1/overview?country=DE",
+		"/create":                      "/create",
+		"https://example.com/app/x":    "/app/x",
+		"//example.com":                "",
+		`/\example.com`:                "",
+		`/app/..\sale`:                 "/app/..%5Csale",
+		"/app/%2e%2e/sale":             "",
+		"/sale":                        "",
+	} {
+		if got := localPage(next); got != want {
+			t.Errorf("%s leads to %q, want %q", next, got, want)
+		}
+	}
+}

@@ -1,0 +1,2 @@
+// Package dashboard tests control's pages in Chromium, on the built programs.
+package dashboard

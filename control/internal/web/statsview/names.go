@@ -21,9 +21,7 @@ type Names struct {
 	Variants []link.Variant
 }
 
-func heading(d click.Dimension) string { return capital(string(d)) }
-
-func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+func heading(d click.Dimension) string { return strings.ToUpper(string(d[:1])) + string(d[1:]) }
 
 func (n Names) label(d click.Dimension, value string) string {
 	if value == click.Unknown {

@@ -63,10 +63,10 @@ type Area struct {
 type Figures struct {
 	Clicks, Visitors, Bots int64
 	Series                 chart.Series
-	// Leading stands above the map and Panels below it.
-	Leading, Panels []Panel
-	Countries       Panel
-	World           []Area
+	// Countries stands beside the map, and Panels below it.
+	Panels    []Panel
+	Countries Panel
+	World     []Area
 }
 
 // Figures lays out the answer to q.
@@ -77,8 +77,7 @@ func (s Selection) Figures(q click.Query, stats click.Stats, names Names, world 
 	if q.Link != "" {
 		leading = []click.Dimension{click.Referrer, click.Rule, click.Variant}
 	}
-	f.Leading = s.panels(stats, names, leading...)
-	f.Panels = s.panels(stats, names, click.Browser, click.System, click.Device, click.Language, click.City)
+	f.Panels = s.panels(stats, names, append(leading, click.Browser, click.System, click.Device, click.Language, click.City))
 	f.Countries = s.panel(stats, names, click.Country)
 
 	counts := map[string]int64{}
@@ -92,7 +91,7 @@ func (s Selection) Figures(q click.Query, stats click.Stats, names Names, world 
 }
 
 // panels leaves out what has nothing to say: rules of a link without any, cities on a server that knows none.
-func (s Selection) panels(stats click.Stats, names Names, dimensions ...click.Dimension) []Panel {
+func (s Selection) panels(stats click.Stats, names Names, dimensions []click.Dimension) []Panel {
 	var panels []Panel
 	for _, d := range dimensions {
 		ranks := stats.Ranking(d)

@@ -49,7 +49,7 @@ type Area struct {
 	Shade int
 }
 
-// Shade gives each country its count, by ISO code. The scale is logarithmic, since one country often has most.
+// Shade gives each country its count, by ISO code. Shades follow the square root, since one country often has most.
 // Points without a count are left out.
 func (m Map) Shade(counts map[string]int64) []Area {
 	var most int64
@@ -60,7 +60,7 @@ func (m Map) Shade(counts map[string]int64) []Area {
 	for _, c := range m {
 		area := Area{Country: c, Count: counts[c.Code]}
 		if area.Count > 0 {
-			area.Shade = int(math.Ceil(Shades * (math.Log1p(float64(area.Count)) / math.Log1p(float64(most)))))
+			area.Shade = int(math.Ceil(Shades * math.Sqrt(float64(area.Count)/float64(most))))
 		} else if c.Outline == "" {
 			continue
 		}

@@ -73,7 +73,9 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 
 	p.section("links")
 	p.press(`[aria-label="Edit sale"]`)
-	p.submit("#link-form", "password", "open sesame")
+	p.got(http.StatusBadRequest, p.send("#link-form", "password", "open sesame", "max_visits", "0"))
+	p.Expect(".callout.warning", "Type it again")
+	p.submit("#link-form", "password", "open sesame", "max_visits", "")
 	p.submit("#link-form", "title", "Spring sale")
 	s.Client().Get(t, "/sale").Expect(t, http.StatusOK)
 	p.check("link-edit")

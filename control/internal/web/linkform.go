@@ -37,9 +37,6 @@ func (v linkFormView) PasswordHint() string {
 	if v.Link.Protected() {
 		return "One is set. Leave empty to keep it."
 	}
-	if v.Form.Refused() && v.Uses("password") {
-		return "Type the password again."
-	}
 	return "Visitors must type it first."
 }
 

@@ -142,6 +142,9 @@ func TestKeysAreHeldForTheirWorkspace(t *testing.T) {
 		equal(t, "the clicks of a reused key", read[thing](t, owner.Client, again.api()).Clicks, 0)
 
 		loose := shorten(t, w.stranger, aliased("loose"))
+		taken(w.stranger, "LOOSE")
+		patch(t, w.stranger.As(loose.ManageToken), loose.api(), `{"alias":"Loose"}`)
+		patch(t, w.stranger.As(loose.ManageToken), loose.api(), `{"alias":"loose"}`)
 		w.stranger.As(loose.ManageToken).Do(t, "DELETE", "/loose", "").Expect(t, 204)
 		shorten(t, other.Client, aliased("loose"))
 

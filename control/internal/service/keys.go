@@ -50,8 +50,10 @@ func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) err
 	if held(holder) || holder.Poll != nil {
 		return aliasTaken(l.Key)
 	}
+	// Things without a workspace each have an owner of their own.
+	foreign := func(workspace, id string) bool { return id != l.ID && (workspace == "" || workspace != l.Workspace) }
 	for _, h := range spellings {
-		if (held(h) && h.Link.Workspace != l.Workspace) || (h.Poll != nil && h.Poll.Workspace != l.Workspace) {
+		if (held(h) && foreign(h.Link.Workspace, h.Link.ID)) || (h.Poll != nil && foreign(h.Poll.Workspace, h.Poll.ID)) {
 			return fault.New(fault.AliasTaken, "%q is another spelling of someone else's key, and would catch their visitors. Choose another alias.", l.Key).On("alias")
 		}
 	}

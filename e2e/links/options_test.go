@@ -82,12 +82,16 @@ func nothingRevealsAGuardedDestination(t *testing.T, s *stack.Stack, owner stack
 	look(c, http.MethodGet, locked.Path()+"?password=open+sesame", "").Expect(t, http.StatusOK)
 	look(c, http.MethodPost, locked.Path(), "").Expect(t, http.StatusForbidden)
 	look(c, http.MethodPost, locked.Path(), "password=guess").Expect(t, http.StatusForbidden)
-	for _, body := range []string{"password=open+sesame", `{"password": "open sesame"}`} {
-		if got := c.Post(t, locked.Path(), body).Expect(t, http.StatusSeeOther).Header.Get("Location"); got != hidden {
+	for contentType, body := range map[string]string{
+		"application/x-www-form-urlencoded": "password=open+sesame",
+		"application/json":                  `{"password": "open sesame"}`,
+		"multipart/form-data; boundary=b":   "--b\r\nContent-Disposition: form-data; name=password\r\n\r\nopen sesame\r\n--b--\r\n",
+	} {
+		if got := c.With("Content-Type", contentType).Post(t, locked.Path(), body).Expect(t, http.StatusSeeOther).Header.Get("Location"); got != hidden {
 			t.Errorf("the password leads to %q", got)
 		}
 	}
-	owner.AwaitClicks(t, locked, 2)
+	owner.AwaitClicks(t, locked, 3)
 }
 
 func theFirstMatchingRuleWins(t *testing.T, s *stack.Stack, owner stack.Client) {
@@ -168,6 +172,10 @@ func aDomainHasItsOwnKeys(t *testing.T, s *stack.Stack, admin stack.Client) {
 	stack.Eventually(t, func() error { return custom.Get(t, "/twin").Leads("https://example.com/custom") })
 	stack.Must(t, s.Client().With("Host", "other.example").Get(t, "/twin").Leads("https://example.com/default"))
 	custom.Get(t, "/missing").Expect(t, http.StatusNotFound)
+
+	admin.Do(t, http.MethodPatch, "/api/v1/domains/go.example", `{"not_found_url": "go.example/"}`).Expect(t, http.StatusOK)
+	stack.Eventually(t, func() error { return custom.Get(t, "/missing").Leads("https://go.example/") })
+	custom.Get(t, "/").Expect(t, http.StatusNotFound) // and not a redirect to itself
 
 	admin.Do(t, http.MethodPatch, "/api/v1/domains/go.example", `{"root_url": "example.com/home", "not_found_url": "example.com/lost"}`).Expect(t, http.StatusOK)
 	stack.Eventually(t, func() error { return custom.Get(t, "/").Leads("https://example.com/home") })

@@ -1,10 +1,12 @@
 package redirect
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"mime/multipart"
 	"net/url"
 	"time"
 
@@ -111,6 +113,13 @@ func postedPassword(ctx *fasthttp.RequestCtx) (string, error) {
 	}
 	if json.Unmarshal(body, &fields) == nil {
 		return fields.Password, nil
+	}
+	if boundary := ctx.Request.Header.MultipartFormBoundary(); len(boundary) > 0 {
+		form, err := multipart.NewReader(bytes.NewReader(body), string(boundary)).ReadForm(maxFormBytes)
+		if err != nil {
+			return "", fault.New(fault.InvalidRequest, "The multipart form cannot be read.")
+		}
+		return url.Values(form.Value).Get("password"), nil
 	}
 	form, _ := url.ParseQuery(string(body)) // a broken pair is a wrong password
 	return form.Get("password"), nil

@@ -169,7 +169,7 @@ func sendTo(ctx *fasthttp.RequestCtx, location []byte) {
 // leaveDomain answers for the root of a custom domain, or for a key that it does not have.
 func leaveDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
 	location := domain.NotFoundURL
-	if len(ctx.Path()) == 1 && domain.RootURL != "" {
+	if len(ctx.Path()) == 1 { // never NotFoundURL, which may be this very root
 		location = domain.RootURL
 	}
 	if location == "" {

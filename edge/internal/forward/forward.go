@@ -20,6 +20,7 @@ import (
 	"waypost/edge/internal/origin"
 	"waypost/edge/internal/reply"
 	"waypost/shared/fault"
+	"waypost/shared/pulse"
 )
 
 const (
@@ -52,7 +53,7 @@ func New(stopping context.Context, control *url.URL, origins *origin.Resolver, r
 	return &Proxy{
 		control: control, origins: origins, replies: replies, slots: make(chan struct{}, maxRequests), stopping: stopping,
 		transport: &http.Transport{
-			DialContext: (&net.Dialer{Timeout: probeTimeout}).DialContext, TLSHandshakeTimeout: probeTimeout,
+			DialContext: (&net.Dialer{Timeout: pulse.Timeout}).DialContext, TLSHandshakeTimeout: pulse.Timeout,
 			MaxIdleConnsPerHost: 256, IdleConnTimeout: 30 * time.Second, DisableCompression: true,
 			// For a control that answers probes and not the request. An import reports only when it is done.
 			ResponseHeaderTimeout: 15 * time.Minute,
@@ -83,9 +84,8 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 	default:
 		return errBusy
 	}
-	exchange, cancel := context.WithCancelCause(context.Background())
-	watchdog := time.AfterFunc(probeEvery, func() { p.watch(exchange, cancel) })
-	end := func() { watchdog.Stop(); cancel(nil); <-p.slots }
+	exchange, cancel := pulse.Watch(context.Background(), p.probe)
+	end := func() { cancel(); <-p.slots }
 	response, err := p.transport.RoundTrip(request.WithContext(exchange)) //nolint:bodyclose // fasthttp closes the download
 	if err != nil {
 		end()
@@ -93,7 +93,7 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 	}
 	body := &download{body: response.Body, conn: ctx.Conn(), end: end}
 	if strings.HasPrefix(response.Header.Get(fasthttp.HeaderContentType), "text/event-stream") {
-		forget := context.AfterFunc(p.stopping, func() { cancel(nil) })
+		forget := context.AfterFunc(p.stopping, cancel)
 		body.end = func() { forget(); end() }
 	}
 	ctx.SetStatusCode(response.StatusCode)

@@ -19,6 +19,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"waypost/shared/fault"
+	"waypost/shared/pulse"
 )
 
 const (
@@ -75,6 +76,15 @@ func (a *Analytics) Ping(ctx context.Context) error {
 	return failed("reaching ClickHouse", a.conn.Ping(ctx))
 }
 
+// probe connects anew, because long queries may hold all of the pool.
+func (a *Analytics) probe(ctx context.Context) error {
+	client, err := a.dial(ctx)
+	if err != nil {
+		return err
+	}
+	return client.Close()
+}
+
 // Close ends the connections.
 func (a *Analytics) Close() error { return a.conn.Close() }
 
@@ -82,6 +92,8 @@ func (a *Analytics) table(name string) string { return "`" + a.database + "`." +
 
 // each runs a query and calls visit after scanning each row into the targets.
 func (a *Analytics) each(ctx context.Context, query clause, targets []any, visit func() error) error {
+	ctx, done := pulse.Watch(ctx, a.probe)
+	defer done()
 	rows, err := a.conn.Query(ctx, query.text, query.args...)
 	if err != nil {
 		return failed("asking ClickHouse", err)

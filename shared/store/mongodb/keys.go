@@ -108,7 +108,7 @@ func (k keys) create(ctx context.Context, rows []keyrow.Row) (taken []bool, err 
 			return nil, err
 		}
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, k.collection.Database())
 	defer cancel()
 	_, err = k.collection.InsertMany(ctx, documents, options.InsertMany().SetOrdered(false))
 	if err == nil {

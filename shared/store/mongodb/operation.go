@@ -10,17 +10,21 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"waypost/shared/fault"
+	"waypost/shared/pulse"
 	"waypost/shared/store"
 )
 
 // operationTimeout ends an operation whose caller set no deadline.
 const operationTimeout = 30 * time.Second
 
-func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+// bounded also ends an operation once the server stops answering, which the driver takes many seconds to notice.
+func bounded(ctx context.Context, db *mongo.Database) (context.Context, context.CancelFunc) {
+	ctx, done := pulse.Watch(ctx, func(ctx context.Context) error { return db.Client().Ping(ctx, nil) })
 	if _, ok := ctx.Deadline(); ok {
-		return ctx, func() {}
+		return ctx, done
 	}
-	return context.WithTimeout(ctx, operationTimeout)
+	ctx, cancel := context.WithTimeout(ctx, operationTimeout)
+	return ctx, func() { cancel(); done() }
 }
 
 // failure turns the driver's errors into the store's. A broken unique index is ErrExists. Whatever else
@@ -39,7 +43,7 @@ func away(err error) error { return fault.Away(fmt.Errorf("asking MongoDB: %w", 
 
 // replaceOne returns store.ErrStale when the filter selects nothing.
 func replaceOne[T any](ctx context.Context, in *mongo.Collection, filter bson.D, document T) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, in.Database())
 	defer cancel()
 	result, err := in.ReplaceOne(ctx, filter, document)
 	if err == nil && result.MatchedCount == 0 {
@@ -50,7 +54,7 @@ func replaceOne[T any](ctx context.Context, in *mongo.Collection, filter bson.D,
 
 // deleteOne returns ifAbsent when the filter selects nothing.
 func deleteOne(ctx context.Context, in *mongo.Collection, filter bson.D, ifAbsent error) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, in.Database())
 	defer cancel()
 	result, err := in.DeleteOne(ctx, filter)
 	if err == nil && result.DeletedCount == 0 {
@@ -61,7 +65,7 @@ func deleteOne(ctx context.Context, in *mongo.Collection, filter bson.D, ifAbsen
 
 // findAll returns every document that a query selects.
 func findAll[T any](ctx context.Context, in *mongo.Collection, filter bson.D, how *options.FindOptionsBuilder) ([]T, error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, in.Database())
 	defer cancel()
 	cursor, err := in.Find(ctx, filter, how)
 	if err != nil {

@@ -58,7 +58,7 @@ func (s *records) Insert(ctx context.Context, table string, r store.Record) erro
 	if err != nil {
 		return err
 	}
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, s.db)
 	defer cancel()
 	if err := s.index(ctx, table); err != nil {
 		return err
@@ -114,7 +114,7 @@ func (s *records) Delete(ctx context.Context, table, id string) error {
 }
 
 func (s *records) Expire(ctx context.Context, table string, now time.Time) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, s.db)
 	defer cancel()
 	_, err := s.db.Collection(table).DeleteMany(ctx, doc(is("expires_at", doc(is("$lte", now)))))
 	return failure(err)

@@ -49,7 +49,7 @@ type trail struct {
 }
 
 func (s search) run(ctx context.Context) ([]keyDocument, error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := bounded(ctx, s.keys.collection.Database())
 	defer cancel()
 	switch {
 	case s.Key != "":

@@ -41,8 +41,5 @@ func (c *command) serve(ctx context.Context, env ops.Env) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, engines.Close()) }()
-	if err := engines.AwaitMigration(ctx); err != nil || ctx.Err() != nil {
-		return err
-	}
-	return control.Run(ctx, c.Control, env, engines.Stores)
+	return engines.WhileMigrating(ctx, func(ctx context.Context) error { return control.Run(ctx, c.Control, env, engines.Stores) })
 }

@@ -20,6 +20,7 @@ type Cluster struct {
 	Stores store.Stores
 
 	engines []flagged
+	catalog *mongodb.Client
 	live    *redis.Client
 	log     *slog.Logger
 }
@@ -50,12 +51,11 @@ func Open(urls setting.Engines, log *slog.Logger) (*Cluster, error) {
 	return c, nil
 }
 
-func (c *Cluster) open(urls setting.Engines) error {
-	catalog, err := add(c, "--mongo-url", urls.MongoURL, mongodb.Open)
-	if err != nil {
+func (c *Cluster) open(urls setting.Engines) (err error) {
+	if c.catalog, err = add(c, "--mongo-url", urls.MongoURL, mongodb.Open); err != nil {
 		return err
 	}
-	c.Stores.Catalog = catalog.Catalog()
+	c.Stores.Catalog = c.catalog.Catalog()
 
 	if c.live, err = add(c, "--redis-url", urls.RedisURL, redis.Open); err != nil {
 		return err

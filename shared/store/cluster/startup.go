@@ -3,8 +3,10 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"waypost/shared/fault"
@@ -17,11 +19,31 @@ const (
 	firstLook = time.Second
 )
 
-// AwaitMigration is Migrate, tried again for as long as an engine is away. It returns nil if ctx ends first.
-func (c *Cluster) AwaitMigration(ctx context.Context) error {
+// WhileMigrating migrates the schemas and calls serve. It waits only for the catalog, where no key is unique
+// before that. Another engine that is away is migrated when it comes back, and serve is stopped if that fails.
+func (c *Cluster) WhileMigrating(ctx context.Context, serve func(context.Context) error) error {
+	if err := c.untilAnswered(ctx, c.catalog.Migrate); err != nil {
+		return fmt.Errorf("--mongo-url: %w", err)
+	}
+	switch err := c.Migrate(ctx); {
+	case ctx.Err() != nil:
+		return nil
+	case err == nil:
+		return serve(ctx)
+	case !fault.Is(err, fault.Unavailable):
+		return err
+	}
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error { return c.untilAnswered(ctx, c.Migrate) })
+	both.Go(func() error { return serve(ctx) })
+	return both.Wait()
+}
+
+// untilAnswered repeats migrate for as long as an engine is away. It returns nil if ctx ends first.
+func (c *Cluster) untilAnswered(ctx context.Context, migrate func(context.Context) error) error {
 	warnings := rate.Sometimes{Interval: 30 * time.Second}
 	for {
-		err := c.Migrate(ctx)
+		err := migrate(ctx)
 		if ctx.Err() != nil {
 			return nil
 		}

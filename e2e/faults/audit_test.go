@@ -17,7 +17,7 @@ import (
 const (
 	// slowestRefusal is twice what the longest wait for a silent part comes to on an idle machine.
 	slowestRefusal = 10 * time.Second
-	// usualHotLink bounds the median. It is far above the cost of a redirect, and below that of any wait for a broken part.
+	// usualHotLink bounds the median, and lag nine in ten. Both are far above the cost of a redirect, and below that of a wait.
 	usualHotLink = lag / 3
 )
 
@@ -37,8 +37,8 @@ func (l *ledger) report(t *testing.T) {
 		if n := len(took[refused]); n > len(took[served])/2 || (hot && n > 0) {
 			t.Errorf("%v: %d were refused, although they do not need what broke", k, n)
 		}
-		if n := len(took[served]); k == hotLinks && n > 0 && took[served][n/2] > usualHotLink {
-			t.Errorf("%v waited: the median is %v", k, took[served][n/2])
+		if n := len(took[served]); k == hotLinks && n > 0 && (took[served][n/2] > usualHotLink || took[served][n*9/10] >= lag) {
+			t.Errorf("%v waited: half took %v or more, and a tenth %v", k, took[served][n/2], took[served][n*9/10])
 		}
 	}
 	for _, breach := range l.breaches[:min(len(l.breaches), 5)] {
@@ -50,7 +50,8 @@ func (l *ledger) report(t *testing.T) {
 func (l *ledger) latencies(k kinds) map[outcome][]time.Duration {
 	took := map[outcome][]time.Duration{}
 	for _, a := range l.attempts {
-		if a.kind == k && (a.phase == breaking || a.phase == broken || a.outcome != served) {
+		thawed := l.excused[a.at] && a.sent < mending && a.ended == mending && a.outcome != unanswered // so it says nothing of the server's speed
+		if a.kind == k && !thawed && (a.sent == breaking || a.sent == broken || a.outcome != served) {
 			took[a.outcome] = append(took[a.outcome], a.took)
 		}
 	}

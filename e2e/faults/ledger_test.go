@@ -1,8 +1,6 @@
 package faults
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -35,12 +33,12 @@ const (
 
 // attempt is one request, as its client saw it.
 type attempt struct {
-	kind    kinds
-	at      *stack.Server
-	phase   phase // in which it was sent
-	began   time.Time
-	took    time.Duration
-	outcome outcome
+	kind        kinds
+	at          *stack.Server
+	sent, ended phase
+	began       time.Time
+	took        time.Duration
+	outcome     outcome
 }
 
 // ledger is all that the clients of one trial were told. It is safe for concurrent use.
@@ -57,6 +55,8 @@ type ledger struct {
 	// edit is the last version of the edited link that was accepted, and versions the latest that each edge has shown.
 	edit     int
 	versions map[*stack.Server]int
+	// strays are edits that got no answer. A frozen edge may deliver one after later edits.
+	strays map[int]bool
 
 	// accepted counts the votes for each option. votesAtRisk is how many the fault may lose.
 	votesBegun, votesAtRisk int
@@ -64,7 +64,7 @@ type ledger struct {
 }
 
 func newLedger(f fault) *ledger {
-	return &ledger{fault: f, excused: map[*stack.Server]bool{}, versions: map[*stack.Server]int{}}
+	return &ledger{fault: f, excused: map[*stack.Server]bool{}, versions: map[*stack.Server]int{}, strays: map[int]bool{}}
 }
 
 func (l *ledger) lock() (unlock func()) {
@@ -95,7 +95,7 @@ func (l *ledger) breach(format string, args ...any) {
 
 func (l *ledger) open(k kinds, at *stack.Server) *attempt {
 	defer l.lock()()
-	a := &attempt{kind: k, at: at, phase: l.phase, began: time.Now()}
+	a := &attempt{kind: k, at: at, sent: l.phase, began: time.Now()}
 	l.attempts = append(l.attempts, a)
 	return a
 }
@@ -107,7 +107,7 @@ func (l *ledger) close(a *attempt, want int, r stack.Response, err error) bool {
 	case err != nil:
 		result = unanswered
 		if !l.isExcused(a.at) || l.fault.unnoticed {
-			l.breach("%v: %s gave no answer (hung: %t): %v", a.kind, a.at.Name, errors.Is(err, context.DeadlineExceeded), err)
+			l.breach("%v: %s gave no answer: %v", a.kind, a.at.Name, err)
 		}
 	case r.Status == want:
 		result = served
@@ -117,7 +117,10 @@ func (l *ledger) close(a *attempt, want int, r stack.Response, err error) bool {
 		l.breach("%v: 503 without Retry-After", a.kind)
 	}
 	defer l.lock()()
-	a.outcome, a.took = result, time.Since(a.began)
+	a.outcome, a.took, a.ended = result, time.Since(a.began), l.phase
+	if a.kind == edits && result == unanswered {
+		l.strays[l.edit+1] = true
+	}
 	return result == served
 }
 
@@ -141,12 +144,16 @@ func (l *ledger) servedSince(since time.Time, edges []*stack.Server) error {
 }
 
 // faultIsFelt returns an error until, under the fault, what it stops was refused and what it spares was served.
-func (l *ledger) faultIsFelt() error {
+// Every request sent before the cut-off must have its answer too, or mending would release one that hangs.
+func (l *ledger) faultIsFelt(cutoff time.Time) error {
 	defer l.lock()()
 	seen := map[outcome]kinds{}
 	for _, a := range l.attempts {
+		if a.outcome == waiting && a.began.Before(cutoff) && !l.excused[a.at] {
+			return fmt.Errorf("%v: one still waits for its answer", a.kind)
+		}
 		// A refusal counts also for a request that was under way, because edits are made one at a time.
-		if a.phase == broken || a.outcome == refused {
+		if a.sent == broken || (a.ended == broken && a.outcome == refused) {
 			seen[a.outcome] |= a.kind
 		}
 	}
@@ -178,10 +185,10 @@ func (l *ledger) versionAt(s *stack.Server) int {
 
 // show enters the version that an edge gave to a visit, which was sent after it had given the earlier one.
 func (l *ledger) show(at *stack.Server, earlier, version int) {
-	if version < earlier {
-		l.breach("an old destination came back: %s showed version %d after version %d", at.Name, version, earlier)
-	}
 	defer l.lock()()
+	if version < earlier && !l.strays[version] {
+		l.breaches = append(l.breaches, fmt.Sprintf("an old destination came back: %s showed version %d after version %d", at.Name, version, earlier))
+	}
 	l.versions[at] = max(l.versions[at], version)
 }
 

@@ -54,8 +54,9 @@ func try(t *testing.T, r *rig, f fault) {
 	tr.ledger.enter(breaking)
 	mend := f.inject(tr)
 	tr.ledger.enter(broken)
+	cutoff := time.Now().Add(shortestFault / 2)
 	time.Sleep(shortestFault)
-	stack.Eventually(t, tr.ledger.faultIsFelt)
+	stack.Eventually(t, func() error { return tr.ledger.faultIsFelt(cutoff) })
 
 	tr.ledger.enter(mending)
 	began := time.Now()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -74,9 +75,11 @@ func (t *trial) poison(r route, toxics ...string) (mend func()) {
 		}
 	}
 	return func() {
+		var resets sync.WaitGroup // each waits for the bytes that it holds back
 		for _, w := range t.wiresOf(r) {
-			w.Toxics.ResetToxics(t.Context())
+			resets.Go(func() { w.Toxics.ResetToxics(t.Context()) })
 		}
+		resets.Wait()
 	}
 }
 

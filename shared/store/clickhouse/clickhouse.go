@@ -76,13 +76,25 @@ func (a *Analytics) Ping(ctx context.Context) error {
 	return failed("reaching ClickHouse", a.conn.Ping(ctx))
 }
 
-// probe connects anew, because long queries may hold all of the pool.
-func (a *Analytics) probe(ctx context.Context) error {
-	client, err := a.dial(ctx)
-	if err != nil {
-		return err
+// probe fails if no host answers. It connects anew, because long queries may hold all
+// of the pool, and to every host at once, because the first may be the one that is frozen.
+func (a *Analytics) probe(ctx context.Context) (err error) {
+	answers := make(chan error, len(a.options.Addr))
+	for _, address := range a.options.Addr {
+		go func() {
+			client, err := a.dialHost(ctx, address)
+			if err == nil {
+				err = client.Close()
+			}
+			answers <- err
+		}()
 	}
-	return client.Close()
+	for range a.options.Addr {
+		if err = <-answers; err == nil {
+			break
+		}
+	}
+	return err
 }
 
 // Close ends the connections.

@@ -52,8 +52,20 @@ func (a *Analytics) write(ctx context.Context, do func(context.Context, *writer)
 
 // dial connects to the first of the URL's hosts that answers.
 func (a *Analytics) dial(ctx context.Context) (*ch.Client, error) {
+	var failures error
+	for _, address := range a.options.Addr {
+		client, err := a.dialHost(ctx, address)
+		if err == nil {
+			return client, nil
+		}
+		failures = errors.Join(failures, err)
+	}
+	return nil, failures
+}
+
+func (a *Analytics) dialHost(ctx context.Context, address string) (*ch.Client, error) {
 	options := ch.Options{
-		User: a.options.Auth.Username, Password: a.options.Auth.Password, TLS: a.options.TLS,
+		Address: address, User: a.options.Auth.Username, Password: a.options.Auth.Password, TLS: a.options.TLS,
 		DialTimeout: a.options.DialTimeout, HandshakeTimeout: a.options.DialTimeout,
 	}
 	if c := a.options.Compression; c != nil && c.Method != clickhouse.CompressionNone {
@@ -62,15 +74,7 @@ func (a *Analytics) dial(ctx context.Context) (*ch.Client, error) {
 	for name, value := range a.options.Settings {
 		options.Settings = append(options.Settings, ch.Setting{Key: name, Value: fmt.Sprint(value), Important: true})
 	}
-	var failures error
-	for _, options.Address = range a.options.Addr {
-		client, err := ch.Dial(ctx, options)
-		if err == nil {
-			return client, nil
-		}
-		failures = errors.Join(failures, err)
-	}
-	return nil, failures
+	return ch.Dial(ctx, options)
 }
 
 // insert sends one block, which the table drops if it has lately seen the token.

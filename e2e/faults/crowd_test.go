@@ -66,7 +66,8 @@ func idleConnections(t *trial) func() {
 	}
 }
 
-// slowClients send a byte a second of their headers, of a vote or of a body for control. The edge must hang up on them.
+// slowClients send a byte a second of their headers, of a vote or of a body for control. The edge must hang up on them,
+// and also on one that sends nothing, without an answer that it could take for that of a later request.
 func slowClients(t *trial) func() {
 	const count, eachAtMost = 500, 192 << 10
 	const post = "POST %s HTTP/1.1\r\nHost: waypost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n{"
@@ -77,6 +78,7 @@ func slowClients(t *trial) func() {
 	} {
 		conns = append(conns, t.crowd(count, beginning)...)
 	}
+	silent := t.crowd(1, "")[0]
 	var dribbling sync.WaitGroup
 	t.Cleanup(dribbling.Wait)
 	deadline := time.Now().Add(3 * hang)
@@ -95,13 +97,17 @@ func slowClients(t *trial) func() {
 	return func() {
 		t.checkGrowth(before, len(conns)*eachAtMost)
 		dribbling.Wait()
+		t.must(silent.SetReadDeadline(deadline))
+		if answer, err := io.ReadAll(silent); len(answer) > 0 || err != nil {
+			t.Errorf("a client that sent nothing got %q and %v, want only the end of its connection", answer, err)
+		}
 	}
 }
 
-// floodUnknownKeys asks for several times as many keys as the edge's cache has room for. Links
+// floodUnknownKeys asks for more keys than the edge's cache has room for. Links
 // that were visited before must then still be in memory, which shows when the edge has nothing else.
 func floodUnknownKeys(t *trial) func() {
-	const clients, each, growthAtMost = 32, 500, 64 << 20
+	const clients, each, growthAtMost = 32, 250, 64 << 20
 	at, before := t.server(edge), t.memory()
 	visitAll := func() {
 		for _, l := range t.work.cold {

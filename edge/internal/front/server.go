@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -95,6 +96,11 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 
 // refuse answers a request that could not be read.
 func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
+	// A browser or a proxy that connected ahead of need would take a refusal for the answer to its next request.
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		_ = ctx.Conn().Close()
+		return
+	}
 	refusal := fault.New(fault.InvalidRequest, "This is not a complete HTTP/1.1 request.")
 	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
 		refusal = fault.New(fault.TooLarge, "The headers of a request may have at most %d KiB.", maxHeaderBytes>>10)

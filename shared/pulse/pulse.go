@@ -11,6 +11,8 @@ const (
 	every = time.Second
 	// Timeout is how long a probe may take.
 	Timeout = 2 * time.Second
+	// Limit is how long a call to a frozen server lasts.
+	Limit = every + Timeout
 )
 
 // Watch returns a context for one call to a server. For each second that the call lasts it probes

@@ -22,7 +22,7 @@ func TestWatch(t *testing.T) {
 	}{
 		{name: "a quick call costs no probe", takes: every / 2, lasts: every / 2},
 		{name: "a long call goes on while the server answers", takes: 60*every + every/2, answers: 100, lasts: 60*every + every/2, probes: 60},
-		{name: "a frozen server ends the call", takes: time.Hour, lasts: every + Timeout, probes: 1, cause: context.DeadlineExceeded},
+		{name: "a frozen server ends the call", takes: time.Hour, lasts: Limit, probes: 1, cause: context.DeadlineExceeded},
 		{name: "so does one that freezes later", takes: time.Hour, answers: 5, lasts: 6*every + Timeout, probes: 6, cause: context.DeadlineExceeded},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/shared/fault"
+	"waypost/shared/pulse"
 )
 
 // sessionCookie is the cookie that control's login sets.
@@ -34,7 +35,7 @@ func (p *Proxy) Grants(ctx *fasthttp.RequestCtx, path string) (bool, error) {
 		return false, errBusy
 	}
 	header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
-	asking, cancel := context.WithTimeout(context.Background(), probeEvery+probeTimeout)
+	asking, cancel := context.WithTimeout(context.Background(), pulse.Limit)
 	defer cancel()
 	target := *p.control
 	target.Path = path

@@ -88,15 +88,21 @@ func rankingWorks(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*
 }
 
 func projectorReveals(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*browser.Tab, string)) {
-	p := create(t, s.Client(), lunch+`, "show_results": "after_close", "max_choices": 1`)
+	p := create(t, s.Client(), lunch+`, "show_results": "after_close", "max_choices": 1,
+		"options": ["Noodles", "Pizza by the river, if the terrace is open", "Tacos", "Salad", "Curry", "Sushi", "Soup", "Falafel", "Burgers", "Dumplings"]`)
 	for _, option := range []string{"0", "1", "1", "2", "1"} {
 		p.vote(t, s.Client(), option)
 	}
 	tab := b.Open(t, browser.Profile{})
+	tab.Visit(p.PageURL + "/embed")
+	audit(tab, "poll-embed")
 	tab.Visit(p.PageURL + "/present")
 	tab.Expect(".empty", "shown when it closes")
 	p.owner.Post(t, p.api+"/close", "").Expect(t, http.StatusOK)
 	tab.Expect(".tally-basis", "5 voters")
+	if browser.Eval[bool](tab, "document.documentElement.scrollHeight > innerHeight") {
+		t.Error("ten options do not fit the screen")
+	}
 	audit(tab, "poll-present")
 }
 

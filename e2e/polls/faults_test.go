@@ -144,6 +144,17 @@ func TestVotesThroughFailures(t *testing.T) {
 		p.expectVotes(t, 30, 0, 0)
 	})
 
+	t.Run("a frozen Redis is 503, and the retry counts once", func(t *testing.T) {
+		p, c := create(t, s.Client(), ""), s.Client().With("Idempotency-Key", "sent to a frozen Redis")
+		p.vote(t, s.Client(), "0").Expect(t, http.StatusOK)
+		stack.Must(t, engine.Freeze())
+		frozen := p.vote(t, c, "1")
+		stack.Must(t, engine.Thaw())
+		refused(t, frozen, fault.Unavailable)
+		stack.Eventually(t, func() error { return p.vote(t, c, "1").Is(http.StatusOK) })
+		p.expectVotes(t, 1, 1, 0)
+	})
+
 	t.Run("a wiped Redis resumes from the catalog", func(t *testing.T) {
 		open, closed := create(t, s.Client(), `"one_vote_per": "invite", "kind": "ranked"`), create(t, s.Client(), "")
 		invites := open.invites(t, 2)

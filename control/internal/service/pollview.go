@@ -1,16 +1,12 @@
 package service
 
 import (
+	"cmp"
 	"context"
-
-	"golang.org/x/sync/errgroup"
 
 	"waypost/shared/account"
 	"waypost/shared/poll"
 )
-
-// tallyReads is how many tallies one list of polls reads at a time.
-const tallyReads = 8
 
 // Open and Closed are the statuses of a poll, besides Expired and Blocked.
 const (
@@ -92,17 +88,13 @@ func (s *Service) showPolls(ctx context.Context, polls []poll.Poll) []Poll {
 	ctx, cancel := context.WithTimeout(ctx, countsDeadline)
 	defer cancel()
 	views := make([]Poll, len(polls))
-	var reads errgroup.Group
-	reads.SetLimit(tallyReads)
-	for i, p := range polls {
-		reads.Go(func() error {
-			tally, err := s.ballots.Read(ctx, p.ID)
-			views[i] = s.viewOfPoll(p)
-			views[i].Voters, views[i].VotersUnknown = tally.Ballots, err != nil
-			return err
-		})
-	}
-	if err := reads.Wait(); err != nil {
+	failures := inParallel(len(polls), func(i int) error {
+		tally, err := s.ballots.Read(ctx, polls[i].ID)
+		views[i] = s.viewOfPoll(polls[i])
+		views[i].Voters, views[i].VotersUnknown = tally.Ballots, err != nil
+		return err
+	})
+	if err := cmp.Or(failures...); err != nil {
 		s.log.Warn("showing polls without their voters", "error", err)
 	}
 	return views

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/maphash"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -86,26 +87,40 @@ func (b *batcher) drain(l *lane) {
 	for {
 		// Let the requests that have already arrived join in. On one core this is what fills a batch.
 		runtime.Gosched()
-		l.mu.Lock()
-		taken, l.waiting = l.waiting, taken[:0]
-		l.running = len(taken) > 0
-		l.mu.Unlock()
-		if len(taken) == 0 {
+		if taken = l.take(taken); len(taken) == 0 {
 			return
 		}
-		// Once the store has let one deadline pass, the rest of a long queue does not wait for another each.
 		var away error
-		for rest := taken; len(rest) > 0; rest = rest[min(len(rest), store.MaxVotes):] {
-			tickets := rest[:min(len(rest), store.MaxVotes)]
+		for tickets := range slices.Chunk(taken, store.MaxVotes) {
 			if away == nil {
 				away = b.send(tickets)
-				continue
-			}
-			for _, t := range tickets {
-				t.done <- away
+			} else {
+				refuse(tickets, away)
 			}
 		}
-		clear(taken)
+		// Those who queued while the store let its deadline pass do not wait for a second one.
+		if away != nil {
+			if taken = l.take(taken); len(taken) == 0 {
+				return
+			}
+			refuse(taken, away)
+		}
+	}
+}
+
+// take returns all that wait, and keeps spent for the next to wait in. If none waits, the caller must end.
+func (l *lane) take(spent []*ticket) (taken []*ticket) {
+	clear(spent)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	taken, l.waiting = l.waiting, spent[:0]
+	l.running = len(taken) > 0
+	return taken
+}
+
+func refuse(tickets []*ticket, err error) {
+	for _, t := range tickets {
+		t.done <- err
 	}
 }
 

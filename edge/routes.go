@@ -54,6 +54,9 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) front.Route {
 		}
 	case ctx.IsGet() || ctx.IsHead() || ctx.IsPost():
 		return r.serveKey(ctx, path)
+	case !ctx.IsDelete():
+		r.replies.Error(ctx, redirect.WrongMethod(ctx))
+		return front.Other
 	}
 	r.control.Serve(ctx)
 	return front.Forwarded

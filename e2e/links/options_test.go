@@ -70,9 +70,10 @@ func nothingRevealsAGuardedDestination(t *testing.T, s *stack.Stack, owner stack
 		look(c.With("User-Agent", chatApp), http.MethodGet, l.Path(), "").Expect(t, http.StatusOK)
 		look(c, http.MethodGet, l.Path()+"+", "").Expect(t, http.StatusOK)
 		look(c, http.MethodPost, l.Path()+".+", "")
-		for _, method := range []string{http.MethodPut, http.MethodPatch, http.MethodOptions, http.MethodDelete} {
-			look(c, method, l.Path(), "")
+		for _, method := range []string{http.MethodPut, http.MethodPatch, http.MethodOptions} {
+			look(c, method, l.Path(), "").Expect(t, http.StatusMethodNotAllowed)
 		}
+		look(c, http.MethodDelete, l.Path(), "")
 		look(c, http.MethodGet, l.API(), "")
 		look(c, http.MethodGet, l.API()+"/qr", "")
 	}

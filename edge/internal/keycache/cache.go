@@ -23,10 +23,12 @@ import (
 	"waypost/shared/store"
 )
 
-// How long a request waits for a recheck before it is given the last good value.
+// How long a request waits for a recheck before it is given the last good value. A value
+// that was known to be right only lately, as a hot link's is, is worth less of a wait.
 const (
-	patienceAfterNotice = 800 * time.Millisecond
-	patienceUnwatched   = 100 * time.Millisecond
+	longPatience  = 800 * time.Millisecond
+	shortPatience = 100 * time.Millisecond
+	lately        = 1500 * time.Millisecond
 )
 
 // Cache is safe for concurrent use. Lookups that miss are answered only while Run runs.
@@ -96,12 +98,12 @@ func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
 		return c.miss(string(name), hash, generation, now)
 	}
 	if e.generation != generation {
-		return c.recheck(e, hash, generation, now, patienceAfterNotice)
+		return c.recheck(e, hash, generation, now, longPatience)
 	}
 	age, refreshAge := now-e.readAt, greatestAge
 	if e.subscription == 0 || e.subscription != c.notices.standing(now) {
 		if age >= briefly {
-			return c.recheck(e, hash, generation, now, patienceUnwatched)
+			return c.recheck(e, hash, generation, now, c.notices.patienceFor(e, now))
 		}
 		refreshAge = briefly / 2 // so that a hot link is renewed before anyone has to wait
 	}

@@ -111,7 +111,7 @@ func (c *Cache) land(flights []*flight) {
 			f.entry.readAt, f.entry.generation, f.entry.subscription = f.startedAt, f.generation, f.subscription
 			c.entries.Set(f.hash, f.entry, f.entry.cost())
 		case f.err == nil:
-			if f.known != nil {
+			if _, cached := c.entries.Get(f.hash); cached {
 				c.entries.Del(f.hash)
 			}
 			if f.subscription != 0 { // else no notice would tell of the name's creation

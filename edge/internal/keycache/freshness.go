@@ -37,7 +37,8 @@ type freshness struct {
 type notices struct {
 	generations  [stripes]atomic.Uint32
 	subscription atomic.Uint32
-	aliveUntil   atomic.Int64
+	// aliveUntil is 0 once the subscription is known to be lost; lastAlive stays.
+	aliveUntil, lastAlive atomic.Int64
 }
 
 func (n *notices) generation(hash uint64) *atomic.Uint32 { return &n.generations[hash>>32%stripes] }
@@ -48,6 +49,18 @@ func (n *notices) standing(now time.Duration) uint32 {
 		return 0
 	}
 	return n.subscription.Load()
+}
+
+// patienceFor returns how long to wait for the recheck of an entry that no subscription covers.
+func (n *notices) patienceFor(e *Entry, now time.Duration) time.Duration {
+	rightAt := e.readAt
+	if e.subscription != 0 && e.subscription == n.subscription.Load() {
+		rightAt = max(rightAt, time.Duration(n.lastAlive.Load()))
+	}
+	if now-rightAt < lately {
+		return shortPatience
+	}
+	return longPatience
 }
 
 // watch keeps a subscription until ctx ends.
@@ -68,6 +81,7 @@ func (c *Cache) watch(ctx context.Context) {
 				c.notices.subscription.Add(1)
 				c.sitesChanged()
 			}
+			c.notices.lastAlive.Store(int64(c.now()))
 			c.notices.aliveUntil.Store(int64(c.now() + silence))
 		})
 		c.notices.aliveUntil.Store(0)

@@ -24,7 +24,7 @@ func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *keycache.Entry) error {
 	case guarded(o):
 		return h.guard(ctx, &v, e)
 	case ctx.IsPost():
-		return wrongMethod(ctx)
+		return WrongMethod(ctx)
 	}
 	h.send(ctx, &v, h.choose(ctx, &v, e))
 	return nil

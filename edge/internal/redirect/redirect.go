@@ -104,7 +104,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	case expired(ctx, e):
 		return nil, errEnded
 	case ctx.IsPost():
-		return nil, wrongMethod(ctx)
+		return nil, WrongMethod(ctx)
 	}
 	v := h.describe(ctx, e)
 	h.send(ctx, &v, e.Location)
@@ -183,7 +183,8 @@ func expired(ctx *fasthttp.RequestCtx, e *keycache.Entry) bool {
 	return e.ExpiresAt != 0 && ctx.Time().UnixMilli() >= e.ExpiresAt
 }
 
-func wrongMethod(ctx *fasthttp.RequestCtx) error {
+// WrongMethod refuses a method that a short link does not take.
+func WrongMethod(ctx *fasthttp.RequestCtx) error {
 	ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD, DELETE")
 	return errMethod
 }

@@ -32,10 +32,8 @@ func (l *ledger) report(t *testing.T) {
 		if (l.fault.stops|l.fault.strains)&k != 0 {
 			continue
 		}
-		// A busy machine can make any request that needs a store miss its deadline now and then. A hot link needs none.
-		hot := k == hotLinks || k == editedLink
-		if n := len(took[refused]); n > len(took[served])/2 || (hot && n > 0) {
-			t.Errorf("%v: %d were refused, although they do not need what broke", k, n)
+		if n := len(took[refused]); n > 0 && k&(hotLinks|editedLink) != 0 {
+			t.Errorf("%v: %d were refused, although memory holds the answer", k, n)
 		}
 		if n := len(took[served]); k == hotLinks && n > 0 && (took[served][n/2] > usualHotLink || took[served][n*9/10] >= lag) {
 			t.Errorf("%v waited: half took %v or more, and a tenth %v", k, took[served][n/2], took[served][n*9/10])

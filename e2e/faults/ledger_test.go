@@ -143,26 +143,27 @@ func (l *ledger) servedSince(since time.Time, edges []*stack.Server) error {
 	return nil
 }
 
-// faultIsFelt returns an error until, under the fault, what it stops was refused and what it spares was served.
+// faultIsFelt returns an error until, under the fault, what it stops was refused and what it spares mostly served.
 // Every request sent before the cut-off must have its answer too, or mending would release one that hangs.
 func (l *ledger) faultIsFelt(cutoff time.Time) error {
 	defer l.lock()()
-	seen := map[outcome]kinds{}
+	seen := map[outcome]map[kinds]int{waiting: {}, served: {}, refused: {}, unanswered: {}}
 	for _, a := range l.attempts {
 		if a.outcome == waiting && a.began.Before(cutoff) && !l.excused[a.at] {
 			return fmt.Errorf("%v: one still waits for its answer", a.kind)
 		}
 		// A refusal counts also for a request that was under way, because edits are made one at a time.
 		if a.sent == broken || (a.ended == broken && a.outcome == refused) {
-			seen[a.outcome] |= a.kind
+			seen[a.outcome][a.kind]++
 		}
 	}
 	for k := range kindNames() {
-		if l.fault.stops&k != 0 && seen[refused]&k == 0 {
+		if l.fault.stops&k != 0 && seen[refused][k] == 0 {
 			return fmt.Errorf("%v: none has been refused under the fault", k)
 		}
-		if (l.fault.stops|l.fault.strains)&k == 0 && seen[served]&k == 0 {
-			return fmt.Errorf("%v: none has been served under the fault", k)
+		// A busy machine can make any request that needs a store miss its deadline now and then.
+		if (l.fault.stops|l.fault.strains)&k == 0 && seen[served][k] <= 2*seen[refused][k] {
+			return fmt.Errorf("%v do not need what broke, but %d were served and %d refused", k, seen[served][k], seen[refused][k])
 		}
 	}
 	return nil

@@ -71,12 +71,12 @@ func startWorkload(t *testing.T, r *rig, l *ledger) *workload {
 
 	// Visitors come at their own pace, however long earlier ones have to wait.
 	for _, lane := range []struct {
-		send  func(context.Context)
-		pause time.Duration
+		send func(context.Context)
+		ms   int
 	}{
 		{w.visitHot, 25}, {w.visitEdited, 50}, {w.visitCold, 200}, {w.visitUnknown, 200}, {w.vote, 100}, {w.readResults, 200}, {w.readStatistics, 500},
 	} {
-		w.repeat(running, lane.pause*time.Millisecond, func() { w.requests.Go(func() { lane.send(ctx) }) })
+		w.repeat(running, time.Duration(lane.ms)*time.Millisecond, func() { w.requests.Go(func() { lane.send(ctx) }) })
 	}
 	w.repeat(running, 200*time.Millisecond, func() { w.edit(ctx) })
 	for _, s := range append([]*stack.Server{r.Control}, r.Edges...) {

@@ -67,7 +67,7 @@ func (o Options) folder() (string, error) {
 
 // Start starts a stopped or killed engine again, on the same port and data, and waits until it answers.
 func (e *Engine) Start(ctx context.Context) error {
-	if !isFree(e.port) {
+	if !becomesFree(e.port) {
 		return fmt.Errorf("%s, the address of the engine in %s, is in use: is it running already?", e.Addr, e.Dir)
 	}
 	log, err := os.OpenFile(e.logPath(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Ports are drawn from below the range that kernels give to outgoing connections, so that none of those takes
@@ -49,6 +50,18 @@ func keptPort(file string) (int, error) {
 func isFree(port int) bool {
 	listener, err := net.Listen("tcp", loopback(port))
 	return err == nil && listener.Close() == nil
+}
+
+// becomesFree is isFree with some patience. A child that is being started
+// holds a copy of every open socket for a moment, also of the one that isFree has just closed.
+func becomesFree(port int) bool {
+	for range 20 {
+		if isFree(port) {
+			return true
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
+	return false
 }
 
 func loopback(port int) string { return "127.0.0.1:" + strconv.Itoa(port) }

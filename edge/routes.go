@@ -30,7 +30,10 @@ type routes struct {
 
 func (r *routes) addFixed() {
 	r.fixed = router.New()
-	r.get("/health", func(ctx *fasthttp.RequestCtx) { reply.JSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n")) })
+	r.get("/health", func(ctx *fasthttp.RequestCtx) {
+		ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*") // it is part of the poll API
+		reply.JSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n"))
+	})
 	r.get("/robots.txt", func(ctx *fasthttp.RequestCtx) { ctx.SuccessString("text/plain; charset=utf-8", robots) })
 	r.get("/favicon.ico", r.asset)
 	r.get(page.AssetPrefix+"{file:*}", r.asset)

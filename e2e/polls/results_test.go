@@ -32,12 +32,15 @@ func resultsStayHidden(t *testing.T, s *stack.Stack) {
 		refused(t, c.Get(t, create(t, c, `"show_results": "after_vote"`).api+receipt), fault.ResultsHidden)
 	}
 
-	p := create(t, c, `"show_results": "after_close"`)
+	p := create(t, c, `"show_results": "owner"`)
+	p.expectOnEveryRoute(t, p.owner, http.StatusOK)
+
+	p = create(t, c, `"show_results": "after_close"`)
 	p.expectOnEveryRoute(t, withCookies(c, p.vote(t, c, "0")), http.StatusForbidden)
 	if page := c.Get(t, "/"+p.ID+"/results?voted=1").Body; strings.Contains(page, "bar-value") {
 		t.Error("the page after a vote shows hidden results")
 	}
-	p.expectOnEveryRoute(t, p.owner, http.StatusOK)
+	p.owner.Get(t, p.api+"/results").Expect(t, http.StatusOK)
 	p.owner.Post(t, p.api+"/close", "").Expect(t, http.StatusOK)
 	p.expectOnEveryRoute(t, c, http.StatusOK)
 

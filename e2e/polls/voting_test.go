@@ -27,6 +27,9 @@ func TestAPI(t *testing.T) {
 			{"a deadline closes, and expiry leaves the results to the owner", pollsEnd},
 			{"a ranked poll is counted both ways", rankedPollsAreCounted},
 			{"show_results holds on every route", resultsStayHidden},
+			{"a stream of hidden results ends with the right to them", streamsEndWithTheRight},
+			{"an owner's browser sees hidden results, and a projector waits for the close", ownersBrowserSees},
+			{"one form can change a vote and change it back", formChangesBack},
 			{"viewers get every newer state and no older", viewersFollow},
 			{"users' text stays text", textStaysText},
 			{"the form counts once and keeps what was chosen", formsAreSafe},
@@ -53,7 +56,7 @@ func surwayClientWorks(t *testing.T, s *stack.Stack) {
 		t.Errorf("the poll lasts from %v to %v, want a week", about.CreatedAt, about.ExpiresAt)
 	}
 	for _, r := range []stack.Response{
-		voted, results, p.vote(t, c, "9"),
+		voted, results, p.vote(t, c, "9"), c.Get(t, "/health"),
 		c.Do(t, http.MethodOptions, p.api+"/vote", "").Expect(t, http.StatusNoContent),
 		c.Do(t, http.MethodOptions, "/api/v1/polls", "").Expect(t, http.StatusNoContent),
 	} {

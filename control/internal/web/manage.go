@@ -21,10 +21,13 @@ type managed struct{ path, token string }
 // managePath is the private page of one of "links" or "polls".
 func managePath(kind, id string) string { return managePrefix + kind + "/" + url.PathEscape(id) }
 
-// openManaged sends the browser to a private page. The token travels in a cookie for that page alone,
+// openManaged sends the browser to a private page. The token travels in a cookie with a narrow path,
 // so it is in no form, no history and no address bar that a room might see.
 func (x *request) openManaged(kind, id, token string) error {
 	x.setCookie(manageCookie, token, managePath(kind, id), manageCookieLife)
+	if kind == "polls" { // the edge's pages of this poll show hidden results to its owner
+		x.setCookie(manageCookie, token, "/"+url.PathEscape(id), manageCookieLife)
+	}
 	return x.redirect(managePath(kind, id), "")
 }
 

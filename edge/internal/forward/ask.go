@@ -16,8 +16,8 @@ import (
 // sessionCookie is the cookie that control's login sets.
 const sessionCookie = "waypost_session"
 
-// Grants reports whether control lets the request's API key or login read path. The edge knows no accounts itself.
-func (p *Proxy) Grants(ctx *fasthttp.RequestCtx, path string) (bool, error) {
+// Credentials returns a copy of the request's API key or login with its address, or nil if it has neither.
+func (p *Proxy) Credentials(ctx *fasthttp.RequestCtx) http.Header {
 	header := http.Header{}
 	if token := ctx.Request.Header.Peek(fasthttp.HeaderAuthorization); len(token) > 0 {
 		header.Set(fasthttp.HeaderAuthorization, string(token))
@@ -25,7 +25,16 @@ func (p *Proxy) Grants(ctx *fasthttp.RequestCtx, path string) (bool, error) {
 	if session := ctx.Request.Header.Cookie(sessionCookie); len(session) > 0 {
 		header.Set(fasthttp.HeaderCookie, sessionCookie+"="+string(session))
 	}
-	if p.control == nil || len(header) == 0 {
+	if len(header) == 0 {
+		return nil
+	}
+	header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
+	return header
+}
+
+// Grants reports whether control lets the Credentials read path. The edge knows no accounts itself.
+func (p *Proxy) Grants(credentials http.Header, path string) (bool, error) {
+	if p.control == nil || credentials == nil {
 		return false, nil
 	}
 	select {
@@ -34,12 +43,11 @@ func (p *Proxy) Grants(ctx *fasthttp.RequestCtx, path string) (bool, error) {
 	default:
 		return false, errBusy
 	}
-	header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
 	asking, cancel := context.WithTimeout(context.Background(), pulse.Limit)
 	defer cancel()
 	target := *p.control
 	target.Path = path
-	response, err := p.transport.RoundTrip((&http.Request{Method: http.MethodGet, URL: &target, Header: header}).WithContext(asking))
+	response, err := p.transport.RoundTrip((&http.Request{Method: http.MethodGet, URL: &target, Header: credentials}).WithContext(asking))
 	if err != nil {
 		return false, fault.Away(fmt.Errorf("asking control: %w", err))
 	}

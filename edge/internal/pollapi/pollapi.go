@@ -102,7 +102,7 @@ func (h *Handler) show(ctx *fasthttp.RequestCtx, name []byte, live bool) error {
 		return err
 	}
 	if live {
-		return h.board.Stream(ctx, p, sight, results.AsJSON())
+		return h.board.Stream(ctx, p, h.booth.StillSees(ctx, sight), results.AsJSON())
 	}
 	state, err := h.board.Read(p)
 	if err == nil {

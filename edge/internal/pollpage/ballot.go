@@ -133,7 +133,14 @@ func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, form url.Values) 
 		return places, err
 	}
 	vote := voting.Vote{Ballot: ballot, Invite: string(ctx.QueryArgs().Peek("invite"))}
-	if nonce := form.Get("nonce"); nonce != "" {
+	var earlier poll.Ballot
+	if p.AllowChange {
+		if earlier, err = h.booth.BallotOf(ctx, p, vote.Invite); err != nil {
+			return places, err
+		}
+	}
+	// A change replaces, so it is safe to send twice. With a key, changing back would pass for a repeat.
+	if nonce := form.Get("nonce"); nonce != "" && (earlier == nil || slices.Equal(earlier, ballot)) {
 		// Going back and choosing something else is another vote, not a repeat.
 		vote.Key = fmt.Sprint(nonce, ballot)
 	}

@@ -36,10 +36,18 @@ func (v resultsView) EmbedCode() string {
 	return `<iframe src="` + v.URL + string(embedded) + `" title="Poll" width="100%" height="480" style="border:0"></iframe>`
 }
 
+// sight keeps results that wait for the close off a projector, whoever has opened it, since it faces the room.
+func (h *Handler) sight(ctx *fasthttp.RequestCtx, p *poll.Poll, projected bool) (voting.Sight, error) {
+	if projected && p.ShowResults == poll.AfterClose {
+		return voting.Anyone, voting.Anyone.Check(p, ctx.Time())
+	}
+	return h.booth.Sight(ctx, p)
+}
+
 func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
 	v, status := resultsView{frame: h.frame(ctx, p, which, carried(ctx)), Voted: ctx.QueryArgs().Has("voted")}, fasthttp.StatusOK
 	v.Scripts = []string{"live.js"}
-	sight, err := h.booth.Sight(ctx, p)
+	sight, err := h.sight(ctx, p, which == present)
 	switch {
 	case fault.Is(err, fault.ResultsHidden):
 		if v.Hidden = fault.From(err).Message; !v.Voted { // after a vote, this page is its confirmation
@@ -59,7 +67,7 @@ func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	}
 	name := "results"
 	if which == present {
-		name = "present"
+		name, v.LivePath = "present", path(p, live, with(carried(ctx), "projected", "1"))
 	}
 	h.replies.Page(ctx, status, page.Embeddable, name, v)
 	return nil
@@ -82,11 +90,11 @@ func (h *Handler) download(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 
 // stream sends the block "live" anew for each state, so the charts are drawn by one template, with JavaScript or without.
 func (h *Handler) stream(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
-	sight, err := h.booth.Sight(ctx, p)
+	sight, err := h.sight(ctx, p, ctx.QueryArgs().Has("projected"))
 	if err != nil {
 		return err
 	}
-	return h.board.Stream(ctx, p, sight, results.AsHTML(func(state *results.State) []byte {
+	return h.board.Stream(ctx, p, h.booth.StillSees(ctx, sight), results.AsHTML(func(state *results.State) []byte {
 		var part bytes.Buffer
 		v := resultsView{frame: frame{Poll: state.Poll, Closed: state.Results.Poll.Closed}, Results: new(pollview.New(state.Results))}
 		if err := h.replies.Pages.RenderPart(&part, "results", "live", v); err != nil {

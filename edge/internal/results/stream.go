@@ -9,7 +9,6 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/voting"
 	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
@@ -58,8 +57,8 @@ func (f Format) event(s *State) []byte {
 	return event.text
 }
 
-// Stream answers with server-sent events, from the present state until the sight no longer reaches the results.
-func (b *Board) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, sight voting.Sight, format Format) error {
+// Stream answers with server-sent events, from the present state until sees refuses the poll as it then is.
+func (b *Board) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, sees func(*poll.Poll) bool, format Format) error {
 	if b.viewers.Load() >= b.maxViewers {
 		return errCrowded
 	}
@@ -81,13 +80,13 @@ func (b *Board) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, sight voting.Sigh
 			}
 		}()
 		if b.viewers.Add(1) <= b.maxViewers && send(conn, []byte(streamHead+format.headers+"\r\n")) {
-			b.serve(conn, first, sight, format)
+			b.serve(conn, first, sees, format)
 		}
 	})
 	return nil
 }
 
-func (b *Board) serve(conn net.Conn, shown *State, sight voting.Sight, format Format) {
+func (b *Board) serve(conn net.Conn, shown *State, sees func(*poll.Poll) bool, format Format) {
 	f, leave := b.watch(shown)
 	defer leave()
 	// A viewer sends nothing more, so a read returns when it has left. fasthttp reuses the reader afterwards.
@@ -101,7 +100,7 @@ func (b *Board) serve(conn net.Conn, shown *State, sight voting.Sight, format Fo
 
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
-	for text := format.event(shown); sight.Check(shown.Poll, time.Now()) == nil && (text == nil || send(conn, text)); {
+	for text := format.event(shown); text == nil || (sees(shown.Poll) && send(conn, text)); {
 		latest := f.latest.Load()
 		switch text = nil; {
 		case latest.state == nil:

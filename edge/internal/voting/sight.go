@@ -11,6 +11,9 @@ import (
 	"waypost/shared/secret"
 )
 
+// manageCookie holds the manage token in the browser of someone who made a poll without an account. Control sets it.
+const manageCookie = "waypost_manage"
+
 // Sight is what a request has shown about its sender's right to a poll's results.
 type Sight int
 
@@ -53,18 +56,41 @@ func (b *Booth) Sight(ctx *fasthttp.RequestCtx, p *poll.Poll) (Sight, error) {
 			return Voter, err
 		}
 	}
-	if owns, err := b.owns(ctx, p); err != nil || owns {
+	if owns, err := b.ownership(ctx)(p); err != nil || owns {
 		return Owner, err
 	}
 	return Anyone, refusal
 }
 
-func (b *Booth) owns(ctx *fasthttp.RequestCtx, p *poll.Poll) (bool, error) {
-	if p.Workspace != "" {
-		return b.control.Grants(ctx, "/api/v1/polls/"+p.ID)
+// StillSees returns the test that a stream must pass before each event. It asks about an
+// owner anew each time, because a login, a key, a membership or a manage token can end.
+func (b *Booth) StillSees(ctx *fasthttp.RequestCtx, sight Sight) func(*poll.Poll) bool {
+	if sight != Owner {
+		return func(p *poll.Poll) bool { return sight.Check(p, time.Now()) == nil }
 	}
+	owns := b.ownership(ctx)
+	return func(p *poll.Poll) bool {
+		if Anyone.Check(p, time.Now()) == nil {
+			return true
+		}
+		still, _ := owns(p) // a viewer who comes back is told of the error
+		return still
+	}
+}
+
+// ownership returns a test of whether the request's sender owns a poll. It may outlive the request.
+func (b *Booth) ownership(ctx *fasthttp.RequestCtx) func(*poll.Poll) (bool, error) {
+	credentials := b.control.Credentials(ctx)
 	scheme, token, _ := strings.Cut(string(ctx.Request.Header.Peek(fasthttp.HeaderAuthorization)), " ")
-	return strings.EqualFold(scheme, "Bearer") && secret.Matches(strings.TrimSpace(token), p.ManageHash), nil
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = string(ctx.Request.Header.Cookie(manageCookie))
+	}
+	return func(p *poll.Poll) (bool, error) {
+		if p.Workspace != "" {
+			return b.control.Grants(credentials, "/api/v1/polls/"+p.ID)
+		}
+		return token != "" && secret.Matches(strings.TrimSpace(token), p.ManageHash), nil
+	}
 }
 
 // Receipt returns what opens the results to a voter without cookies, or "" if voting opens nothing. Give it only to someone who has voted.

@@ -74,6 +74,9 @@ linters:
         - name: var-declaration
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Tables of what people type have outer spaces on purpose.
+      - { path: _test\.go, linters: [gocritic], text: suspicious whitespace }
 
 formatters:
   enable: [gofmt]

@@ -1,6 +1,8 @@
 // Package click is one counted redirect, and the statistics made from many. It does no I/O.
 package click
 
+import "iter"
+
 // Unknown names a dimension's value when it could not be told.
 const Unknown = "unknown"
 
@@ -37,6 +39,25 @@ type Batch struct {
 	Clicks []Click
 	// Resent says that an earlier attempt, perhaps long ago, may have stored the batch.
 	Resent bool
+	// Pause, if set, is called between runs of clicks, so that a long batch holds up no redirect.
+	Pause func()
+}
+
+// RunLength is how many clicks are worked on between pauses.
+const RunLength = 256
+
+// All yields the batch's clicks, and pauses between runs.
+func (b Batch) All() iter.Seq[*Click] {
+	return func(yield func(*Click) bool) {
+		for i := range b.Clicks {
+			if i%RunLength == RunLength-1 && b.Pause != nil {
+				b.Pause()
+			}
+			if !yield(&b.Clicks[i]) {
+				return
+			}
+		}
+	}
 }
 
 // Systems lists the operating systems that are told apart.

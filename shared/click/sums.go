@@ -8,14 +8,13 @@ type Sums struct {
 
 // Of returns a total for each link among the clicks, valid until the next call. A link claimed
 // in mid-batch is counted under the workspace of its first click.
-func (s *Sums) Of(clicks []Click) []Total {
+func (s *Sums) Of(batch Batch) []Total {
 	if s.places == nil {
 		s.places = map[string]int32{}
 	}
 	clear(s.places)
 	s.totals = s.totals[:0]
-	for i := range clicks {
-		c := &clicks[i]
+	for c := range batch.All() {
 		place, ok := s.places[c.Link]
 		if !ok {
 			place = int32(len(s.totals))

@@ -29,7 +29,9 @@ func (l *listener) Accept() (net.Conn, error) {
 	for {
 		tcp, err := l.AcceptTCP()
 		if err == nil {
-			return &conn{TCPConn: tcp}, nil
+			c := &conn{TCPConn: tcp}
+			_ = c.SetReadDeadline(time.Now().Add(readTimeout)) // if the connection is gone, the read will say so
+			return c, nil
 		}
 		if errors.Is(err, net.ErrClosed) {
 			return nil, err
@@ -41,6 +43,7 @@ func (l *listener) Accept() (net.Conn, error) {
 
 type conn struct {
 	*net.TCPConn
+	deadlines
 	abandoned atomic.Bool
 }
 
@@ -55,7 +58,7 @@ func Abandon(ctx *fasthttp.RequestCtx) {
 // Close first drains an abandoned request: closing with unread bytes
 // resets the connection, and the client may then never see why it was refused.
 func (c *conn) Close() error {
-	if c.abandoned.Swap(false) && c.CloseWrite() == nil && c.TCPConn.SetReadDeadline(time.Now().Add(lingerFor)) == nil {
+	if c.abandoned.Swap(false) && c.CloseWrite() == nil && c.SetReadDeadline(time.Now().Add(lingerFor)) == nil {
 		_, _ = io.Copy(io.Discard, c.TCPConn) // ends at the deadline, if not before
 	}
 	return c.TCPConn.Close()

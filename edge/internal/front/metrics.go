@@ -23,6 +23,9 @@ const (
 
 func (r Route) String() string { return [routes]string{"redirect", "poll", "forwarded", "other"}[r] }
 
+// timedOneIn spares most redirects a look at the clock and a histogram that all cores write to.
+const timedOneIn = 8
+
 // metrics holds every series ready, because finding one by its labels would cost more than a redirect does.
 type metrics struct {
 	requests [routes][600]prometheus.Counter
@@ -37,7 +40,7 @@ func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metric
 		Name: "waypost_edge_requests_total", Help: "Requests by kind and status. A rare status counts under its class, such as 4xx.",
 	}, []string{"route", "status"})
 	duration := with.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "waypost_edge_request_duration_seconds", Help: "Time from a request's headers to the start of its answer.",
+		Name: "waypost_edge_request_duration_seconds", Help: "Time from a request's headers to the start of its answer. One redirect in eight is timed.",
 		Buckets: prometheus.ExponentialBuckets(4e-6, 4, 11),
 	}, []string{"route"})
 
@@ -54,7 +57,13 @@ func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metric
 	return m
 }
 
-func (m *metrics) count(route Route, ctx *fasthttp.RequestCtx) {
+// count records a request, and returns the time, or for a redirect perhaps that at which it began.
+func (m *metrics) count(route Route, ctx *fasthttp.RequestCtx) time.Time {
 	m.requests[route][min(ctx.Response.StatusCode(), len(m.requests[route])-1)].Inc()
-	m.duration[route].Observe(time.Since(ctx.Time()).Seconds())
+	if route == Redirect && (ctx.ConnID()+ctx.ConnRequestNum())%timedOneIn != 0 {
+		return ctx.Time()
+	}
+	took := time.Since(ctx.Time())
+	m.duration[route].Observe(took.Seconds())
+	return ctx.Time().Add(took)
 }

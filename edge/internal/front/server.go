@@ -19,14 +19,7 @@ import (
 	"waypost/shared/ops"
 )
 
-const (
-	maxHeaderBytes = 32 << 10
-	// readTimeout covers a request's headers and a small body. Long transfers renew it as they go.
-	readTimeout  = 15 * time.Second
-	writeTimeout = 30 * time.Second
-	// idleTimeout is longer than that of common proxies, so that they close first and lose no request.
-	idleTimeout = 125 * time.Second
-)
+const maxHeaderBytes = 32 << 10
 
 // Handler answers a request, and says which kind it was.
 type Handler func(*fasthttp.RequestCtx) Route
@@ -53,7 +46,6 @@ func New(handler Handler, replies *reply.Writer, options Options, env ops.Env) *
 	s.http = &fasthttp.Server{
 		Handler: s.Handle, ErrorHandler: s.refuse, Logger: slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 		Concurrency: options.MaxConnections, ReadBufferSize: maxHeaderBytes,
-		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		StreamRequestBody: true, MaxRequestBodySize: 8 << 10, DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true, CloseOnShutdown: true,
 	}
@@ -83,14 +75,22 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 			ctx.Response.Reset()
 			Abandon(ctx)
 			s.replies.Error(ctx, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			s.metrics.count(Other, ctx)
+			s.finish(Other, ctx)
 		}
 	}()
 	route := s.handler(ctx)
-	s.metrics.count(route, ctx)
+	s.finish(route, ctx)
 	if s.options.AccessLog && route != Forwarded { // control logs those, and knows which of their paths hold a token
 		s.env.Log.Info("request", "method", string(ctx.Method()), "host", string(ctx.Host()), "path", string(ctx.Path()),
 			"status", ctx.Response.StatusCode(), "duration", time.Since(ctx.Time()))
+	}
+}
+
+// finish counts a request and renews its connection's deadlines.
+func (s *Server) finish(route Route, ctx *fasthttp.RequestCtx) {
+	now := s.metrics.count(route, ctx)
+	if c, ok := ctx.Conn().(*conn); ok {
+		c.answering(now)
 	}
 }
 
@@ -101,6 +101,7 @@ func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
 		_ = ctx.Conn().Close()
 		return
 	}
+	_ = ctx.Conn().SetWriteDeadline(time.Now().Add(writeTimeout)) // if the connection is gone, the write will say so
 	refusal := fault.New(fault.InvalidRequest, "This is not a complete HTTP/1.1 request.")
 	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
 		refusal = fault.New(fault.TooLarge, "The headers of a request may have at most %d KiB.", maxHeaderBytes>>10)

@@ -8,14 +8,11 @@ package keycache
 
 import (
 	"context"
-	"fmt"
 	"hash/maphash"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/dgraph-io/ristretto/v2"
 
 	"waypost/shared/link"
 	"waypost/shared/ops"
@@ -41,7 +38,7 @@ type Cache struct {
 	seed         maphash.Seed
 	started      time.Time
 
-	entries *ristretto.Cache[uint64, *Entry]
+	entries *memory
 	unknown unknownNames
 	notices notices
 	// catalogFailingUntil spares requests the wait for a catalog that has just failed.
@@ -56,13 +53,9 @@ type Cache struct {
 // New returns a cache of at most size bytes. It calls sitesChanged, which must not block,
 // whenever the domains or the blocked hosts may have changed.
 func New(stores store.Stores, size int64, sitesChanged func(), env ops.Env) (*Cache, error) {
-	const usualEntry, countersPerEntry = 400, 4
-	entries, err := ristretto.NewCache(&ristretto.Config[uint64, *Entry]{
-		NumCounters: size / usualEntry * countersPerEntry, MaxCost: size, BufferItems: 64, IgnoreInternalCost: true,
-		KeyToHash: func(hash uint64) (uint64, uint64) { return hash, 0 },
-	})
+	entries, err := newMemory(size)
 	if err != nil {
-		return nil, fmt.Errorf("--cache-size: %w", err)
+		return nil, err
 	}
 	c := &Cache{
 		shared: stores.Cache, catalog: stores.Keys, sitesChanged: sitesChanged, log: env.Log,
@@ -85,7 +78,7 @@ func (c *Cache) Run(ctx context.Context) {
 		workers.Go(func() { inBatches(ctx, c.toCatalog, c.readCatalog) })
 	}
 	workers.Wait()
-	c.entries.Close()
+	c.entries.kept.Close()
 }
 
 // Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
@@ -93,8 +86,8 @@ func (c *Cache) Run(ctx context.Context) {
 func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
 	hash, now := maphash.Bytes(c.seed, name), at.Sub(c.started)
 	generation := c.notices.generation(hash).Load()
-	e, ok := c.entries.Get(hash)
-	if !ok || string(e.name) != string(name) {
+	e := c.entries.get(hash, uint64(now/time.Microsecond))
+	if e == nil || string(e.name) != string(name) {
 		return c.miss(string(name), hash, generation, now)
 	}
 	if e.generation != generation {

@@ -72,7 +72,7 @@ func TestAValueReadBetweenTheNoticeAndTheWriteDoesNotStay(t *testing.T) {
 		c, was := run(t, stores), create(t, stores, "k")
 		c.location(t, "k")
 		reads := testutil.ToFloat64(c.metrics.catalog)
-		must(t, stores.Cache.MarkChanging(t.Context(), was.Name.String()))
+		must(t, stores.Cache.MarkChanging(t.Context(), was.String()))
 		await(t, "a recheck", func() bool { return c.location(t, "k") == was.URL && testutil.ToFloat64(c.metrics.catalog) > reads })
 
 		next := was
@@ -102,7 +102,7 @@ func TestAFloodOfUnknownKeysEvictsNoLink(t *testing.T) {
 		c := run(t, stores)
 		create(t, stores, "hot")
 		c.location(t, "hot")
-		room := c.entries.RemainingCost()
+		used := c.entries.used()
 		var flood sync.WaitGroup
 		for i := range 200 {
 			flood.Go(func() {
@@ -112,8 +112,8 @@ func TestAFloodOfUnknownKeysEvictsNoLink(t *testing.T) {
 			})
 		}
 		flood.Wait()
-		if got := c.entries.RemainingCost(); got != room || room == c.entries.MaxCost() {
-			t.Errorf("the cache had %d bytes free, and now has %d", room, got)
+		if got := c.entries.used(); got != used || used == 0 {
+			t.Errorf("the cache held %d bytes, and now holds %d", used, got)
 		}
 	})
 }
@@ -127,7 +127,7 @@ func TestASharedValueCompilesToItsLinkAndADamagedOneIsNoCrash(t *testing.T) {
 		}
 		value, err := encode(store.Holder{Link: &l})
 		must(t, err)
-		e := compile(l.Name.String(), value)
+		e := compile(l.String(), value)
 		if string(e.Location) != l.URL || e.LinkID() != l.ID || e.ExpiresAt != l.ExpiresAt.UnixMilli() ||
 			(e.Options == nil) != l.Plain() || (e.Options != nil && !cmp.Equal(*e.Options, l.Options)) {
 			t.Fatalf("%+v compiles to %+v", l, e)

@@ -12,6 +12,9 @@ import (
 	"waypost/shared/store"
 )
 
+// usualSize is a whole number of the processor's cache lines, and one of Go's allocation sizes.
+const usualSize = 320
+
 // Entry is a link or a poll, compiled for serving. Its exported fields are read-only.
 type Entry struct {
 	// Location is a link's destination, and Owner whose clicks it makes.
@@ -26,9 +29,25 @@ type Entry struct {
 	// Verdict is for package sites, which keeps here whether the link leads to a blocked host.
 	Verdict atomic.Uint32
 
+	// left says that the cache has dropped or replaced the entry.
+	left     atomic.Bool
+	hash     uint64
 	name     []byte
 	revision int64
 	freshness
+}
+
+// newEntry returns an entry and room for its bytes. Those of a usual link lie right behind it, so both come from memory together.
+func newEntry(size int) (*Entry, []byte) {
+	type usual struct {
+		Entry
+		room [usualSize - unsafe.Sizeof(Entry{})]byte
+	}
+	if size > len(usual{}.room) {
+		return new(Entry), make([]byte, 0, size)
+	}
+	u := new(usual)
+	return &u.Entry, u.room[:0]
 }
 
 // LinkID returns the id of the link.
@@ -87,9 +106,9 @@ func compile(name, value string) *Entry {
 	if len(value) < linkHead || value[0] != valueVersion {
 		return nil
 	}
-	// One allocation holds all that a hit reads.
-	data := append(append(make([]byte, 0, len(name)+len(value)), name...), value...)
-	e, data := &Entry{name: data[:len(name)]}, data[len(name):]
+	e, data := newEntry(len(name) + len(value))
+	data = append(append(data, name...), value...)
+	e.name, data = data[:len(name)], data[len(name):]
 	if data[1] == kindPoll {
 		if json.Unmarshal(data[2:], &e.Poll) != nil || e.Poll == nil {
 			return nil

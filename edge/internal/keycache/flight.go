@@ -109,17 +109,16 @@ func (c *Cache) land(flights []*flight) {
 		switch {
 		case f.entry != nil:
 			f.entry.readAt, f.entry.generation, f.entry.subscription = f.startedAt, f.generation, f.subscription
-			c.entries.Set(f.hash, f.entry, f.entry.cost())
+			f.entry.hash = f.hash
+			c.entries.set(f.entry)
 		case f.err == nil:
-			if _, cached := c.entries.Get(f.hash); cached {
-				c.entries.Del(f.hash)
-			}
+			c.entries.forget(f.hash)
 			if f.subscription != 0 { // else no notice would tell of the name's creation
 				c.unknown.add(f.hash, f.generation, f.startedAt)
 			}
 		}
 	}
-	c.entries.Wait() // ristretto queues its changes
+	c.entries.settle()
 	c.mu.Lock()
 	for _, f := range flights {
 		delete(c.flights, f.name)

@@ -19,7 +19,7 @@ const (
 	// silence is how long a subscription is believed after its last sign of life.
 	silence = 700 * time.Millisecond
 	// stripes is how many counters all names share for their notices. A neighbour's notice costs one recheck.
-	stripes = 1 << 18
+	stripes = 1 << 16
 )
 
 // freshness is what was true just before a value was read.

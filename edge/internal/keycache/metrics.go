@@ -15,7 +15,7 @@ func newMetrics(registry prometheus.Registerer, c *Cache) *metrics {
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_key_notices_up", Help: "1 while the subscription to change notices stands."},
 		func() float64 { return float64(min(c.notices.standing(c.now()), 1)) })
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_key_cache_bytes", Help: "Memory taken by the links and polls in this process."},
-		func() float64 { return float64(c.entries.MaxCost() - c.entries.RemainingCost()) })
+		func() float64 { return float64(c.entries.used()) })
 	lookups := with.NewCounterVec(prometheus.CounterOpts{
 		Name: "waypost_key_lookups_total",
 		Help: "Lookups by where the answer came from; unknown is no such key, and stale the last good value while no store answers.",

@@ -44,7 +44,12 @@ func (i *index) UnmarshalJSON(text []byte) error {
 }
 
 func (r *voteRequest) parse() error {
-	r.Indices, r.Invite, r.ballot = r.Indices[:0], "", r.ballot[:0]
+	r.Indices, r.Invite = r.Indices[:0], ""
+	var usual bool
+	if r.ballot, usual = appendUsual(r.ballot[:0], r.body); usual {
+		return r.ballot.CheckForm()
+	}
+	r.ballot = r.ballot[:0]
 	if json.Unmarshal(r.body, r) != nil {
 		return fault.Invalid(poll.BallotField, `Send JSON that lists whole numbers, such as {"option_indices": [0, 2]}.`)
 	}
@@ -63,7 +68,7 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, name []byte) (err error) {
 	if err := r.parse(); err != nil {
 		return err
 	}
-	key := ctx.Request.Header.PeekCanonical([]byte(keyHeader))
+	key := ctx.Request.Header.Peek(keyHeader)
 	if n := utf8.RuneCount(key); n > 0 && (n < shortestKey || n > longestKey) {
 		return fault.Invalid(keyHeader, "An %s has %d to %d characters; this one has %d.", keyHeader, shortestKey, longestKey, n)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,10 @@ const (
 	interval = time.Second
 	// addTimeout bounds the wait for a store that has frozen.
 	addTimeout = 15 * time.Second
+
+	pauseFor = 50 * time.Microsecond
+	// mostBehind is the age of the oldest click at which the shipper stops pausing.
+	mostBehind = 1800 * time.Millisecond
 )
 
 // Shipper empties one spool.
@@ -103,11 +108,27 @@ func (s *Shipper) ship(ctx context.Context) error {
 	}
 }
 
+// pauser returns a function that lets waiting requests run. Without it a batch takes a core for tens of
+// milliseconds, because Go looks at the network only when a goroutine blocks; yielding is not enough.
+// Counting comes first, so there are no pauses while the spool is behind.
+func (s *Shipper) pauser() func() {
+	until := time.Now().Add(mostBehind - s.spool.State().Age)
+	return func() {
+		if time.Now().Before(until) {
+			time.Sleep(pauseFor)
+		}
+	}
+}
+
 func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
-	retry := s.loaded == b
+	retry, pause := s.loaded == b, s.pauser()
 	if !retry {
-		s.loaded, s.clicks = nil, s.clicks[:0]
-		if err := s.spool.Read(b, func(payload []byte) { s.clicks = s.describer.appendClick(s.clicks, payload) }); err != nil {
+		s.loaded, s.clicks = nil, slices.Grow(s.clicks[:0], b.Len())
+		if err := s.spool.Read(b, func(payload []byte) {
+			if s.clicks = s.describer.appendClick(s.clicks, payload); len(s.clicks)%click.RunLength == 0 {
+				pause()
+			}
+		}); err != nil {
 			return err
 		}
 		s.loaded = b
@@ -116,7 +137,7 @@ func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
 		ctx, cancel := context.WithTimeout(ctx, addTimeout)
 		defer cancel()
 		start := time.Now()
-		if err := s.analytics.Add(ctx, click.Batch{ID: b.ID(), Clicks: s.clicks, Resent: retry || b.Recovered}); err != nil {
+		if err := s.analytics.Add(ctx, click.Batch{ID: b.ID(), Clicks: s.clicks, Resent: retry || b.Recovered, Pause: pause}); err != nil {
 			return fmt.Errorf("storing batch %s: %w", b.ID(), err)
 		}
 		s.metrics.stored.Add(float64(len(s.clicks)))

@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const readPiece = 128 << 10
+
 // Batch is a run of records in one segment.
 type Batch struct {
 	// Recovered says that an earlier process wrote the batch, and may have stored it.
@@ -73,15 +75,20 @@ func (s *Spool) Read(b *Batch, visit func(payload []byte)) error {
 		return fmt.Errorf("syncing batch %s: %w", b.ID(), err)
 	}
 	s.readBuffer = slices.Grow(s.readBuffer[:0], b.to-b.from)
-	n, err := b.segment.file.ReadAt(s.readBuffer[:b.to-b.from], int64(b.from))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("reading batch %s: %w", b.ID(), err)
+	data, sound := s.readBuffer[:b.to-b.from], 0
+	// Reading in pieces keeps each system call short, and the bytes in the processor's cache for their visit.
+	for scanned, filled := 0, 0; filled < len(data); {
+		n, err := b.segment.file.ReadAt(data[filled:min(filled+readPiece, len(data))], int64(b.from+filled))
+		if filled += n; errors.Is(err, io.EOF) {
+			data = data[:filled]
+		} else if err != nil {
+			return fmt.Errorf("reading batch %s: %w", b.ID(), err)
+		}
+		scanned += scan(data[scanned:filled], b.segment.seed, filled < len(data), func(r record) {
+			sound++
+			visit(r.payload)
+		})
 	}
-	sound := 0
-	scan(s.readBuffer[:n], b.segment.seed, func(r record) {
-		sound++
-		visit(r.payload)
-	})
 	s.damaged.Add(int64(b.count - sound))
 	s.gate.Lock()
 	b.count = sound

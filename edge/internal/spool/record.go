@@ -49,9 +49,14 @@ func writeRecord(dst []byte, seed, batch, serial uint32, parts [][]byte) {
 	atomic.StoreUint64((*uint64)(unsafe.Pointer(&dst[0])), binary.NativeEndian.Uint64(first[:]))
 }
 
-// scan calls visit for each sound record in data, and steps over everything else.
-func scan(data []byte, seed uint32, visit func(record)) {
-	for at := 0; at+recordHeader <= len(data); {
+// scan calls visit for each sound record in data, and steps over everything else. If more
+// data is to come it stops where a record might reach past the end, and returns that offset.
+func scan(data []byte, seed uint32, more bool, visit func(record)) (at int) {
+	room := recordHeader
+	if more {
+		room = recordSize(MaxPayload)
+	}
+	for at+room <= len(data) {
 		length := int(binary.LittleEndian.Uint32(data[at+4:]))
 		end := at + word + length
 		if length < word || length > word+MaxPayload || end > len(data) ||
@@ -66,4 +71,5 @@ func scan(data []byte, seed uint32, visit func(record)) {
 		})
 		at = next
 	}
+	return at
 }

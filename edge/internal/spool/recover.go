@@ -72,7 +72,7 @@ func findBatches(seg *segment, data []byte) (batches []*Batch, damaged int) {
 	// A gap that starts blank is a record that was still being copied, and so never
 	// answered, if it lies in the batch that was open. In an earlier one it is damage.
 	unfinished := 0
-	scan(data, seg.seed, func(r record) {
+	scan(data, seg.seed, false, func(r record) {
 		missing, blank := int(r.serial-previous.serial-1), blankAt(previous.to)
 		previous = r
 		if r.batch < unstored {

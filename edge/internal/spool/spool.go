@@ -22,7 +22,7 @@ const (
 	// MinSize is the smallest spool.
 	MinSize = 1 << 20
 	// largestSegment also bounds a batch, and with it the shipper's memory.
-	largestSegment = 16 << 20
+	largestSegment = 8 << 20
 	// oldestSegment bounds how long visitors' addresses stay on the disk of a quiet edge.
 	oldestSegment = 10 * time.Minute
 )

@@ -29,18 +29,18 @@ func (a *Analytics) Add(ctx context.Context, batch click.Batch) error {
 		if err := w.insertClicks(ctx, batch); err != nil {
 			return err
 		}
-		return w.insert(ctx, totalsTable, batch.ID, w.totals.fill(w.sums.Of(batch.Clicks), batch.ID))
+		return w.insert(ctx, totalsTable, batch.ID, w.totals.fill(w.sums.Of(batch), batch.ID))
 	})
 }
 
 // insertClicks makes one insert for each month, because that is what the table is partitioned by.
 func (w *writer) insertClicks(ctx context.Context, batch click.Batch) error {
 	mark := xxhash.Sum64String(batch.ID)
-	for clicks := batch.Clicks; len(clicks) > 0; {
-		first := clicks[0]
+	for len(batch.Clicks) > 0 {
+		first := batch.Clicks[0]
 		year, month, _ := time.UnixMilli(first.UnixMilli).UTC().Date()
 		start := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
-		clicks = w.clicks.fill(clicks, start.UnixMilli(), start.AddDate(0, 1, 0).UnixMilli(), mark)
+		batch.Clicks = w.clicks.fill(batch, start.UnixMilli(), start.AddDate(0, 1, 0).UnixMilli(), mark)
 		if batch.Resent {
 			row := sql("workspace = ? AND link = ? AND batch = ?", first.Workspace, first.Link, mark)
 			stored, err := w.store.has(ctx, clicksTable, row.and(between(first.UnixMilli, first.UnixMilli+1)))

@@ -159,8 +159,8 @@ func TestFillingABlockAllocatesNothingPerClick(t *testing.T) {
 	}
 	var b buffers
 	if allocations := testing.AllocsPerRun(3, func() {
-		b.clicks.fill(clicks, 0, 1, 0)
-		b.totals.fill(b.sums.Of(clicks), "b")
+		b.clicks.fill(click.Batch{Clicks: clicks}, 0, 1, 0)
+		b.totals.fill(b.sums.Of(click.Batch{Clicks: clicks}), "b")
 	}); allocations > 10 {
 		t.Errorf("%v allocations for a batch", allocations)
 	}

@@ -59,10 +59,9 @@ func (c *clickColumns) input() proto.Input {
 }
 
 // fill makes the block hold the clicks from one time up to another, and returns the others.
-func (c *clickColumns) fill(clicks []click.Click, from, to int64, batch uint64) (rest []click.Click) {
+func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (rest []click.Click) {
 	c.input().Reset()
-	for i := range clicks {
-		k := &clicks[i]
+	for k := range batch.All() {
 		if k.UnixMilli < from || k.UnixMilli >= to {
 			rest = append(rest, *k)
 			continue
@@ -82,7 +81,7 @@ func (c *clickColumns) fill(clicks []click.Click, from, to int64, batch uint64) 
 		c.city.add(k.City)
 		c.referrer.add(k.Referrer)
 		c.language.add(k.Language)
-		c.batch.Append(batch)
+		c.batch.Append(mark)
 	}
 	return rest
 }

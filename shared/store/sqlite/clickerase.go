@@ -90,5 +90,5 @@ func rewriteGroups(ctx context.Context, tx *sql.Tx, source clickSource, ids []in
 	if _, err := tx.ExecContext(ctx, `DELETE FROM click_groups WHERE `+chosen, jsonArgument(ids), source.workspace); err != nil {
 		return err
 	}
-	return insertClicks(ctx, tx, kept)
+	return insertClicks(ctx, tx, click.Batch{Clicks: kept})
 }

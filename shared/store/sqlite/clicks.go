@@ -28,11 +28,11 @@ func (s analytics) Add(ctx context.Context, batch click.Batch) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE number <= (SELECT max(number) FROM batches) - ?`, batchesKnown); err != nil {
 			return err
 		}
-		if err := insertClicks(ctx, tx, batch.Clicks); err != nil {
+		if err := insertClicks(ctx, tx, batch); err != nil {
 			return err
 		}
 		var sums click.Sums
-		return addTotals(ctx, tx, sums.Of(batch.Clicks))
+		return addTotals(ctx, tx, sums.Of(batch))
 	})
 }
 
@@ -47,18 +47,18 @@ func (s analytics) Restore(ctx context.Context, part click.Part) error {
 				return err
 			}
 		}
-		if err := insertClicks(ctx, tx, part.Clicks); err != nil {
+		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}); err != nil {
 			return err
 		}
 		return addTotals(ctx, tx, part.Totals)
 	})
 }
 
-func insertClicks(ctx context.Context, tx *sql.Tx, clicks []click.Click) error {
+func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	groups := map[groupKey][]*click.Click{}
-	for i := range clicks {
-		key := groupOf(&clicks[i])
-		groups[key] = append(groups[key], &clicks[i])
+	for c := range batch.All() {
+		key := groupOf(c)
+		groups[key] = append(groups[key], c)
 	}
 	insert, err := tx.PrepareContext(ctx, `INSERT INTO click_groups (day, workspace, shard, clicks) VALUES (?, ?, ?, ?)`)
 	if err != nil {

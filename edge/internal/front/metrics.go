@@ -1,6 +1,7 @@
 package front
 
 import (
+	"math/rand/v2"
 	"strconv"
 	"time"
 
@@ -24,6 +25,7 @@ const (
 func (r Route) String() string { return [routes]string{"redirect", "poll", "forwarded", "other"}[r] }
 
 // timedOneIn spares most redirects a look at the clock and a histogram that all cores write to.
+// They are drawn by lot, because counting them off can fall in step with a client's habits.
 const timedOneIn = 8
 
 // metrics holds every series ready, because finding one by its labels would cost more than a redirect does.
@@ -57,10 +59,10 @@ func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metric
 	return m
 }
 
-// count records a request, and returns the time, or for a redirect perhaps that at which it began.
+// count records a request. It returns when the request ended or, if it was not timed, when it began.
 func (m *metrics) count(route Route, ctx *fasthttp.RequestCtx) time.Time {
 	m.requests[route][min(ctx.Response.StatusCode(), len(m.requests[route])-1)].Inc()
-	if route == Redirect && (ctx.ConnID()+ctx.ConnRequestNum())%timedOneIn != 0 {
+	if route == Redirect && rand.Uint32()%timedOneIn != 0 {
 		return ctx.Time()
 	}
 	took := time.Since(ctx.Time())

@@ -2,7 +2,6 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo de
 PREFIX    ?= /usr/local
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 PACKAGES  ?= work
-DISTFLAGS ?= -trimpath
 
 export CGO_ENABLED := 0
 
@@ -46,7 +45,7 @@ dist: ## Write release archives and their checksums to dist/ (PLATFORMS narrows 
 	set -e; for platform in $(PLATFORMS); do \
 		name=waypost_$(VERSION)_$$platform; \
 		GOOS=$${platform%_*} GOARCH=$${platform#*_} \
-			go build $(DISTFLAGS) -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/ $(PROGRAMS:%=./cmd/%); \
+			go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/ $(PROGRAMS:%=./cmd/%); \
 		cp -R $(wildcard README.md LICENSE) docs deploy/systemd dist/$$name/; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \

@@ -31,9 +31,8 @@ func TestInstalledAndUnpackedProgramsWorkWithoutTheirSource(t *testing.T) {
 	}
 	run("git", "clone", "--quiet", "file://"+root, ".")
 	run("make", "install", "VERSION="+version, "PREFIX="+prefix)
-	// Without -trimpath the build cache serves, which saves minutes.
 	platform := runtime.GOOS + "_" + runtime.GOARCH
-	run("make", "dist", "VERSION="+version, "PLATFORMS="+platform, "DISTFLAGS=")
+	run("make", "dist", "VERSION="+version, "PLATFORMS="+platform)
 
 	name := "waypost_" + version + "_" + platform
 	archive, err := os.ReadFile(filepath.Join(clone, "dist", name+".tar.gz"))

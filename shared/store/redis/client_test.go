@@ -101,11 +101,13 @@ func TestAScriptWhoseReplyIsLostRunsOnceInACluster(t *testing.T) {
 local function now() local t = redis.call('TIME') return t[1] + t[2] / 1e6 end
 local stop = now() + (redis.call('INCR', KEYS[1]) == 1 and 0.4 or 0)
 while now() < stop do end`
-	for hasty.rdb.Exists(ctx, "runs").Err() != nil && ctx.Err() == nil { // connect first, however busy the machine is
-		time.Sleep(10 * time.Millisecond)
+	var runs string
+	var err error
+	for key := "runs"; runs == "" && len(key) < 20; key += "+" { // on a busy machine the time can run out before the script is sent
+		err = hasty.rdb.Eval(ctx, slowCount, []string{key}).Err()
+		runs = patient.rdb.Get(ctx, key).Val()
 	}
-	err := hasty.rdb.Eval(ctx, slowCount, []string{"runs"}).Err()
-	if runs := patient.rdb.Get(ctx, "runs").Val(); runs != "1" {
+	if runs != "1" {
 		t.Errorf("the script ran %q times, and returned %v", runs, err)
 	}
 }

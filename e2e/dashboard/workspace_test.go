@@ -94,6 +94,7 @@ func TestAnAdministratorModeratesAndGivesDomains(t *testing.T) {
 	reported, other := user.Shorten(t, "url=phish.example/login"), user.Shorten(t, "url=www.spam.example")
 	visitor := newPerson(t, chromium, s, browser.Profile{})
 	visitor.open(reported.Path() + "+")
+	visitor.check("preview")
 	visitor.got(http.StatusBadRequest, visitor.send("main form", "reason", strings.Repeat("long ", 300)))
 	visitor.check("report-refused")
 	visitor.submit("main form", "reason", "It asks for a password.\n"+markup)

@@ -12,6 +12,8 @@ import (
 const (
 	flashCookie  = "waypost_flash"
 	manageCookie = "waypost_manage"
+	// workspaceCookie names the workspace that the browser was last in.
+	workspaceCookie = "waypost_workspace"
 	// zoneCookie is written by zone.js.
 	zoneCookie = "waypost_zone"
 )

@@ -54,10 +54,10 @@ func (s *site) accountRoutes() {
 	for _, purpose := range []string{"setup", "invite", "reset"} {
 		s.route(both, "/app/"+purpose+"/{token}", (*request).useTicket)
 	}
-	s.route(get, "/app", loggedIn, (*request).dashboard)
-	s.route(get, "/app/{$}", loggedIn, (*request).dashboard)
-	s.route(both, "/app/account", loggedIn, (*request).account)
-	s.route(both, "/app/workspaces/new", loggedIn, (*request).newWorkspace)
+	s.route(get, "/app", returning, (*request).dashboard)
+	s.route(get, "/app/{$}", returning, (*request).dashboard)
+	s.route(both, "/app/account", returning, (*request).account)
+	s.route(both, "/app/workspaces/new", returning, (*request).newWorkspace)
 }
 
 func (s *site) workspaceRoutes() {
@@ -92,14 +92,14 @@ func (s *site) workspaceRoutes() {
 }
 
 func (s *site) adminRoutes() {
-	s.route(get, adminRoot, loggedIn, (*request).reports)
+	s.route(get, adminRoot, returning, (*request).reports)
 	s.route(post, adminRoot+"/reports/{id}/dismiss", loggedIn, (*request).dismissReport)
 	s.route(post, adminRoot+"/block/{kind}/{id}", loggedIn, (*request).block)
-	s.route(both, adminRoot+"/hosts", loggedIn, (*request).blockedHosts)
+	s.route(both, adminRoot+"/hosts", returning, (*request).blockedHosts)
 	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
-	s.route(both, adminRoot+"/domains", loggedIn, (*request).allDomains)
+	s.route(both, adminRoot+"/domains", returning, (*request).allDomains)
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
-	s.route(both, adminRoot+"/users", loggedIn, (*request).users)
+	s.route(both, adminRoot+"/users", returning, (*request).users)
 	s.route(post, adminRoot+"/users/{id}/{change}", loggedIn, (*request).changeUser)
 }
 
@@ -114,6 +114,20 @@ func loggedIn(x *request) error {
 	return x.redirect("/app/login?next="+url.QueryEscape(x.r.URL.RequestURI()), "")
 }
 
+// returning is the step for pages outside any workspace. It keeps them in the frame of the one that this browser was last in.
+func returning(x *request) error {
+	if err := loggedIn(x); err != nil || x.answered {
+		return err
+	}
+	if last := x.cookie(workspaceCookie); last != "" && last != x.user.Workspace {
+		// One that the user has left, or that was another user's, gives way to their own.
+		if actor, err := x.authenticate(caller.Session(x.r), last); err == nil {
+			x.actor = actor
+		}
+	}
+	return nil
+}
+
 // member is the step that acts in the workspace of the path.
 func member(x *request) (err error) {
 	if err := loggedIn(x); err != nil || x.answered {
@@ -121,6 +135,9 @@ func member(x *request) (err error) {
 	}
 	if workspace := x.r.PathValue("workspace"); workspace != x.user.Workspace {
 		x.actor, err = x.authenticate(caller.Session(x.r), workspace)
+	}
+	if err == nil && x.cookie(workspaceCookie) != x.actor.Workspace {
+		x.setCookie(workspaceCookie, x.actor.Workspace, "/app", 365*day)
 	}
 	return err
 }

@@ -20,7 +20,7 @@ import (
 type Stats struct {
 	click.Stats
 	Query click.Query
-	// ShortURLs has the address of each link in Links that is not deleted, by its id.
+	// ShortURLs has the address of each link in Links or in the filters that is not deleted, by its id.
 	ShortURLs map[string]string
 }
 
@@ -44,8 +44,22 @@ func (s *Service) Stats(ctx context.Context, actor Actor, linkID string, paramet
 	if stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query); err != nil {
 		return Stats{}, err
 	}
-	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.Links)
+	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.linkIDs())
 	return stats, err
+}
+
+// linkIDs lists the links that the statistics name. One that is filtered by is among them also without clicks.
+func (s *Stats) linkIDs() []string {
+	for _, f := range s.Query.Filters {
+		if f.Dimension == click.Link {
+			return []string{f.Value}
+		}
+	}
+	ids := make([]string, len(s.Links))
+	for i, rank := range s.Links {
+		ids[i] = rank.Name
+	}
+	return ids
 }
 
 func (s *Service) statsWorkspace(ctx context.Context, actor Actor, linkID string) (string, error) {
@@ -59,10 +73,10 @@ func (s *Service) statsWorkspace(ctx context.Context, actor Actor, linkID string
 	return l.Workspace, err
 }
 
-func (s *Service) shortURLs(ctx context.Context, workspace string, ranks []click.Rank) (map[string]string, error) {
-	found := make([]string, len(ranks))
-	failures := inParallel(len(ranks), func(i int) error {
-		l, err := s.stores.Links.Get(ctx, ranks[i].Name)
+func (s *Service) shortURLs(ctx context.Context, workspace string, ids []string) (map[string]string, error) {
+	found := make([]string, len(ids))
+	failures := inParallel(len(ids), func(i int) error {
+		l, err := s.stores.Links.Get(ctx, ids[i])
 		if err == nil && l.Workspace == workspace {
 			found[i] = l.ShortURL(s.BaseURL)
 		}
@@ -71,7 +85,7 @@ func (s *Service) shortURLs(ctx context.Context, workspace string, ranks []click
 	urls := map[string]string{}
 	for i, short := range found {
 		if short != "" {
-			urls[ranks[i].Name] = short
+			urls[ids[i]] = short
 		}
 	}
 	return urls, errors.Join(failures...)

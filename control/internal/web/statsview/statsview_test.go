@@ -56,6 +56,8 @@ func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
 		{panels[1].Top.Rows[0].Label, "1 · example.com/a"},
 		{panels[1].Top.Rows[1].Label, "7"},
 		{controls.Ranges[2].URL, "?country=DE&range=7d"},
+		{controls.WithoutBots, "?bots=exclude&country=DE&from=2026-01-01"},
+		{controls.OnlyBots, "?country=DE&device=bot&from=2026-01-01"},
 		{controls.Filters[0].Label, "Country: Germany"},
 		{controls.Filters[0].URL, "?from=2026-01-01"},
 	} {

@@ -26,6 +26,8 @@ type Controls struct {
 	Kept []page.Option
 	// Query is the whole selection, from its question mark.
 	Query string
+	// OnlyBots and WithoutBots keep the period as it is. They are empty once either, or a device, is chosen.
+	OnlyBots, WithoutBots string
 }
 
 // Controls lays out the controls. Without names, links, rules and variants are labelled by id or number.
@@ -42,6 +44,8 @@ func (s Selection) Controls(names Names) Controls {
 	}
 	if s.values.Get("bots") == "exclude" {
 		c.Filters = append(c.Filters, Choice{Label: "Without bots", URL: s.with("bots", "")})
+	} else if !s.values.Has(string(click.Device)) {
+		c.OnlyBots, c.WithoutBots = s.with(string(click.Device), "bot"), s.with("bots", "exclude")
 	}
 	return c
 }

@@ -118,6 +118,7 @@ func TestAnAdministratorModeratesAndGivesDomains(t *testing.T) {
 	admin.open("/app/admin/users")
 	admin.Click("#users summary")
 	admin.press(`button[name="reset"]`)
+	admin.Expect("#secret h2", "user@example.com")
 	visitor.Visit(admin.Value("#secret input"))
 	visitor.check("reset")
 	visitor.submit("#credentials", "password", "another password")

@@ -74,6 +74,11 @@ type APIKey struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
+// Expired reports whether the key's time is over.
+func (k *APIKey) Expired(now time.Time) bool {
+	return !k.ExpiresAt.IsZero() && !now.Before(k.ExpiresAt)
+}
+
 // Purpose is what a ticket is for.
 type Purpose string
 

@@ -114,7 +114,7 @@ func (s *Service) byKey(ctx context.Context, actor *Actor, hash string) error {
 	if err != nil {
 		return err
 	}
-	if user.Disabled || (!key.ExpiresAt.IsZero() && !s.now().Before(key.ExpiresAt)) {
+	if user.Disabled || key.Expired(s.now()) {
 		return store.ErrNotFound
 	}
 	actor.User, actor.Workspace, actor.Role = &user, key.Workspace, account.Viewer

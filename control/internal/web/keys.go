@@ -11,7 +11,14 @@ type keysView struct {
 	frame
 	Form   *page.Form
 	Secret revealed
-	Keys   []account.APIKey
+	Keys   []shownKey
+}
+
+// shownKey is a key with what the page says about it. Maker is empty for the reader's own.
+type shownKey struct {
+	account.APIKey
+	Maker   string
+	Expired bool
 }
 
 func (x *request) keys() (err error) {
@@ -34,10 +41,29 @@ func (x *request) keys() (err error) {
 		}
 		return err
 	})
-	if view.Keys, err = x.svc.APIKeys(x.ctx(), x.actor); err != nil {
+	if view.Keys, err = x.shownKeys(); err != nil {
 		return err
 	}
 	return x.show("keys", "API keys", &view)
+}
+
+func (x *request) shownKeys() ([]shownKey, error) {
+	keys, err := x.svc.APIKeys(x.ctx(), x.actor)
+	if err != nil || len(keys) == 0 {
+		return nil, err
+	}
+	members, err := x.svc.Members(x.ctx(), x.actor)
+	others := map[string]string{}
+	for _, m := range members {
+		if m.User != x.user.User.ID {
+			others[m.User] = m.Email
+		}
+	}
+	shown := make([]shownKey, len(keys))
+	for i, key := range keys {
+		shown[i] = shownKey{key, others[key.User], key.Expired(x.svc.Clock())}
+	}
+	return shown, err
 }
 
 func (x *request) deleteKey() error {

@@ -34,6 +34,9 @@ func (x *request) members() (err error) {
 	view.Invite = x.submitNamed("invite", nil, func(f *fields) error {
 		ticket, err := x.svc.Invite(x.ctx(), x.actor, account.Role(f.text("role")))
 		view.Secret = x.revealTicket("Invitation link", ticket)
+		if x.svc.Signup != service.SignupOpen && !x.user.Admin() {
+			view.Secret.Note += " It admits only someone who has an account here. An administrator can give them one."
+		}
 		return err
 	})
 	view.Rename = x.submitNamed("rename", url.Values{"name": {view.Nav.Workspace.Name}}, func(f *fields) error {

@@ -2,8 +2,12 @@ package web
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
+	"time"
+
+	"waypost/control/internal/service"
 )
 
 func TestTheDashboardOpensInTheLastWorkspace(t *testing.T) {
@@ -31,4 +35,26 @@ func (in installation) expectPage(t *testing.T, r *http.Request, text string) {
 func TestAFilterNamesALinkThatHasNoClicks(t *testing.T) {
 	in := install(t)
 	in.expectPage(t, in.request("GET /app/w/{workspace}/overview?link="+in.ids["links"], in.workspace, in.viewer.Token), "Link: short.example/")
+}
+
+func TestListsSayWhatEndsAndWhoMadeAKey(t *testing.T) {
+	in := install(t)
+	in.svc.LinkTTL = 365 * day
+	in.answer(in.request("POST /app/w/{workspace}/links/new", in.workspace, in.owner.Token))
+	key := in.request("POST /app/w/{workspace}/keys", in.workspace, in.viewer.Token)
+	key.PostForm = url.Values{"name": {"reports"}, "scopes": {"read"}, "expires_in": {"90d"}}
+	in.answer(key)
+
+	in.svc.Clock = func() time.Time { return time.Now().Add(358 * day) }
+	for _, want := range [][2]string{
+		{"links", "It expires after 1 year"}, {"links", "Expires in 7 days"}, {"keys", ">Expired<"}, {"keys", "by viewer@example.com"},
+	} {
+		in.expectPage(t, in.request("GET /app/w/{workspace}/"+want[0], in.workspace, in.owner.Token), want[1])
+	}
+}
+
+func TestAnInvitationSaysWhenItMakesNoAccount(t *testing.T) {
+	in := install(t)
+	in.svc.Signup = service.SignupInvite
+	in.expectPage(t, in.request("POST /app/w/{workspace}/members", in.workspace, in.owner.Token), "only someone who has an account")
 }

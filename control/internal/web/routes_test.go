@@ -18,11 +18,12 @@ import (
 
 // installation is a workspace with one of everything, and people who stand outside it or only view it.
 type installation struct {
-	pages            http.Handler
-	patterns         []string
-	workspace        string
-	ids              map[string]string // by the path segment before {id}
-	outsider, viewer service.Login
+	svc                     *service.Service
+	pages                   http.Handler
+	patterns                []string
+	workspace               string
+	ids                     map[string]string // by the path segment before {id}
+	owner, outsider, viewer service.Login
 }
 
 func install(t *testing.T) installation {
@@ -41,7 +42,8 @@ func install(t *testing.T) installation {
 		check(err)
 		return login
 	}
-	owner, err := svc.Authenticate(ctx, service.Credentials{Token: signUp("owner", "").Token})
+	login := signUp("owner", "")
+	owner, err := svc.Authenticate(ctx, service.Credentials{Token: login.Token})
 	check(err)
 	l, err := svc.CreateLink(ctx, owner, service.LinkInput{URL: service.Set("example.com")})
 	check(err)
@@ -56,7 +58,7 @@ func install(t *testing.T) installation {
 	open, err := svc.Invite(ctx, owner, account.Viewer)
 	check(err)
 
-	in := installation{workspace: owner.Workspace, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
+	in := installation{svc: svc, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
 		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1",
 	}}
 	s, err := newSite(svc)

@@ -32,6 +32,11 @@ func (x *request) users() error {
 	if err != nil {
 		return err
 	}
+	for _, user := range users.Items {
+		if view.Secret.Text != "" && user.ID == x.typed().text("reset") {
+			view.Secret.Title += " of " + user.Email
+		}
+	}
 	view.adminFrame, view.Users = x.adminFrame(form, users.NextCursor), users.Items
 	return x.show("admin-users", "Users", &view)
 }

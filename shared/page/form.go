@@ -45,7 +45,7 @@ func (f *Form) Field(name, label string) Field {
 type Field struct {
 	ID, Name, Label, Value, Error         string
 	Kind, Hint, Placeholder, Autocomplete string
-	Required                              bool
+	Required, Focused                     bool
 	Options                               []Option
 }
 
@@ -60,6 +60,7 @@ func fieldFuncs() template.FuncMap {
 		"placeholder":  func(text string, f Field) Field { f.Placeholder = text; return f },
 		"autocomplete": func(token string, f Field) Field { f.Autocomplete = token; return f },
 		"required":     func(f Field) Field { f.Required = true; return f },
+		"focused":      func(f Field) Field { f.Focused = true; return f },
 		"options":      func(options []Option, f Field) Field { f.Options = append(f.Options, options...); return f },
 		"option": func(value, label string, f Field) Field {
 			f.Options = append(f.Options, Option{value, label})

@@ -32,12 +32,14 @@ func TestListsSearchAndFilter(t *testing.T) {
 		}
 		for query, want := range map[string]string{
 			"": "c b a", "limit=3": "c b a", "q=SAL": "b a", "q=spring+sale": "a", "q=hats": "b", "q=nothing": "", "tag=late": "b", "tag=shop&q=shoes": "a", "key=c": "c",
+			"q=%3F%21": "", "q=https://": "c b a",
 		} {
 			found := read[list](t, owner.Client, "/api/v1/links?"+query)
 			equal(t, "?"+query, keysOf(found)+found.NextCursor, want)
 		}
 		for query, field := range map[string]string{
 			"limit=0": "limit", "limit=1001": "limit", "limit=many": "limit", "cursor=!": "cursor", "cursor=YWJj": "cursor", "tag=%ff": "tag", "q=%zz": "",
+			"tags=shop": "tags",
 		} {
 			refused(t, owner.Get(t, "/api/v1/links?"+query), fault.InvalidRequest, field)
 		}

@@ -2,8 +2,6 @@ package api
 
 import (
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -11,7 +9,6 @@ import (
 	"waypost/control/internal/caller"
 	"waypost/control/internal/service"
 	"waypost/shared/click"
-	"waypost/shared/fault"
 )
 
 type statisticsBody struct {
@@ -48,11 +45,8 @@ func (a *API) statsRoutes() {
 }
 
 func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor service.Actor, linkID, format string) error {
-	// A misspelled filter would give numbers that look right and are not.
-	for name := range r.URL.Query() {
-		if name != "workspace" && name != "format" && !slices.Contains(click.Parameters(), name) {
-			return fault.Invalid(name, "There is no parameter %.40q. The statistics take %s.", name, strings.Join(click.Parameters(), ", "))
-		}
+	if err := onlyParameters(r, append(click.Parameters(), "format")...); err != nil {
+		return err
 	}
 	stats, err := a.svc.Stats(r.Context(), actor, linkID, r.URL.Query())
 	if err != nil {

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"strings"
+	"unicode"
 
 	"waypost/shared/account"
 	"waypost/shared/link"
@@ -27,6 +28,9 @@ func (s *Service) Links(ctx context.Context, actor Actor, f LinkFilter) (List[Li
 		return List[Link]{}, err
 	}
 	words := link.Words(f.Search)
+	if len(words) == 0 && strings.TrimSpace(f.Search) != "" && !strings.ContainsFunc(f.Search, unicode.IsLetter) {
+		return List[Link]{}, nil // symbols match no link, while "https" is dropped because it matches all
+	}
 	links, err := s.stores.Links.List(ctx, store.LinkQuery{Workspace: actor.Workspace, Words: words, Tag: strings.TrimSpace(f.Tag), Key: f.Key, Page: page})
 	if err != nil {
 		return List[Link]{}, err

@@ -3,6 +3,7 @@ package page
 import (
 	"html/template"
 	"net/url"
+	"slices"
 )
 
 // Form is the state of one HTML form: its values, and why they were refused. It serves one rendering.
@@ -23,6 +24,9 @@ func (f *Form) Refuse(field, message string) { f.field, f.problem = field, messa
 
 // Refused reports whether the form has an error to show.
 func (f *Form) Refused() bool { return f.problem != "" }
+
+// Blames reports whether the error is that of one of the named fields.
+func (f *Form) Blames(names ...string) bool { return slices.Contains(names, f.field) }
 
 // Unshown returns the error unless a field has shown it.
 func (f *Form) Unshown() string {

@@ -109,7 +109,7 @@ func (x *request) useTicket() error {
 	case ticket.Purpose == account.FirstAdmin:
 		title = "Set up Waypost"
 	case ticket.Workspace != "":
-		title, home = "Join "+ticket.WorkspaceName, workspacePath(ticket.Workspace)
+		title, home = "Join a workspace", workspacePath(ticket.Workspace)
 	}
 	view := x.credentialsView(title, func(f *fields) error {
 		switch {

@@ -58,3 +58,12 @@ func TestAnInvitationSaysWhenItMakesNoAccount(t *testing.T) {
 	in.svc.Signup = service.SignupInvite
 	in.expectPage(t, in.request("POST /app/w/{workspace}/members", in.workspace, in.owner.Token), "only someone who has an account")
 }
+
+func TestOnlyAnErrorInTheDatesOpensTheirForm(t *testing.T) {
+	in := install(t)
+	for query, want := range map[string]string{"country=Germany": `period">`, "from=soon": `period" open>`} {
+		r := in.request("GET /app/w/{workspace}/overview?"+query, in.workspace, in.viewer.Token)
+		in.expectPage(t, r, want)
+		in.expectPage(t, r, `role="alert"`)
+	}
+}

@@ -53,7 +53,7 @@ func (x *request) statistics() (err error) {
 		}
 		period, dates := statsview.Dates(stats.Query)
 		view.Period, view.Form = period, page.NewForm(dates)
-		view.Figures = selection.Figures(stats.Query, stats.Stats, names, x.world)
+		view.Figures = selection.Figures(stats.Query, stats.Stats, names, x.world, x.svc.Clock())
 	}
 	view.Controls = selection.Controls(names)
 	view.CSVPath = x.r.URL.Path + "/statistics.csv" + view.Query

@@ -50,3 +50,10 @@ func TestASeriesStaysInsideItsPlot(t *testing.T) {
 		}
 	})
 }
+
+func TestARunningIntervalHasALineOfItsOwn(t *testing.T) {
+	series := chart.NewSeries([]chart.Point{{Clicks: 4}, {Clicks: 4}, {Clicks: 1, Running: true}})
+	if series.FinishedPath != "0,0 50,0" || series.RunningPath != "50,0 100,75" {
+		t.Errorf("the line is %q and then %q", series.FinishedPath, series.RunningPath)
+	}
+}

@@ -15,13 +15,16 @@ const (
 type Point struct {
 	Label            string
 	Clicks, Visitors int64
+	// Running marks a last interval that is not over, so that its lower count does not read as a fall.
+	Running bool
 }
 
 // Series is the data of the template "series". Positions are percentages of the plot, from its top left.
 type Series struct {
-	ClicksPath, VisitorsPath string
-	Grid, Dates              []Tick
-	Spots                    []Spot
+	// The line of clicks is FinishedPath and then RunningPath, which may be empty.
+	ClicksPath, FinishedPath, RunningPath, VisitorsPath string
+	Grid, Dates                                         []Tick
+	Spots                                               []Spot
 }
 
 // Tick is a label on an axis.
@@ -67,6 +70,11 @@ func NewSeries(points []Point) Series {
 		}
 	}
 	s.ClicksPath, s.VisitorsPath = clicks.String(), visitors.String()
+	s.FinishedPath = s.ClicksPath
+	if last := len(points) - 1; last > 0 && points[last].Running {
+		corners := strings.Fields(s.ClicksPath)
+		s.FinishedPath, s.RunningPath = strings.Join(corners[:last], " "), strings.Join(corners[last-1:], " ")
+	}
 	return s
 }
 

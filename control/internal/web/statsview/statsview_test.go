@@ -49,7 +49,7 @@ func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
 	stats.SetRanking(click.Referrer, []click.Rank{{Name: "a&b.example", Clicks: 1}})
 	stats.SetRanking(click.Variant, []click.Rank{{Name: "1", Clicks: 2}, {Name: "7", Clicks: 1}})
 	names := statsview.Names{Variants: []link.Variant{{URL: "https://example.com/a"}}}
-	controls, panels := s.Controls(names), s.Figures(click.Query{Link: "id"}, stats, names, nil).Panels
+	controls, panels := s.Controls(names), s.Figures(click.Query{Link: "id"}, stats, names, nil, time.Time{}).Panels
 
 	for _, pair := range [][2]string{
 		{panels[0].Top.Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},

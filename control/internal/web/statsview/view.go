@@ -74,8 +74,8 @@ type Figures struct {
 }
 
 // Figures lays out the answer to q.
-func (s Selection) Figures(q click.Query, stats click.Stats, names Names, world worldmap.Map) Figures {
-	f := Figures{Clicks: stats.Clicks, Visitors: stats.Visitors, Bots: stats.Bots, Series: series(q, stats.Series)}
+func (s Selection) Figures(q click.Query, stats click.Stats, names Names, world worldmap.Map, now time.Time) Figures {
+	f := Figures{Clicks: stats.Clicks, Visitors: stats.Visitors, Bots: stats.Bots, Series: series(q, stats.Series, now)}
 	// Only a link's own page can say what its rules and variants are.
 	leading := []click.Dimension{click.Link, click.Referrer}
 	if q.Link != "" {
@@ -117,7 +117,7 @@ func (s Selection) panel(stats click.Stats, names Names, d click.Dimension) Pane
 	return Panel{Name: d, Title: heading(d), Top: chart.Bars{Rows: rows[:cut]}, Rest: chart.Bars{Rows: rows[cut:]}}
 }
 
-func series(q click.Query, points []click.Point) chart.Series {
+func series(q click.Query, points []click.Point, now time.Time) chart.Series {
 	layout := "2 Jan"
 	switch q.Interval {
 	case click.Minute:
@@ -131,6 +131,7 @@ func series(q click.Query, points []click.Point) chart.Series {
 	labelled := make([]chart.Point, len(points))
 	for i, p := range points {
 		labelled[i] = chart.Point{Label: p.Start.In(q.Zone).Format(layout), Clicks: p.Clicks, Visitors: p.Visitors}
+		labelled[i].Running = i == len(points)-1 && !now.Before(p.Start) && now.Before(q.To)
 	}
 	return chart.NewSeries(labelled)
 }

@@ -12,6 +12,7 @@ import (
 
 	"waypost/cmd/waypost/internal/demo"
 	"waypost/shared/ops"
+	"waypost/shared/setting"
 	"waypost/shared/store"
 )
 
@@ -38,7 +39,7 @@ Or try the command line in another terminal:
 func (c *demoCommand) Run(ctx context.Context) (err error) {
 	// The settings of serve come from their defaults alone. The environment may name a real installation's stores.
 	var serve serveCommand
-	defaults, err := kong.New(&serve, kong.Vars{"listen": c.Listen, "ops_listen": "127.0.0.1:0"})
+	defaults, err := kong.New(&serve, setting.Durations(), kong.Vars{"listen": c.Listen, "ops_listen": "127.0.0.1:0"})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ func Options(name, description, version, listen, opsListen string) []kong.Option
 		kong.Name(name),
 		kong.Description(description),
 		kong.DefaultEnvars("WAYPOST"),
+		Durations(),
 		kong.Vars{"version": name + " " + version, "listen": listen, "ops_listen": opsListen},
 	}
 }

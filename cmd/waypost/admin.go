@@ -28,12 +28,8 @@ func (c *adminCommands) with(ctx context.Context, use func(control.Operator) err
 	if err := setting.CheckOrigin("--base-url", c.BaseURL); err != nil {
 		return err
 	}
-	// Opening a mistyped folder would make an empty installation, and links that lead nowhere.
-	if _, err := os.Stat(c.Storage.DataDir); err != nil && !c.Storage.Engines.Given() {
-		return fmt.Errorf("--data-dir: give the folder of the server, or its engines: %w", err)
-	}
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	return c.Storage.with(ctx, log, func(stores store.Stores) error { return use(control.NewOperator(c.BaseURL, stores, log)) })
+	return c.Storage.withExisting(ctx, log, func(stores store.Stores) error { return use(control.NewOperator(c.BaseURL, stores, log)) })
 }
 
 func printLine(text string, err error) error {

@@ -8,15 +8,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 	"time"
 
 	"waypost/cmd/waypost/internal/backup"
 	"waypost/cmd/waypost/internal/terminal"
+	"waypost/cmd/waypost/internal/wholefile"
 	"waypost/shared/store"
-	"waypost/shared/store/cluster"
-	"waypost/shared/store/sqlite"
 )
 
 type backupCommand struct {
@@ -39,8 +37,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	write := func(to io.Writer) error {
 		counter, done := terminal.Progress(os.Stderr, "Backing up", 0)
 		defer done()
-		// A backup creates no schema, so a mistyped database is an error and not an empty archive.
-		return c.Storage.open(ctx, slog.Default(), (*cluster.Cluster).CheckVersions, func(stores store.Stores) (err error) {
+		return c.Storage.withExisting(ctx, slog.Default(), func(stores store.Stores) (err error) {
 			contents, err = backup.Write(ctx, stores, io.MultiWriter(to, counter))
 			return err
 		})
@@ -48,7 +45,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	if c.File == "-" {
 		return write(os.Stdout)
 	}
-	if err := backup.Save(c.File, write); err != nil {
+	if err := wholefile.Save(c.File, 0o600, write); err != nil {
 		return err
 	}
 	_, err := fmt.Printf("Wrote %s (%v).\n", c.File, contents)
@@ -56,11 +53,6 @@ func (c *backupCommand) Run(ctx context.Context) error {
 }
 
 func (c *backupCommand) check() error {
-	if !c.Storage.Engines.Given() {
-		if _, err := os.Stat(filepath.Join(c.Storage.DataDir, sqlite.CatalogFile)); err != nil {
-			return fmt.Errorf("--data-dir: there is no installation to back up: %w", err)
-		}
-	}
 	existing, err := os.Stat(c.File)
 	switch {
 	case c.File == "-" && terminal.Width(os.Stdout) > 0:

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"waypost/shared/secret"
 	"waypost/shared/setting"
 	"waypost/shared/store"
 	"waypost/shared/store/cluster"
@@ -29,7 +25,15 @@ func (s storage) with(ctx context.Context, log *slog.Logger, use func(store.Stor
 	return s.open(ctx, log, (*cluster.Cluster).Migrate, use)
 }
 
-// open is with, for a caller that chooses what is done to the engines before they are used.
+// withExisting is with, for stores that a server has used. A mistyped folder or
+// database is then an error, and not an empty backup or an invitation to nowhere.
+func (s storage) withExisting(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
+	if _, err := os.Stat(filepath.Join(s.DataDir, sqlite.CatalogFile)); err != nil && !s.Engines.Given() {
+		return fmt.Errorf("--data-dir: there is no installation; give the server's folder, or its engines: %w", err)
+	}
+	return s.open(ctx, log, (*cluster.Cluster).CheckInstalled, use)
+}
+
 func (s storage) open(ctx context.Context, log *slog.Logger, prepare func(*cluster.Cluster, context.Context) error, use func(store.Stores) error) error {
 	if !s.Engines.Given() {
 		folder, err := sqlite.Open(ctx, s.DataDir)
@@ -49,20 +53,4 @@ func (s storage) open(ctx context.Context, log *slog.Logger, prepare func(*clust
 		err = use(engines.Stores)
 	}
 	return errors.Join(err, engines.Close())
-}
-
-// keptSecret returns the secret in a standalone folder, and makes it the first time.
-func keptSecret(dir string) (secret.Key, error) {
-	path := filepath.Join(dir, "secret")
-	kept, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(kept) == 0) { // empty after a power cut during the first start
-		kept = []byte(rand.Text() + rand.Text() + "\n")
-		if err = os.MkdirAll(dir, 0o700); err == nil {
-			err = os.WriteFile(path, kept, 0o600)
-		}
-	}
-	if err != nil {
-		return "", fmt.Errorf("--data-dir: keeping the secret: %w", err)
-	}
-	return secret.Key(strings.TrimSpace(string(kept))), nil
 }

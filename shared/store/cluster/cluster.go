@@ -104,6 +104,17 @@ func (c *Cluster) CheckVersions(ctx context.Context) error {
 	return c.onEach(ctx, engine.CheckVersion)
 }
 
+// CheckInstalled is CheckVersions, and also refuses a catalog that was never migrated.
+func (c *Cluster) CheckInstalled(ctx context.Context) error {
+	if err := c.CheckVersions(ctx); err != nil {
+		return err
+	}
+	if err := c.catalog.CheckInstalled(ctx); err != nil {
+		return fmt.Errorf("--mongo-url: %w", err)
+	}
+	return nil
+}
+
 func (c *Cluster) onEach(ctx context.Context, do func(engine, context.Context) error) error {
 	failures := make([]error, len(c.engines))
 	var all sync.WaitGroup

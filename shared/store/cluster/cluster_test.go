@@ -77,3 +77,12 @@ func TestTheCacheAloneMovesToTheCacheURL(t *testing.T) {
 		t.Errorf("the main Redis has %v, and %d visits, %v", cached, spent, err)
 	}
 }
+
+func TestADatabaseThatWasNeverMigratedIsNoInstallation(t *testing.T) {
+	ctx, c := t.Context(), open(t, storetest.Engines(t))
+	if err := c.CheckInstalled(ctx); err == nil || !strings.HasPrefix(err.Error(), "--mongo-url: there is no installation") {
+		t.Errorf("before the migration: %v", err)
+	}
+	enginetest.Check(t, c.Migrate(ctx))
+	enginetest.Check(t, c.CheckInstalled(ctx))
+}

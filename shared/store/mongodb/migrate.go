@@ -57,6 +57,15 @@ func (c *Client) CheckVersion(ctx context.Context) error {
 	return err
 }
 
+// CheckInstalled refuses a database that was never migrated. MongoDB itself reads a mistyped one as empty.
+func (c *Client) CheckInstalled(ctx context.Context) error {
+	found, err := c.version(ctx)
+	if err == nil && found == 0 {
+		return fmt.Errorf("there is no installation in the database %q; give the URL that control has", c.db.Name())
+	}
+	return err
+}
+
 func (c *Client) version(ctx context.Context) (int64, error) {
 	type format struct {
 		Version int64 `bson:"version"`

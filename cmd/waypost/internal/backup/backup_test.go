@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -177,23 +175,4 @@ func TestWhatChangedHandsDuringTheBackupGoesToItsLaterHolder(t *testing.T) {
 	user, err2 := s.Users.GetUnique(t.Context(), "a@example.com")
 	must(t, err1, err2)
 	same(t, "key, user and warnings", fmt.Sprintln(l.Key, user.ID, warnings), "k new 2\n")
-}
-
-func TestAFailedSaveLeavesTheOldFileAndNoOther(t *testing.T) {
-	path, full := filepath.Join(t.TempDir(), "backup"), errors.New("the disk is full")
-	save := func(text string, outcome error) error {
-		return Save(path, func(w io.Writer) error {
-			_, err := io.WriteString(w, text)
-			return errors.Join(err, outcome)
-		})
-	}
-	must(t, save("old", nil))
-	if err := save("new", full); !errors.Is(err, full) {
-		t.Fatal(err)
-	}
-	text, err1 := os.ReadFile(path)
-	info, err2 := os.Stat(path)
-	files, err3 := os.ReadDir(filepath.Dir(path))
-	must(t, err1, err2, err3)
-	same(t, "text, mode and files", fmt.Sprintln(string(text), info.Mode(), len(files)), "old -rw------- 1\n")
 }

@@ -3,11 +3,8 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -17,6 +14,7 @@ import (
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
+	"waypost/cmd/waypost/internal/wholefile"
 )
 
 type importFile struct {
@@ -93,34 +91,10 @@ func (c *export) Run(k *kong.Context) error {
 			return copyTo(io.MultiWriter(s.out, progress))
 		}
 		// Only the owner may read it: it holds password hashes and the destinations behind them.
-		return saveFile(c.Output, 0o600, func(w io.Writer) error { return copyTo(io.MultiWriter(w, progress)) })
+		return wholefile.Save(c.Output, 0o600, func(w io.Writer) error { return copyTo(io.MultiWriter(w, progress)) })
 	})
 }
 
 func extension(path string) string {
 	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-}
-
-// saveFile replaces a file only once all of the new one is written. A pipe or a device is written in place.
-func saveFile(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	draft := path + "." + rand.Text()[:8] + ".part"
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		draft = path
-	}
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE, mode)
-	if err != nil {
-		return fmt.Errorf("--output: cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	err = cmp.Or(write(file), file.Close())
-	if draft == path {
-		return err
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-		return err
-	}
-	return os.Rename(draft, path)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"waypost/cmd/waypost/internal/terminal"
+	"waypost/cmd/waypost/internal/wholefile"
 	"waypost/shared/page/qr"
 )
 
@@ -31,7 +32,7 @@ func (c *qrCode) Run(k *kong.Context) error {
 		if c.Output == "" {
 			picture, err = terminal.QR(l.Value.ShortURL, s.width > 0)
 		} else {
-			err = saveFile(c.Output, 0o644, func(w io.Writer) error {
+			err = wholefile.Save(c.Output, 0o644, func(w io.Writer) error {
 				image, err := s.QR(ctx, l.Value.ID, format)
 				if err == nil {
 					_, err = w.Write(image)

@@ -1,0 +1,61 @@
+// Package wholefile saves backups, exports and pictures so that a failure leaves the old file, and no half of a new one.
+package wholefile
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Save gives path the bytes that write produces, all of them or none. It follows
+// a symbolic link, and writes a pipe or a device in place.
+func Save(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return unwritable(path, err)
+		}
+		return cmp.Or(write(file), file.Close())
+	}
+	draft, err := os.OpenFile(path+".partial-"+rand.Text()[:8], os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return unwritable(path, err)
+	}
+	if err = write(draft); err == nil {
+		err = draft.Sync()
+	}
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	return syncFolder(filepath.Dir(path))
+}
+
+// unwritable names the file that was asked for, and not its draft.
+func unwritable(path string, opening error) error {
+	return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(opening))
+}
+
+// syncFolder makes a rename outlast a power cut, where the file system can.
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if err := folder.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}

@@ -27,12 +27,17 @@ type polls struct {
 
 // OnePoll is the argument of the commands that work on a poll.
 type OnePoll struct {
-	Poll string `arg:"" help:"The poll's id or the address of its page."`
+	Poll string `arg:"" help:"The poll's id or the address of one of its pages."`
 }
 
 func (p OnePoll) id() string {
-	address, _, _ := strings.Cut(p.Poll, "?")
-	return path.Base(strings.TrimSuffix(address, "/results"))
+	address, _, _ := strings.Cut(p.Poll, "#")
+	address, _, _ = strings.Cut(address, "?")
+	address = strings.TrimSuffix(address, "/")
+	for _, page := range []string{"/results", "/results.csv", "/present", "/embed", "/vote"} {
+		address = strings.TrimSuffix(address, page)
+	}
+	return path.Base(address)
 }
 
 type createPoll struct {

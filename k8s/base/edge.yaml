@@ -69,6 +69,8 @@ spec:
             - { name: WAYPOST_CONTROL_URL, value: "http://127.0.0.1:8081" }
             - { name: WAYPOST_DRAIN_DELAY, value: 10s }
             - { name: WAYPOST_SHUTDOWN_TIMEOUT, value: 120s }
+            # Most of the claim below. Change the two together.
+            - { name: WAYPOST_SPOOL_SIZE, value: 8GiB }
           ports:
             - { name: http, containerPort: 8080 }
             - { name: edge-ops, containerPort: 9180 }

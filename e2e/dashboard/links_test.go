@@ -2,7 +2,9 @@ package dashboard
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -17,7 +19,7 @@ import (
 
 func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	t.Parallel()
-	s := stack.Start(t, behindProxy())
+	s, elsewhere := stack.Start(t, behindProxy()), anotherSite(t)
 	p := newPerson(t, browser.Start(t), s, browser.Profile{TimeZone: "Europe/Berlin"})
 	p.signUp("owner@example.com")
 	p.check("links-empty")
@@ -35,7 +37,7 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	}
 	p.Click("#rules [data-add]")
 	p.got(http.StatusBadRequest, p.send("#link-form", "alias", "sale", "title", markup, "tags", "spring, "+markup, "max_visits", "50",
-		"rules[1].countries", "Germany", "rules[1].url", "example.de", "variants[0].url", "example.com/b", "variants[0].weight", "3"))
+		"rules[1].countries", "Germany", "rules[1].url", "example.de", "variants[0].url", elsewhere, "variants[0].weight", "3"))
 	p.Expect("#rules .error", "Germany")
 	p.check("link-form-refused")
 	p.submit("#link-form", "rules[0].countries", "de")
@@ -48,7 +50,7 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	}
 
 	stack.Must(t, visitFromGermany(t, s, "/sale").Leads("https://example.de"))
-	stack.Must(t, s.Client().Get(t, "/sale").Leads("https://example.com/b"))
+	stack.Must(t, s.Client().Get(t, "/sale").Leads(elsewhere))
 	p.press("#links a.name")
 	p.reloadUntil("#by-variant")
 	p.Expect("#by-rule", "example.de")
@@ -77,14 +79,37 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	p.Expect(".callout.warning", "Type it again")
 	p.submit("#link-form", "password", "open sesame", "max_visits", "")
 	p.submit("#link-form", "title", "Spring sale")
-	s.Client().Get(t, "/sale").Expect(t, http.StatusOK)
 	p.check("link-edit")
+	form := p.URL()
+	p.passGate("/sale", "open sesame")
+	p.Visit(form)
 	p.Click("#no_password")
 	p.Click("#rules [data-remove]")
 	p.submit("#link-form")
-	stack.Eventually(t, func() error { return visitFromGermany(t, s, "/sale").Leads("https://example.com/b") })
+	stack.Eventually(t, func() error { return visitFromGermany(t, s, "/sale").Leads(elsewhere) })
 	p.confirm("/delete")
 	stack.Eventually(t, func() error { return s.Client().Get(t, "/sale").Is(http.StatusNotFound) })
+}
+
+// anotherSite returns the address of a page on another origin.
+func anotherSite(t *testing.T) string {
+	t.Helper()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "<h1>Another site</h1>")
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/page"
+}
+
+// passGate opens a protected link to anotherSite. Only a browser holds the redirect to the policy of the form's page.
+func (p person) passGate(path, password string) {
+	p.t.Helper()
+	p.open(path)
+	p.got(http.StatusForbidden, p.send("main form", "password", "a guess"))
+	p.Expect("#password-note", "not the password")
+	p.check("gate-refused")
+	p.submit("main form", "password", password)
+	p.Expect("h1", "Another site")
 }
 
 // fetch returns the file that a download link would save.

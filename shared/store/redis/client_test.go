@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	goredis "github.com/redis/go-redis/v9"
+
 	"waypost/deploy/local"
 	"waypost/deploy/local/enginetest"
 	"waypost/shared/account"
@@ -96,18 +98,19 @@ func TestALaterFormatIsRefused(t *testing.T) {
 
 func TestAScriptWhoseReplyIsLostRunsOnceInACluster(t *testing.T) {
 	url := enginetest.Start(t, local.StartRedisCluster).URL
-	ctx, hasty, patient := t.Context(), openClient(t, url+"&read_timeout=300ms"), openClient(t, url+"&read_timeout=1m")
-	const slowCount = `
-local function now() local t = redis.call('TIME') return t[1] + t[2] / 1e6 end
-local stop = now() + (redis.call('INCR', KEYS[1]) == 1 and 0.4 or 0)
-while now() < stop do end`
+	ctx, hasty, patient := t.Context(), openClient(t, url+"&read_timeout=200ms"), openClient(t, url+"&read_timeout=1m")
+	// The first run outlasts the wait for its reply. It spins, because TIME stands still within a script.
+	const slowCount = `if redis.call('INCR', KEYS[1]) == 1 then for i = 1, 2e8 do end end return 1`
 	var runs string
 	var err error
-	for key := "runs"; runs == "" && len(key) < 20; key += "+" { // on a busy machine the time can run out before the script is sent
+	for key := "runs"; runs == "" && len(key) < 12; key += "+" { // on a busy machine the time can run out before the script is sent
 		err = hasty.rdb.Eval(ctx, slowCount, []string{key}).Err()
-		runs = patient.rdb.Get(ctx, key).Val()
+		for busy := true; busy; {
+			got := patient.rdb.Get(ctx, key)
+			runs, busy = got.Val(), goredis.HasErrorPrefix(got.Err(), "BUSY")
+		}
 	}
-	if runs != "1" {
+	if runs != "1" || err == nil {
 		t.Errorf("the script ran %q times, and returned %v", runs, err)
 	}
 }

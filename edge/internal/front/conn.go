@@ -31,7 +31,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		if err == nil {
 			c := &conn{TCPConn: tcp}
 			_ = c.SetReadDeadline(time.Now().Add(readTimeout)) // if the connection is gone, the read will say so
-			return c, nil
+			return c, c.socket.open(tcp)
 		}
 		if errors.Is(err, net.ErrClosed) {
 			return nil, err
@@ -44,8 +44,11 @@ func (l *listener) Accept() (net.Conn, error) {
 type conn struct {
 	*net.TCPConn
 	deadlines
+	socket    socket
 	abandoned atomic.Bool
 }
+
+func (c *conn) Write(p []byte) (int, error) { return c.socket.Write(p) }
 
 // Abandon closes the connection after the answer, although the client may still be sending its request.
 func Abandon(ctx *fasthttp.RequestCtx) {

@@ -40,7 +40,7 @@ func (c *conn) Read(p []byte) (int, error) {
 			return 0, err
 		}
 	}
-	return c.TCPConn.Read(p)
+	return c.socket.Read(p)
 }
 
 // answering starts the time for the answer, and for the wait for the next request.

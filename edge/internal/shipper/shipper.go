@@ -54,12 +54,13 @@ func New(s *spool.Spool, analytics store.Analytics, classifier *audience.Classif
 // The two are apart so that a store that hangs does not stop the syncing.
 func (s *Shipper) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
-	tasks.Go(func() { s.repeat(ctx, "the spool may drop clicks", s.spool.Sync) })
-	s.repeat(ctx, "clicks wait in the spool", func() error { return s.ship(ctx) })
+	tasks.Go(func() { s.repeat(ctx, s.spool.Rotated(), "the spool may drop clicks", s.spool.Sync) })
+	s.repeat(ctx, nil, "clicks wait in the spool", func() error { return s.ship(ctx) })
 	tasks.Wait()
 }
 
-func (s *Shipper) repeat(ctx context.Context, consequence string, task func() error) {
+// repeat does the task once a second, and whenever early says so.
+func (s *Shipper) repeat(ctx context.Context, early <-chan struct{}, consequence string, task func() error) {
 	warnings := rate.Sometimes{Interval: time.Minute}
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
@@ -71,6 +72,7 @@ func (s *Shipper) repeat(ctx context.Context, consequence string, task func() er
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+		case <-early:
 		}
 	}
 }

@@ -45,6 +45,7 @@ type Spool struct {
 
 	spareMu sync.Mutex
 	spare   *segment
+	rotated chan struct{}
 	syncMu  sync.Mutex
 
 	noRoom           atomic.Bool
@@ -59,7 +60,10 @@ func Open(dir string, size int64) (*Spool, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	s := &Spool{dir: dir, size: size, segmentSize: min(largestSegment, size/4) &^ (word - 1), lock: flock.New(filepath.Join(dir, "lock"))}
+	s := &Spool{
+		dir: dir, size: size, segmentSize: min(largestSegment, size/4) &^ (word - 1),
+		lock: flock.New(filepath.Join(dir, "lock")), rotated: make(chan struct{}, 1),
+	}
 	switch locked, err := s.lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
@@ -103,7 +107,7 @@ func (s *Spool) rotate(seg *segment) {
 		return
 	}
 	s.retire()
-	// The spare is ready unless segments fill faster than Sync is called. Waiting for the disk then is better than dropping.
+	// The spare is ready unless segments fill faster than the disk makes them. Waiting for the disk then is better than dropping.
 	if !s.noRoom.Load() {
 		_ = s.prepareSpare() // Sync tries again, and reports
 	}
@@ -112,8 +116,15 @@ func (s *Spool) rotate(seg *segment) {
 	s.active, s.spare, s.openedAt = s.spare, nil, time.Now()
 	if s.active != nil {
 		s.active.created = s.openedAt
+		select {
+		case s.rotated <- struct{}{}:
+		default:
+		}
 	}
 }
+
+// Rotated signals that the spare segment went into use. A Sync then spares later Appends the wait for the next one.
+func (s *Spool) Rotated() <-chan struct{} { return s.rotated }
 
 // retire ends the active segment's last batch. The caller holds the gate.
 func (s *Spool) retire() {

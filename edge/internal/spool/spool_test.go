@@ -198,6 +198,26 @@ func TestAFullSpoolCountsWhatItDropsAndRecovers(t *testing.T) {
 	must(t, s.Close())
 }
 
+func TestASyncAtEachRotationKeepsASpareReady(t *testing.T) {
+	s, rotations := open(t, t.TempDir(), MinSize), 0
+	for i := range 600 {
+		select {
+		case <-s.Rotated():
+			rotations++
+			must(t, s.Sync())
+		default:
+		}
+		if s.spare == nil {
+			t.Fatalf("record %d would have to wait for a new segment", i)
+		}
+		s.Append([]byte(numbered(i, 1000)))
+	}
+	if rotations != 3 {
+		t.Errorf("%d rotations, want 3", rotations)
+	}
+	must(t, s.Close())
+}
+
 func TestASegmentThatCannotBeWrittenDoesNotEndTheProcess(t *testing.T) {
 	s := open(t, t.TempDir(), MinSize)
 	must(t, s.active.file.Truncate(0)) // its pages now fault, as on a full copy-on-write disk

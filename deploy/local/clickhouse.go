@@ -33,11 +33,10 @@ func StartClickHouse(ctx context.Context, o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.argv, err = clickHouseCommand(ctx, path, e.Dir); err != nil {
+	if e.argv, err = clickHouseCommand(ctx, path, e); err != nil {
 		return nil, err
 	}
-	e.argv = append(e.argv, "--path="+filepath.Join(e.Dir, "data")+"/", "--listen_host=127.0.0.1",
-		"--tcp_port="+e.portText(), "--http_port="+strconv.Itoa(httpPort))
+	e.argv = append(e.argv, "--path="+filepath.Join(e.Dir, "data")+"/", "--listen_host=127.0.0.1", "--http_port="+strconv.Itoa(httpPort))
 	e.URL = "clickhouse://" + e.Addr
 	e.ready = func(ctx context.Context) error {
 		if err := accepts(e.Addr); err != nil {
@@ -48,12 +47,16 @@ func StartClickHouse(ctx context.Context, o Options) (*Engine, error) {
 	return e.started(ctx)
 }
 
-func clickHouseCommand(ctx context.Context, path, dir string) ([]string, error) {
+func clickHouseCommand(ctx context.Context, path string, e *Engine) ([]string, error) {
 	if filepath.Ext(path) != ".so" {
-		config := filepath.Join(dir, "config.xml")
+		config := filepath.Join(e.Dir, "config.xml")
 		// Left to itself the program forks a watchdog, and signals would go to that.
-		argv := []string{"env", "CLICKHOUSE_WATCHDOG_ENABLE=0", path, "server", "--config-file=" + config, "--"}
+		argv := []string{"env", "CLICKHOUSE_WATCHDOG_ENABLE=0", path, "server", "--config-file=" + config, "--", "--tcp_port=" + e.portText()}
 		return argv, os.WriteFile(config, []byte(clickHouseConfig), 0o600)
+	}
+	innerPort, err := FreePort()
+	if err != nil {
+		return nil, err
 	}
 	// The cached build is named after its source, so a change to that builds it anew.
 	name := fmt.Sprintf("chdbserver-%.6x", sha256.Sum256([]byte(chdbServerSource)))
@@ -65,5 +68,5 @@ func clickHouseCommand(ctx context.Context, path, dir string) ([]string, error) 
 		}
 		return nil
 	})
-	return []string{server, path}, err
+	return []string{server, path, e.portText(), strconv.Itoa(innerPort)}, err
 }

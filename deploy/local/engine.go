@@ -93,6 +93,16 @@ func (e *Engine) Start(ctx context.Context) error {
 	return nil
 }
 
+// Alive returns nil while the engine runs, and otherwise how it ended and what it last logged.
+func (e *Engine) Alive() error {
+	select {
+	case <-e.Exited():
+		return fmt.Errorf("the engine at %s ended with %s\n%s", e.URL, e.cmd.ProcessState, e.logTail())
+	default:
+		return nil
+	}
+}
+
 // started is the last step of each constructor.
 func (e *Engine) started(ctx context.Context) (*Engine, error) {
 	if err := e.Start(ctx); err != nil {

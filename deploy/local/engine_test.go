@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ClickHouse/ch-go/proto"
 	"github.com/redis/go-redis/v9"
 
 	"waypost/deploy/local"
@@ -45,6 +47,24 @@ func TestAFrozenEngineIsSilentUntilThawed(t *testing.T) {
 	}
 	enginetest.Check(t, engine.Thaw())
 	enginetest.Check(t, engine.Await(t.Context(), ping))
+}
+
+func TestClickHouseOutlivesClientsThatDieDuringTheHandshake(t *testing.T) {
+	engine := enginetest.Start(t, local.StartClickHouse)
+	var hello proto.Buffer
+	proto.ClientHello{Name: "test", ProtocolVersion: proto.Version, User: "default"}.Encode(&hello)
+	for range 50 {
+		conn, err := net.Dial("tcp", engine.Addr)
+		enginetest.Check(t, err)
+		_, sendErr := conn.Write(hello.Buf)
+		_, readErr := conn.Read(make([]byte, 1)) // closing with the rest unread resets the connection
+		enginetest.Check(t, errors.Join(sendErr, readErr, conn.Close()))
+	}
+	enginetest.Check(t, engine.Alive())
+	enginetest.Check(t, engine.Kill())
+	if err := engine.Alive(); err == nil || !strings.Contains(err.Error(), "killed") {
+		t.Errorf("after a kill: %v", err)
+	}
 }
 
 func TestASecondEngineOnOneFolderIsRefused(t *testing.T) {

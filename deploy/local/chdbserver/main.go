@@ -1,12 +1,14 @@
 // Command chdbserver runs libchdb.so, the library build of ClickHouse, as a server. It is a program of its own
 // so that it can be killed like one, and so that nothing else has to be linked dynamically.
 //
-// Usage: chdbserver LIBRARY [ARGUMENTS OF clickhouse local]
+// Usage: chdbserver LIBRARY PORT INNER_PORT [ARGUMENTS OF clickhouse local]
 package main
 
 import (
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"runtime"
 
@@ -25,11 +27,22 @@ func main() {
 }
 
 func serve(args []string) error {
-	if len(args) == 0 {
-		return errors.New("give the path of libchdb.so")
+	if len(args) < 3 {
+		return errors.New("give the path of libchdb.so and two ports")
 	}
+	front, err := net.Listen("tcp", "127.0.0.1:"+args[1])
+	if err != nil {
+		return err
+	}
+	ended := make(chan error)
+	go func() { ended <- relayAll(front, "127.0.0.1:"+args[2]) }()
+	go func() { ended <- run(args[0], append([]string{"clickhouse", "--tcp_port=" + args[2]}, args[3:]...)) }()
+	return <-ended
+}
+
+func run(path string, args []string) error {
 	runtime.LockOSThread() // ClickHouse keeps state in thread-local storage.
-	library, err := purego.Dlopen(args[0], purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
 		return err
 	}
@@ -38,7 +51,6 @@ func serve(args []string) error {
 	purego.RegisterLibFunc(&query, library, "chdb_query_cmdline")
 	purego.RegisterLibFunc(&failure, library, "chdb_result_error")
 
-	args[0] = "clickhouse"
 	var argv []*byte
 	for _, arg := range append(args, serveForever) {
 		argv = append(argv, &[]byte(arg + "\x00")[0])
@@ -46,4 +58,31 @@ func serve(args []string) error {
 	result := query(int32(len(argv)), &append(argv, nil)[0])
 	runtime.KeepAlive(argv)
 	return fmt.Errorf("the server ended: %s", failure(result))
+}
+
+func relayAll(front net.Listener, inner string) error {
+	for {
+		client, err := front.Accept()
+		if err != nil {
+			return err
+		}
+		go relay(client, inner)
+	}
+}
+
+// relay ends the library's side of a connection in good order, however the client's side ends. Unlike the real server,
+// the library aborts when a client resets its connection during the handshake, as one that is killed may do.
+func relay(client net.Conn, inner string) {
+	defer client.Close()
+	server, err := net.Dial("tcp", inner)
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	go func() {
+		_, _ = io.Copy(server, client)
+		_ = server.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(client, server)
+	_, _ = io.Copy(io.Discard, server)
 }

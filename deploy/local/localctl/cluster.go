@@ -39,7 +39,7 @@ func (c clusterCommand) Run(ctx context.Context) (err error) {
 
 	fmt.Println("Starting MongoDB, Redis and ClickHouse in", dir)
 	attempts := startEngines(ctx, local.Options{Dir: dir})
-	defer func() { err = errors.Join(err, errors.Join(endEngines(attempts, (*local.Engine).Stop)...)) }()
+	defer func() { err = errors.Join(err, errors.Join(eachEngine(attempts, (*local.Engine).Stop)...)) }()
 	env := append(os.Environ(), "WAYPOST_SECRET="+secret, "WAYPOST_BASE_URL="+c.BaseURL, "WAYPOST_DATA_DIR="+dir)
 	for _, a := range attempts {
 		err = errors.Join(err, a.err)

@@ -40,15 +40,15 @@ func (a *attempt) start(ctx context.Context, o local.Options) {
 	}
 }
 
-// endEngines calls end, which is Stop or Kill, on each engine that was started.
-func endEngines(attempts []attempt, end func(*local.Engine) error) []error {
+// eachEngine calls do on all the engines that were started, side by side.
+func eachEngine(attempts []attempt, do func(*local.Engine) error) []error {
 	failures := make([]error, len(attempts))
-	var ends sync.WaitGroup
+	var calls sync.WaitGroup
 	for i, a := range attempts {
 		if a.engine != nil {
-			ends.Go(func() { failures[i] = end(a.engine) })
+			calls.Go(func() { failures[i] = do(a.engine) })
 		}
 	}
-	ends.Wait()
+	calls.Wait()
 	return failures
 }

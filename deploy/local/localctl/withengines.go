@@ -31,7 +31,7 @@ func (c withEnginesCommand) Run(ctx context.Context) (err error) {
 	if c.Dir == "" {
 		end = (*local.Engine).Kill
 	}
-	defer func() { err = errors.Join(err, errors.Join(endEngines(attempts, end)...)) }()
+	defer func() { err = errors.Join(err, errors.Join(eachEngine(attempts, end)...)) }()
 
 	// What could not be fetched now is not tried again by each test, and the large optional tools wait for `make tools`.
 	env := append(os.Environ(), local.LeftOutVariable+"="+leftOut.Name(), tool.FetchVariable+"=false")
@@ -48,7 +48,11 @@ func (c withEnginesCommand) Run(ctx context.Context) (err error) {
 	if _, err := tool.AxeCore().Path(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
-	return errors.Join(c.execute(ctx, env), printLeftOut(leftOut.Name()))
+	err = c.execute(ctx, env)
+	if ended := errors.Join(eachEngine(attempts, (*local.Engine).Alive)...); ended != nil {
+		return ended // which explains the command's failure, if it had one
+	}
+	return errors.Join(err, printLeftOut(leftOut.Name()))
 }
 
 func (c withEnginesCommand) execute(ctx context.Context, env []string) error {

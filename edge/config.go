@@ -15,7 +15,7 @@ import (
 type Config struct {
 	DataDir        string        `default:"waypost-data" placeholder:"DIR" help:"The folder for the click spool; in standalone also for the databases and the secret (default: ${default})."`
 	GeoIPDB        string        `name:"geoip-db" placeholder:"FILE" help:"A MaxMind-format database, for cities. Countries are built in."`
-	CacheSize      setting.Bytes `default:"128MiB" help:"Memory for the links and polls cached in this process."`
+	CacheSize      setting.Bytes `default:"256MiB" help:"Memory for the links and polls cached in this process."`
 	SpoolSize      setting.Bytes `default:"1GiB" help:"Disk for clicks that wait for analytics. Past it, clicks are dropped and counted."`
 	MaxConnections int           `default:"32768" help:"Open connections; further ones get 503."`
 	MaxViewers     int           `default:"20000" help:"Open streams of live poll results; further ones get 503."`

@@ -14,7 +14,7 @@ import (
 )
 
 // cacheBytes is the default of the edge's --cache-size. It is passed all the same, so that the target cannot drift from it.
-const cacheBytes = 128 << 20
+const cacheBytes = 256 << 20
 
 // level is how fast Waypost is with some number of links.
 type level struct {

@@ -127,12 +127,13 @@ func compile(name, value string) *Entry {
 	return e
 }
 
-// cost is the memory that an entry takes, with the cache's own bookkeeping.
+// cost is what an entry adds to the process: itself, the cache's bookkeeping, and as
+// much again, because Go's collector lets the heap grow to twice what is in use.
 func (e *Entry) cost() int64 {
-	const bookkeeping = 160
+	const bookkeeping = 200
 	size := cap(e.name)
 	if e.Options != nil || e.Poll != nil {
 		size *= 3 // decoded as well
 	}
-	return int64(size + int(unsafe.Sizeof(*e)) + bookkeeping)
+	return 2 * int64(size + int(unsafe.Sizeof(*e)) + bookkeeping)
 }

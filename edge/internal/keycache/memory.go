@@ -21,7 +21,7 @@ type memory struct {
 }
 
 func newMemory(size int64) (*memory, error) {
-	const usualEntry, countersPerEntry = 400, 4
+	const usualEntry, countersPerEntry = 1000, 4
 	entries := size / usualEntry
 	m := &memory{shortcuts: make([]atomic.Pointer[Entry], 1<<bits.Len64(uint64(entries)))}
 	var err error

@@ -42,7 +42,8 @@ func newMongod(ctx context.Context, o Options, set string, args ...string) (*Eng
 	if err != nil {
 		return nil, err
 	}
-	e.argv = append(e.argv, "--dbpath", e.Dir, "--replSet", set, "--wiredTigerCacheSizeGB", "0.5", "--oplogSize", "256",
+	// The cache is a limit that tests never reach. It has room for the indexes of a million links.
+	e.argv = append(e.argv, "--dbpath", e.Dir, "--replSet", set, "--wiredTigerCacheSizeGB", "2", "--oplogSize", "256",
 		"--setParameter", "shutdownTimeoutMillisForSignaledShutdown=0",
 		// A dropped database's files stay open for as long as this history reaches back.
 		"--setParameter", "minSnapshotHistoryWindowInSeconds=5")

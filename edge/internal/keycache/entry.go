@@ -135,5 +135,5 @@ func (e *Entry) cost() int64 {
 	if e.Options != nil || e.Poll != nil {
 		size *= 3 // decoded as well
 	}
-	return 2 * int64(size + int(unsafe.Sizeof(*e)) + bookkeeping)
+	return 2 * int64(size+int(unsafe.Sizeof(*e))+bookkeeping)
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"waypost/shared/link"
 	"waypost/shared/secret"
 	"waypost/shared/store"
@@ -23,12 +21,12 @@ func heapInUse() int64 {
 func TestAFullCacheLeavesHalfItsSizeToTheCollector(t *testing.T) {
 	const size, links = 32 << 20, 100_000
 	value, err := encode(store.Holder{Link: &link.Link{ID: secret.NewID(), URL: "https://example.com/articles/a-page-with-a-title"}})
-	require.NoError(t, err)
+	must(t, err)
 	seed := maphash.MakeSeed()
 
 	before := heapInUse()
 	m, err := newMemory(size)
-	require.NoError(t, err)
+	must(t, err)
 	defer m.kept.Close()
 	for i := range links {
 		name := "/" + strconv.Itoa(i)
@@ -39,5 +37,7 @@ func TestAFullCacheLeavesHalfItsSizeToTheCollector(t *testing.T) {
 		}
 	}
 	m.settle()
-	require.InEpsilon(t, size/2, heapInUse()-before, 0.15)
+	if share := float64(heapInUse()-before) / (size / 2); share < 0.85 || share > 1.15 {
+		t.Errorf("the heap grew by %.2f times half the cache's size", share)
+	}
 }

@@ -12,18 +12,12 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"waypost/deploy/local/enginetest"
 	"waypost/shared/ops"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A pipe has no buffer, so a viewer who does not read blocks the very first write.
 func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
@@ -31,16 +25,16 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 		p := &poll.Poll{ID: poll.NewID(), Title: "Lunch?", Options: []string{"Soup", "Pie"}, CreatedAt: time.Now().Truncate(time.Second)}
 		board, err := New(t.Context(), stores, func(string) (*poll.Poll, error) { return p, nil }, 2,
 			ops.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()})
-		must(t, err, stores.Polls.Create(t.Context(), *p))
+		enginetest.Check(t, errors.Join(err, stores.Polls.Create(t.Context(), *p)))
 		first, err := board.Read(p)
-		must(t, err)
+		enginetest.Check(t, err)
 
 		var serving sync.WaitGroup
 		t.Cleanup(serving.Wait)
 		watch := func() (expect func(votes int)) {
 			server, client := net.Pipe()
-			t.Cleanup(func() { must(t, client.Close()) })
-			must(t, client.SetDeadline(time.Now().Add(stallLimit-time.Second)))
+			t.Cleanup(func() { enginetest.Check(t, client.Close()) })
+			enginetest.Check(t, client.SetDeadline(time.Now().Add(stallLimit-time.Second)))
 			total := AsHTML(func(s *State) []byte { return fmt.Append(nil, s.Results.Total) })
 			serving.Go(func() { board.serve(server, first, func(*poll.Poll) bool { return true }, total) })
 			events := bufio.NewReader(client)
@@ -57,7 +51,7 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 		for votes := 1; votes <= 3; votes++ {
 			batches := []store.Batch{{Gate: p.Gate(), Votes: []*store.Vote{{Marks: p.Marks(poll.Ballot{0})}}}}
 			stores.Tallies.Cast(t.Context(), batches)
-			must(t, batches[0].Err)
+			enginetest.Check(t, batches[0].Err)
 			lively(votes)
 		}
 		stalled(0)

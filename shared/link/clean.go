@@ -8,9 +8,10 @@ import (
 	"unicode/utf8"
 
 	"waypost/shared/fault"
+	"waypost/shared/length"
 )
 
-// Limits of what describes a link. Lengths are in characters.
+// Limits of what describes a link. Lengths are in the characters that a person sees.
 const (
 	MaxTitle = 500
 	MaxTags  = 20
@@ -93,8 +94,8 @@ func cleanText(field, what, typed string, longest int) (string, error) {
 		return "", fault.Invalid(field, "%s must be UTF-8 text.", what)
 	}
 	text := strings.TrimSpace(strings.Join(strings.FieldsFunc(typed, unicode.IsControl), " "))
-	if n := utf8.RuneCountInString(text); n > longest {
-		return "", fault.Invalid(field, "%s has at most %d characters; this one has %d.", what, longest, n)
+	if err := length.Check(field, what, text, longest); err != nil {
+		return "", err
 	}
 	return text, nil
 }

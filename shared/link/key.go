@@ -12,9 +12,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"waypost/shared/fault"
+	"waypost/shared/length"
 )
 
-// Limits of a key, in characters.
+// Limits of a key: an alias in the characters that a person sees, and any key in code points.
 const (
 	MaxAlias = 16
 	MaxKey   = 255
@@ -54,8 +55,11 @@ func ParseAlias(typed string) (string, error) {
 			return "", fault.Invalid("alias", "An alias cannot contain %q. Use letters, digits, - and _.", r)
 		}
 	}
-	if n := utf8.RuneCountInString(alias); n == 0 || n > MaxAlias {
+	if n := length.Of(alias); n == 0 || n > MaxAlias {
 		return "", fault.Invalid("alias", "An alias has 1 to %d characters; this one has %d.", MaxAlias, n)
+	}
+	if utf8.RuneCountInString(alias) > MaxKey {
+		return "", fault.Invalid("alias", "This alias has too many marks on its letters.")
 	}
 	if Reserved(alias) {
 		return "", fault.Invalid("alias", "%q is reserved for Waypost's own pages. Choose another alias.", alias)
@@ -96,11 +100,14 @@ func Spellings(key string) []string {
 	return tries
 }
 
-// ShortURL is the address of a name. Other domains share the base URL's scheme.
+// ShortURL is the address of a name. Other domains share the base URL's scheme and port.
 func (n Name) ShortURL(base *url.URL) string {
 	short := url.URL{Scheme: base.Scheme, Host: base.Host, Path: "/" + n.Key}
 	if n.Domain != "" {
 		short.Host = n.Domain
+		if port := base.Port(); port != "" {
+			short.Host += ":" + port
+		}
 	}
 	return short.String()
 }

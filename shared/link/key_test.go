@@ -1,6 +1,7 @@
 package link_test
 
 import (
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +50,26 @@ func TestAMissIsTriedWithoutPunctuationAndThenInLowerCase(t *testing.T) {
 	} {
 		if got := link.Spellings(key); !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, want %q", key, got, want)
+		}
+	}
+}
+
+func TestAShortURLOnAnotherDomainKeepsTheSchemeAndPort(t *testing.T) {
+	for host, want := range map[string]string{"s.example": "http://go.example/k", "s.example:8080": "http://go.example:8080/k", "[::1]:81": "http://go.example:81/k"} {
+		if got := (link.Name{Domain: "go.example", Key: "k"}).ShortURL(&url.URL{Scheme: "http", Host: host}); got != want {
+			t.Errorf("beside %s it is %s, want %s", host, got, want)
+		}
+	}
+}
+
+func TestALinksTextIsCountedAsItIsSeen(t *testing.T) {
+	l := link.Link{URL: "https://example.com", Title: strings.Repeat("🇩🇪", link.MaxTitle), Tags: []string{strings.Repeat("👍🏽", link.MaxTag)}}
+	if err := l.Clean(allowAll); err != nil {
+		t.Error(err)
+	}
+	for alias, want := range map[string]bool{strings.Repeat("कि", 16): true, strings.Repeat("कि", 17): false, "x" + strings.Repeat("\u0301", 255): false} {
+		if _, err := link.ParseAlias(alias); (err == nil) != want {
+			t.Errorf("%.20q gives %v, want accepted = %v", alias, err, want)
 		}
 	}
 }

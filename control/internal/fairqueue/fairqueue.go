@@ -1,0 +1,66 @@
+// Package fairqueue runs a few costly tasks at a time, and lets no one owner take more than one of the places.
+package fairqueue
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"waypost/shared/fault"
+)
+
+// Queue is safe for concurrent use.
+type Queue struct {
+	running chan struct{}
+	maxWait time.Duration
+
+	mu    sync.Mutex
+	lanes map[string]*lane
+}
+
+// lane lines up one owner's tasks. Only the one at its head competes for a place.
+type lane struct {
+	head  chan struct{}
+	tasks int
+}
+
+// New returns a queue that runs atOnce tasks side by side, and turns away one that has waited for maxWait.
+func New(atOnce int, maxWait time.Duration) *Queue {
+	return &Queue{running: make(chan struct{}, atOnce), maxWait: maxWait, lanes: map[string]*lane{}}
+}
+
+// Do runs task when it is the owner's turn. If ctx ends or the wait is too long, it returns an unavailable fault.
+func (q *Queue) Do(ctx context.Context, owner string, task func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, q.maxWait)
+	defer cancel()
+	own := q.join(owner)
+	defer q.leave(owner, own)
+	for _, places := range []chan struct{}{own.head, q.running} {
+		select {
+		case places <- struct{}{}:
+			defer func() { <-places }()
+		case <-ctx.Done():
+			return fault.Away(fmt.Errorf("waiting behind other requests: %w", ctx.Err()))
+		}
+	}
+	return task()
+}
+
+func (q *Queue) join(owner string) *lane {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.lanes[owner] == nil {
+		q.lanes[owner] = &lane{head: make(chan struct{}, 1)}
+	}
+	q.lanes[owner].tasks++
+	return q.lanes[owner]
+}
+
+func (q *Queue) leave(owner string, own *lane) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if own.tasks--; own.tasks == 0 {
+		delete(q.lanes, owner)
+	}
+}

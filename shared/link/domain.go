@@ -13,6 +13,33 @@ type Domain struct {
 	RootURL     string    `json:"root_url,omitempty"`
 	NotFoundURL string    `json:"not_found_url,omitempty"`
 	CreatedAt   time.Time `json:"created_at"`
+	// Block is set while the domain is blocked with an account.
+	Block *DomainBlock `json:"block,omitempty"`
+}
+
+// DomainBlock holds a blocked domain's two URLs where no edge looks for them.
+type DomainBlock struct {
+	Causes      BlockCauses `json:"causes"`
+	RootURL     string      `json:"root_url,omitempty"`
+	NotFoundURL string      `json:"not_found_url,omitempty"`
+}
+
+// Former reports whether the domain was taken from its workspace. Its record stays, because
+// an edge serves the default domain's keys on every host that it has no record of.
+func (d *Domain) Former() bool { return d.Workspace == "" }
+
+// SetBlock adds or removes one cause of the domain's block.
+func (d *Domain) SetBlock(cause BlockCause, on bool) {
+	block := DomainBlock{RootURL: d.RootURL, NotFoundURL: d.NotFoundURL}
+	if d.Block != nil {
+		block = *d.Block
+	}
+	var blocked bool
+	if blocked, block.Causes = block.Causes.Set(d.Block != nil, cause, on); blocked {
+		d.RootURL, d.NotFoundURL, d.Block = "", "", &block
+	} else {
+		d.RootURL, d.NotFoundURL, d.Block = block.RootURL, block.NotFoundURL, nil
+	}
 }
 
 // BlockedHost is a host, with all its subdomains, to which no link may lead.

@@ -28,6 +28,8 @@ type Link struct {
 	Title string   `json:"title,omitempty"`
 	Tags  []string `json:"tags,omitempty"`
 	Options
+	// BlockCauses says why Blocked is set. Change both through SetBlock.
+	BlockCauses BlockCauses `json:"block_causes,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`

@@ -20,9 +20,12 @@ type domainBody struct {
 	RootURL     string    `json:"root_url,omitempty"`
 	NotFoundURL string    `json:"not_found_url,omitempty"`
 	CreatedAt   time.Time `json:"created_at"`
+	Blocked     bool      `json:"blocked,omitempty" doc:"It is blocked with an account. Its root and unknown keys lead nowhere until that is unblocked."`
 }
 
-func bodyOfDomain(d link.Domain) domainBody { return domainBody(d) }
+func bodyOfDomain(d link.Domain) domainBody {
+	return domainBody{Host: d.Host, Workspace: d.Workspace, RootURL: d.RootURL, NotFoundURL: d.NotFoundURL, CreatedAt: d.CreatedAt, Blocked: d.Block != nil}
+}
 
 type (
 	newDomain struct {

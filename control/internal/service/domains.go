@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"waypost/shared/account"
@@ -31,7 +32,8 @@ func (s *Service) AllDomains(ctx context.Context, actor Actor) ([]link.Domain, e
 	if err := actor.needAdmin(); err != nil {
 		return nil, err
 	}
-	return s.stores.Domains.All(ctx, store.Where{})
+	domains, err := s.stores.Domains.All(ctx, store.Where{})
+	return slices.DeleteFunc(domains, func(d link.Domain) bool { return d.Former() }), err
 }
 
 // AddDomain gives a host to a workspace, which for "" is the actor's.
@@ -58,15 +60,31 @@ func (s *Service) AddDomain(ctx context.Context, actor Actor, host, workspace st
 	} else if err != nil {
 		return link.Domain{}, err
 	}
-	if err := needRoom(ctx, s.stores.Domains, store.Where{}, mostDomains, "domains"); err != nil {
+	domains, err := s.AllDomains(ctx, actor)
+	if err != nil {
 		return link.Domain{}, err
 	}
-	defer s.sitesChanged(ctx)
-	domain := link.Domain{Host: host, Workspace: workspace, CreatedAt: s.now()}
-	if err = s.stores.Domains.Insert(ctx, domain); errors.Is(err, store.ErrExists) {
-		err = fault.New(fault.Conflict, "%s belongs to a workspace already. Remove it there first.", host).On("host")
+	if len(domains) >= mostDomains {
+		return link.Domain{}, noRoom(mostDomains, "domains")
 	}
-	return domain, err
+	domain := link.Domain{Host: host, Workspace: workspace, CreatedAt: s.now()}
+	return domain, s.insertDomain(ctx, domain)
+}
+
+// insertDomain stores a new domain, or puts it in the place of a former one.
+func (s *Service) insertDomain(ctx context.Context, domain link.Domain) error {
+	defer s.sitesChanged(ctx)
+	if err := s.stores.Domains.Insert(ctx, domain); !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
+		if !d.Former() {
+			return fault.New(fault.Conflict, "%s belongs to a workspace already. Remove it there first.", domain.Host).On("host")
+		}
+		*d = domain
+		return nil
+	})
+	return err
 }
 
 // EditDomain changes a domain, for an owner of its workspace or an administrator.
@@ -79,10 +97,16 @@ func (s *Service) EditDomain(ctx context.Context, actor Actor, host string, in D
 		return link.Domain{}, err
 	}
 	domain, err := s.stores.Domains.Update(ctx, foldHost(host), func(d *link.Domain) error {
+		if d.Former() {
+			return store.ErrNotFound
+		}
 		if !actor.Admin() {
 			if err := s.authorize(ctx, actor, owner{workspace: d.Workspace}, account.Owner, "domain"); err != nil {
 				return err
 			}
+		}
+		if d.Block != nil {
+			return fault.New(fault.Forbidden, "An administrator has blocked this domain.")
 		}
 		if err := t.applyLanding("root_url", in.RootURL, &d.RootURL); err != nil {
 			return err
@@ -120,14 +144,48 @@ func (s *Service) RemoveDomain(ctx context.Context, actor Actor, host string) er
 		return err
 	}
 	defer s.sitesChanged(ctx)
-	return orNotFound(s.stores.Domains.Delete(ctx, foldHost(host)), "domain")
+	_, err := s.stores.Domains.Update(ctx, foldHost(host), func(d *link.Domain) error {
+		if d.Former() {
+			return store.ErrNotFound
+		}
+		retire(d)
+		return nil
+	})
+	return orNotFound(err, "domain")
+}
+
+// retire makes a domain a former one, which keeps nothing of its workspace.
+func retire(d *link.Domain) { *d = link.Domain{Host: d.Host, CreatedAt: d.CreatedAt} }
+
+// changeEachDomain applies change to each of a workspace's domains.
+func (s *Service) changeEachDomain(ctx context.Context, workspace string, change func(*link.Domain)) error {
+	domains, err := s.stores.Domains.All(ctx, byWorkspace(workspace))
+	if err != nil || len(domains) == 0 {
+		return err
+	}
+	defer s.sitesChanged(ctx)
+	for _, domain := range domains {
+		_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
+			if d.Workspace == workspace {
+				change(d)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckDomain returns nil if the host is one of this service's. Anyone may ask, as a TLS proxy does.
 func (s *Service) CheckDomain(ctx context.Context, host string) error {
 	t, err := s.sites(ctx)
-	if err != nil || foldHost(host) == t.base.Host || t.domainOf(host) != "" {
+	if err != nil {
 		return err
+	}
+	if host = hostOf(host); host == t.base.Host || t.domains[host].Host != "" {
+		return nil
 	}
 	return notFound("domain")
 }

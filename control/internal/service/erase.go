@@ -23,10 +23,7 @@ func (s *Service) eraseWorkspace(ctx context.Context, id, askedBy string) error 
 		},
 		func() error { return s.changeEachLink(ctx, id, s.deleteLink) },
 		func() error { return s.eachPoll(ctx, id, s.deletePoll) },
-		func() error {
-			defer s.sitesChanged(ctx)
-			return deleteWhere(ctx, s.stores.Domains, in, func(d link.Domain) (string, bool) { return d.Host, true })
-		},
+		func() error { return s.changeEachDomain(ctx, id, retire) },
 		func() error { return s.stores.Analytics.EraseWorkspace(ctx, id) },
 		func() error { return unlessGone(s.stores.Workspaces.Delete(ctx, id)) },
 		func() error { return s.leave(ctx, id, askedBy) },

@@ -35,9 +35,13 @@ func deleteWhere[T any](ctx context.Context, table store.Table[T], where store.W
 func needRoom[T any](ctx context.Context, table store.Table[T], where store.Where, most int, what string) error {
 	values, err := table.Find(ctx, where, "", most)
 	if err == nil && len(values) >= most {
-		return fault.New(fault.Conflict, "There can be at most %d %s. Remove one first.", most, what)
+		return noRoom(most, what)
 	}
 	return err
+}
+
+func noRoom(most int, what string) error {
+	return fault.New(fault.Conflict, "There can be at most %d %s. Remove one first.", most, what)
 }
 
 // pageOfTable returns one page of a whole table, in the order of its ids.

@@ -25,12 +25,15 @@ const sitesDeadline = 10 * time.Second
 
 // sites is what decides where a link may lead: this service's own hosts, and the blocked ones.
 type sites struct {
-	base    link.Destination
+	base link.Destination
+	// domains has those that a workspace has now, and former the hosts of the others.
 	domains map[string]link.Domain
+	former  map[string]bool
 	blocked link.Blocklist
 
-	readAt     time.Time
-	generation int64
+	// readAt is by the machine's clock, and asOf is the same moment by the service's.
+	readAt, asOf time.Time
+	generation   int64
 }
 
 type siteCache struct {
@@ -54,7 +57,7 @@ func (s *Service) sites(ctx context.Context) (*sites, error) {
 }
 
 func (s *Service) readSites(ctx context.Context, generation int64) (*sites, error) {
-	t := &sites{domains: map[string]link.Domain{}, readAt: time.Now(), generation: generation}
+	t := &sites{domains: map[string]link.Domain{}, former: map[string]bool{}, readAt: time.Now(), asOf: s.now(), generation: generation}
 	domains, err := s.stores.Domains.All(ctx, store.Where{})
 	if err != nil {
 		return nil, err
@@ -67,7 +70,11 @@ func (s *Service) readSites(ctx context.Context, generation int64) (*sites, erro
 		return nil, err
 	}
 	for _, d := range domains {
-		t.domains[d.Host] = d
+		if !d.Former() {
+			t.domains[d.Host] = d
+		} else if d.Host != t.base.Host {
+			t.former[d.Host] = true
+		}
 	}
 	t.blocked = link.NewBlocklist(hosts)
 	s.siteCache.current.Store(t)
@@ -101,12 +108,27 @@ func (t *sites) ours(d link.Destination) bool {
 	return d.Port == t.base.Port && (d.Host == t.base.Host || loopback(d.Host) && loopback(t.base.Host))
 }
 
-// domainOf returns the domain that a request's Host means: itself if it is one of ours, else the default one.
+// domainOf returns the domain that a request's Host means: itself if it is or was one of ours, else the default one.
 func (t *sites) domainOf(requestHost string) string {
+	host := hostOf(requestHost)
+	if t.former[host] {
+		return host
+	}
+	return t.domains[host].Host
+}
+
+// hostOf returns a Host header's name as it is stored.
+func hostOf(requestHost string) string {
 	if host, _, err := net.SplitHostPort(requestHost); err == nil {
 		requestHost = host
 	}
-	return t.domains[foldHost(requestHost)].Host
+	return foldHost(requestHost)
+}
+
+// cutOff reports whether no visitor reaches the link, because its workspace no longer has its domain.
+// A link that is newer than this copy had its domain checked in the catalog.
+func (t *sites) cutOff(l *link.Link) bool {
+	return l.Domain != "" && t.domains[l.Domain].Workspace != l.Workspace && l.CreatedAt.Before(t.asOf)
 }
 
 // ownDomain returns the stored form of a domain on which the workspace may have keys.
@@ -123,7 +145,7 @@ func (s *Service) ownDomain(ctx context.Context, t *sites, workspace, typed stri
 			return "", err
 		}
 	}
-	if domain.Host == "" || domain.Workspace != workspace {
+	if domain.Former() || domain.Workspace != workspace {
 		return "", fault.Invalid("domain", "%.80q is not one of this workspace's domains. An administrator can add it.", typed)
 	}
 	return host, nil

@@ -29,6 +29,10 @@ var errUnread = fault.Away(errors.New("the domains have not been read from the c
 
 // Directory holds the last good copy.
 type Directory struct {
+	// DefaultHost is the base URL's host, without a port. It serves the default domain even if it is
+	// a former custom one, since the operator has moved there. Set it before the first Read.
+	DefaultHost string
+
 	tables  store.Tables
 	log     *slog.Logger
 	current atomic.Pointer[Sites]
@@ -95,6 +99,9 @@ func (d *Directory) Read(ctx context.Context) error {
 	}
 	next := &Sites{domains: make(map[string]*link.Domain, len(domains)), blocked: link.NewBlocklist(blocked), edition: 1}
 	for _, domain := range domains {
+		if domain.Former() && domain.Host == d.DefaultHost {
+			continue
+		}
 		if next.blocked.HasAny(domain.RootURL) {
 			domain.RootURL = ""
 		}
@@ -112,7 +119,7 @@ func (d *Directory) Read(ctx context.Context) error {
 	return nil
 }
 
-// Domain returns the custom domain that a lower-case Host header names, or nil for the default domain.
+// Domain returns the present or former custom domain that a lower-case Host header names, or nil for the default domain.
 func (s *Sites) Domain(host []byte) *link.Domain {
 	if len(s.domains) == 0 {
 		return nil

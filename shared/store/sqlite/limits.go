@@ -44,3 +44,13 @@ func (l *limits) Take(_ context.Context, key string, rate store.Rate) (time.Dura
 	l.rested.Add(hash, rested)
 	return 0, nil
 }
+
+func (l *limits) Refund(_ context.Context, key string, rate store.Rate) error {
+	hash := maphash.String(l.seed, key)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if rested, ok := l.rested.Get(hash); ok {
+		l.rested.Add(hash, rested.Add(-rate.Per/time.Duration(rate.Count)))
+	}
+	return nil
+}

@@ -7,10 +7,21 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"waypost/shared/fault"
 )
 
 // keptLive is how long the live store keeps a tally after its poll expired, for control to archive it.
 const keptLive = 7 * 24 * time.Hour
+
+// MaxCounters is how many counters a tally may have before it takes no more votes. Results are counted
+// from all of them, so this bounds their time and memory. Every ranking of 14 options fits.
+const MaxCounters = 1 << 17
+
+// Full is the answer to a vote on a poll whose tally has MaxCounters counters.
+func Full() error {
+	return fault.New(fault.PollClosed, "This poll is full: it holds as many different rankings as can be counted. Your vote was not counted.")
+}
 
 // Stamp orders the states of one tally.
 type Stamp struct {

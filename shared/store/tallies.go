@@ -75,6 +75,7 @@ const (
 	Repeated Outcome = 'r' // a vote with this Key was counted before
 	Closed   Outcome = 'c' // the deadline has passed, by the store's clock
 	Changing Outcome = 'e' // the tally is on hold, or its gate has another shape
+	Full     Outcome = 'f' // the tally had poll.MaxCounters counters before this batch
 	Barred   Outcome = 'b'
 	Refused  Outcome = 'v' // the voter has a ballot, and may not change it
 	Replaced Outcome = 'p'

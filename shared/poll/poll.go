@@ -32,10 +32,12 @@ type Poll struct {
 	Blocked bool `json:"blocked,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
-	// ClosesAt is the deadline, and ClosedAt is when the owner ended the voting for good.
-	ClosesAt  time.Time `json:"closes_at,omitzero"`
-	ClosedAt  time.Time `json:"closed_at,omitzero"`
-	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// ClosesAt is the deadline, and ClosedAt is when the owner ended the voting.
+	ClosesAt time.Time `json:"closes_at,omitzero"`
+	ClosedAt time.Time `json:"closed_at,omitzero"`
+	// ReopenedAt is when voting last began again after it had ended.
+	ReopenedAt time.Time `json:"reopened_at,omitzero"`
+	ExpiresAt  time.Time `json:"expires_at,omitzero"`
 	// Revision rises with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
 }
@@ -65,6 +67,20 @@ func (p *Poll) Expired(now time.Time) bool { return passed(p.ExpiresAt, now) }
 // Closed reports whether voting has ended, for whatever reason.
 func (p *Poll) Closed(now time.Time) bool {
 	return !p.ClosedAt.IsZero() || passed(p.ClosesAt, now) || p.Expired(now)
+}
+
+// Reopen undoes the owner's close, and removes a deadline that has passed.
+func (p *Poll) Reopen(now time.Time) error {
+	switch {
+	case p.Blocked:
+		return fault.New(fault.Conflict, "An administrator has disabled this poll, so it cannot be reopened.")
+	case p.Expired(now):
+		return fault.New(fault.Conflict, "This poll has expired. Give it a later expiry, then reopen it.")
+	case passed(p.ClosesAt, now):
+		p.ClosesAt = time.Time{}
+	}
+	p.ClosedAt = time.Time{}
+	return nil
 }
 
 // CheckPublic refuses a poll that only its owner may still see.

@@ -31,6 +31,8 @@ type Summary struct {
 	Kind       Kind       `json:"kind"`
 	MinChoices int        `json:"min_choices"`
 	MaxChoices int        `json:"max_choices"`
+	// ReopenedAt is left out unless voting has ended and begun again.
+	ReopenedAt *time.Time `json:"reopened_at,omitempty"`
 }
 
 // RankedResults holds the two counts of a ranked poll.
@@ -44,6 +46,7 @@ func (p *Poll) Results(t Tally, now time.Time) Results {
 	r := Results{Voters: t.Ballots, Votes: make(Votes, len(p.Options)), Poll: Summary{
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
 		CreatedAt: p.CreatedAt, ExpiresAt: optional(p.ExpiresAt), ClosesAt: optional(p.ClosesAt), Closed: p.Closed(now),
+		ReopenedAt: optional(p.ReopenedAt),
 	}}
 	for i, option := range p.Options {
 		r.Votes[i] = Count{Option: option, Votes: t.Counts[Mark(strconv.Itoa(i))]}

@@ -19,7 +19,7 @@ type pollFields struct {
 	OneVotePer  optional[poll.Identity]   `json:"one_vote_per,omitzero" doc:"browser (default), ip, invite or none."`
 	AllowChange optional[bool]            `json:"allow_change,omitzero" doc:"A voter's second ballot replaces their first."`
 	ShowResults optional[poll.Visibility] `json:"show_results,omitzero" doc:"always (default), after_vote, after_close or owner."`
-	ClosesAt    optional[time.Time]       `json:"closes_at,omitzero" doc:"When voting ends."`
+	ClosesAt    optional[time.Time]       `json:"closes_at,omitzero" doc:"When voting ends. A later time reopens a poll whose deadline has passed, but not one that its owner closed."`
 	ExpiresAt   optional[time.Time]       `json:"expires_at,omitzero" doc:"When the poll is gone for all but its owner; null is never. By default a week after closes_at, or after now."`
 	ExpiresIn   string                    `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
 }
@@ -63,6 +63,7 @@ type pollBody struct {
 	CreatedAt   time.Time       `json:"created_at"`
 	ClosesAt    *time.Time      `json:"closes_at"`
 	ClosedAt    *time.Time      `json:"closed_at" doc:"When the owner closed the poll."`
+	ReopenedAt  *time.Time      `json:"reopened_at" doc:"When voting last began again after it had ended."`
 	ExpiresAt   *time.Time      `json:"expires_at" doc:"null is never."`
 
 	Status        string `json:"status" enum:"open,closed,expired,blocked"`
@@ -79,7 +80,7 @@ func (a *API) bodyOfPoll(p service.Poll) pollBody {
 		PollID: p.ID, VoteURL: routes + "/vote", ResultsURL: routes + "/results", PageURL: p.PageURL,
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
 		OneVotePer: p.OneVotePer, AllowChange: p.AllowChange, ShowResults: p.ShowResults,
-		CreatedAt: p.CreatedAt, ClosesAt: orNull(p.ClosesAt), ClosedAt: orNull(p.ClosedAt), ExpiresAt: orNull(p.ExpiresAt),
+		CreatedAt: p.CreatedAt, ClosesAt: orNull(p.ClosesAt), ClosedAt: orNull(p.ClosedAt), ReopenedAt: orNull(p.ReopenedAt), ExpiresAt: orNull(p.ExpiresAt),
 		Status: string(p.Status), Voters: p.Voters, VotersUnknown: p.VotersUnknown, Invites: p.Invites,
 		Workspace: p.Workspace, ManageToken: p.ManageToken,
 	}

@@ -32,10 +32,16 @@ func (a *API) pollRoutes() {
 		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
 			return nil, a.svc.DeletePoll(ctx, actor, in.ID)
 		})
-	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting for good"},
+	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting"},
 		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
 			return a.answerPoll(a.svc.ClosePoll(ctx, actor, in.ID))
 		})
+	route(a, operation{
+		route: "POST /api/v1/polls/{id}/reopen", id: "reopenPoll", tag: pollsTag, summary: "Let a closed poll take votes again",
+		about: "A deadline that has passed is removed, and the results gain reopened_at. An expired or blocked poll is 409 conflict.",
+	}, func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+		return a.answerPoll(a.svc.ReopenPoll(ctx, actor, in.ID))
+	})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/claim", id: "claimPoll", tag: pollsTag, summary: "Move a poll made without an account into a workspace", inWorkspace: true,
 	}, func(ctx context.Context, actor service.Actor, in *requestOn[claimFields]) (*reply[pollBody], error) {

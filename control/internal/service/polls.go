@@ -114,7 +114,7 @@ func (s *Service) EditPoll(ctx context.Context, actor Actor, id string, in PollI
 	return s.showPoll(ctx, p), nil
 }
 
-// ClosePoll ends the voting for good. Once it has returned, no vote counts and the final tally is archived.
+// ClosePoll ends the voting. Once it has returned, no vote counts and the final tally is archived.
 func (s *Service) ClosePoll(ctx context.Context, actor Actor, id string) (Poll, error) {
 	p, err := s.changePoll(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
 		if p.ClosedAt.IsZero() {
@@ -126,6 +126,15 @@ func (s *Service) ClosePoll(ctx context.Context, actor Actor, id string) (Poll, 
 		return Poll{}, err
 	}
 	return s.showPoll(ctx, p), s.ballots.ArchiveOne(ctx, id)
+}
+
+// ReopenPoll lets a closed poll take votes again. An open poll stays as it is.
+func (s *Service) ReopenPoll(ctx context.Context, actor Actor, id string) (Poll, error) {
+	p, err := s.changePoll(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error { return p.Reopen(s.now()) })
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.showPoll(ctx, p), nil
 }
 
 // ClaimPoll moves a poll that was made without an account into the actor's workspace, and ends its manage token.
@@ -177,6 +186,10 @@ func (s *Service) changePoll(ctx context.Context, read func() (poll.Poll, error)
 		next = was
 		if err := change(&next); err != nil {
 			return err
+		}
+		// A later deadline or expiry reopens a poll too, and its results must say so.
+		if now := s.now(); was.Closed(now) && !next.Closed(now) {
+			next.ReopenedAt = now
 		}
 		next.Revision++
 		return s.changing(ctx, func(ctx context.Context) error {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"waypost/control/internal/service"
 	"waypost/shared/page"
 	"waypost/shared/page/pollview"
 	"waypost/shared/page/qr"
@@ -64,10 +65,22 @@ func (x *request) editPoll() error {
 		if f.err != nil {
 			return f.err
 		}
-		_, err := x.svc.EditPoll(x.ctx(), x.actor, view.Poll.ID, in)
-		return x.finish(err, view.Self, "Your changes are saved.")
+		saved, err := x.svc.EditPoll(x.ctx(), x.actor, view.Poll.ID, in)
+		return x.finish(err, view.Self, savedMessage(view.Poll.Status, saved.Status))
 	})
 	return x.show("poll", view.Poll.Title, view)
+}
+
+// savedMessage says whether a poll that took no votes before an edit takes them now.
+func savedMessage(before, after service.Status) string {
+	const saved = "Your changes are saved."
+	switch {
+	case after == service.Closed:
+		return saved + " The poll stays closed until you reopen it."
+	case after == service.Open && before != service.Open:
+		return saved + " The poll is open again."
+	}
+	return saved
 }
 
 func (x *request) invitePollVoters() error {
@@ -110,6 +123,11 @@ func (x *request) pollCSV() error {
 func (x *request) closePoll() error {
 	_, err := x.svc.ClosePoll(x.ctx(), x.actor, x.r.PathValue("id"))
 	return x.finish(err, x.self("polls"), "The poll is closed.")
+}
+
+func (x *request) reopenPoll() error {
+	_, err := x.svc.ReopenPoll(x.ctx(), x.actor, x.r.PathValue("id"))
+	return x.finish(err, x.self("polls"), "The poll is open again.")
 }
 
 func (x *request) deletePoll() error {

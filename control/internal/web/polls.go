@@ -13,6 +13,9 @@ type shownPoll struct{ service.Poll }
 
 func (p shownPoll) Open() bool { return p.Status == service.Open }
 
+// Reopenable is false for an expired or blocked poll, which takes no votes either.
+func (p shownPoll) Reopenable() bool { return p.Status == service.Closed }
+
 func (p shownPoll) Badges() []badge {
 	state := map[service.Status]badge{
 		service.Open: {"Open", "live"}, service.Closed: {"Closed", ""},

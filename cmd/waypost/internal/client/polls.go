@@ -68,6 +68,11 @@ func (c *Client) ClosePoll(ctx context.Context, id string) (Answer[Poll], error)
 	return call[Poll](ctx, c, request{method: http.MethodPost, path: pollPath(id) + "/close"})
 }
 
+// ReopenPoll lets a closed poll take votes again.
+func (c *Client) ReopenPoll(ctx context.Context, id string) (Answer[Poll], error) {
+	return call[Poll](ctx, c, request{method: http.MethodPost, path: pollPath(id) + "/reopen"})
+}
+
 // DeletePoll deletes a poll and its votes.
 func (c *Client) DeletePoll(ctx context.Context, id string) error {
 	_, err := c.fetchSoon(ctx, request{method: http.MethodDelete, path: pollPath(id)})

@@ -21,7 +21,8 @@ type polls struct {
 	List    listPolls   `cmd:"" default:"withargs" help:"List polls, newest first."`
 	Vote    vote        `cmd:"" help:"Vote in a poll."`
 	Results pollResults `cmd:"" help:"Chart a poll's results."`
-	Close   closePoll   `cmd:"" help:"End the voting for good."`
+	Close   closePoll   `cmd:"" help:"End the voting."`
+	Reopen  reopenPoll  `cmd:"" help:"Let a closed poll take votes again."`
 	Delete  deletePoll  `cmd:"" help:"Delete a poll and its votes."`
 }
 
@@ -149,6 +150,9 @@ func drawResults(s *session, r poll.Results) {
 	}
 	s.say("%s", r.Poll.Title)
 	s.say("Voters: %s. %s", terminal.Count(r.Voters), shares)
+	if r.Poll.ReopenedAt != nil {
+		s.say("Voting had ended, and was reopened on %s.", day(*r.Poll.ReopenedAt))
+	}
 	var bars []terminal.Bar
 	for i, count := range r.Votes {
 		bars = append(bars, terminal.Bar{Label: strconv.Itoa(i+1) + ". " + count.Option, Value: count.Votes})
@@ -171,6 +175,21 @@ func (c *closePoll) Run(k *kong.Context) error {
 		closed, err := s.ClosePoll(ctx, c.id())
 		if err == nil {
 			s.show(closed.Raw, func() { s.say("Closed %s", c.id()) })
+		}
+		return err
+	})
+}
+
+type reopenPoll struct {
+	OnePoll
+	Connection
+}
+
+func (c *reopenPoll) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		reopened, err := s.ReopenPoll(ctx, c.id())
+		if err == nil {
+			s.show(reopened.Raw, func() { s.say("%s is open", c.id()) })
 		}
 		return err
 	})

@@ -30,6 +30,8 @@ type Poll struct {
 	Invites int `json:"invites,omitempty"`
 	// Blocked is an administrator's decision, which the owner cannot undo.
 	Blocked bool `json:"blocked,omitempty"`
+	// BlockCauses says why Blocked is set. Change both through SetBlock.
+	BlockCauses link.BlockCauses `json:"block_causes,omitempty"`
 
 	CreatedAt time.Time `json:"created_at"`
 	// ClosesAt is the deadline, and ClosedAt is when the owner ended the voting.
@@ -67,6 +69,11 @@ func (p *Poll) Expired(now time.Time) bool { return passed(p.ExpiresAt, now) }
 // Closed reports whether voting has ended, for whatever reason.
 func (p *Poll) Closed(now time.Time) bool {
 	return !p.ClosedAt.IsZero() || passed(p.ClosesAt, now) || p.Expired(now)
+}
+
+// SetBlock adds or removes one cause of the poll's block.
+func (p *Poll) SetBlock(cause link.BlockCause, on bool) {
+	p.Blocked, p.BlockCauses = p.BlockCauses.Set(p.Blocked, cause, on)
 }
 
 // Reopen undoes the owner's close, and removes a deadline that has passed.

@@ -7,6 +7,7 @@ import (
 
 	"waypost/shared/account"
 	"waypost/shared/fault"
+	"waypost/shared/link"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
@@ -165,7 +166,7 @@ func (s *Service) BlockPoll(ctx context.Context, actor Actor, id string, blocked
 		return p, orNotFound(err, "poll")
 	}
 	_, err := s.changePoll(ctx, read, func(p *poll.Poll) error {
-		p.Blocked = blocked
+		p.SetBlock(link.DirectBlock, blocked)
 		return nil
 	})
 	return err

@@ -10,10 +10,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"waypost/shared/fault"
+	"waypost/shared/length"
 	"waypost/shared/link"
 )
 
-// Limits of a poll. Lengths are in characters.
+// Limits of a poll. Lengths are in the characters that a person sees.
 const (
 	MinTitle  = 3
 	MaxTitle  = 200
@@ -66,10 +67,11 @@ func cleanText(field, what, typed string, shortest, longest int) (string, error)
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		return "", fault.Invalid(field, "%s must be one line of text, without control characters.", what)
 	}
-	if n := utf8.RuneCountInString(text); n < shortest || n > longest {
-		return "", fault.Invalid(field, "%s must have %d to %d characters; it has %d.", what, shortest, longest, n)
+	// The least length is in code points, since a whole word in an Indic script may show as two characters.
+	if utf8.RuneCountInString(text) < shortest {
+		return "", fault.Invalid(field, "%s must have %d to %d characters; it has %d.", what, shortest, longest, length.Of(text))
 	}
-	return text, nil
+	return text, length.Check(field, what, text, longest)
 }
 
 // FrozenField names the first field in which next differs from p and which the first vote

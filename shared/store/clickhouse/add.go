@@ -20,12 +20,12 @@ func (a *Analytics) Add(ctx context.Context, batch click.Batch) error {
 	if len(batch.Clicks) == 0 {
 		return nil
 	}
-	if batch.Resent {
-		if done, err := a.has(ctx, totalsTable, sql("link = '' AND workspace = '' AND batch = ?", batch.ID)); done || err != nil {
-			return err
-		}
-	}
 	return a.write(ctx, func(ctx context.Context, w *writer) error {
+		if batch.Resent {
+			if done, err := w.replica.has(ctx, totalsTable, sql("link = '' AND workspace = '' AND batch = ?", batch.ID)); done || err != nil {
+				return err
+			}
+		}
 		if err := w.insertClicks(ctx, batch); err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func (w *writer) insertClicks(ctx context.Context, batch click.Batch) error {
 		batch.Clicks = w.clicks.fill(batch, start.UnixMilli(), start.AddDate(0, 1, 0).UnixMilli(), mark)
 		if batch.Resent {
 			row := sql("workspace = ? AND link = ? AND batch = ?", first.Workspace, first.Link, mark)
-			stored, err := w.store.has(ctx, clicksTable, row.and(between(first.UnixMilli, first.UnixMilli+1)))
+			stored, err := w.replica.has(ctx, clicksTable, row.and(between(first.UnixMilli, first.UnixMilli+1)))
 			if err != nil {
 				return err
 			}

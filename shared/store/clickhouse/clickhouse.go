@@ -5,6 +5,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,14 +13,13 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/clickhouse-go/v2"
-	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
 	"waypost/shared/fault"
-	"waypost/shared/pulse"
 )
 
 const (
@@ -31,11 +31,12 @@ const (
 
 // Analytics is store.Analytics on ClickHouse. It is safe for concurrent use.
 type Analytics struct {
-	// conn is on the user's default database, because ours may not exist yet; queries name tables in full.
-	conn     driver.Conn
-	options  *clickhouse.Options
-	database string
-	cluster  string
+	// endpoint reads from whichever host answers.
+	endpoint
+	// replicas has an endpoint for each host, and preferred is the one that a write tries first.
+	replicas  []endpoint
+	preferred atomic.Int64
+	cluster   string
 	// spare holds the one set of insert buffers while no write uses it.
 	spare chan *buffers
 }
@@ -49,24 +50,29 @@ func Open(url string) (*Analytics, error) {
 	if options.Protocol != clickhouse.Native {
 		return nil, errors.New("the ClickHouse URL must be clickhouse://, with the port of the native protocol")
 	}
-	a := &Analytics{options: options, database: options.Auth.Database, spare: make(chan *buffers, 1)}
+	a := &Analytics{spare: make(chan *buffers, 1)}
 	a.spare <- &buffers{}
-	if a.database == "" {
-		a.database = defaultDatabase
-	}
+	database := cmp.Or(options.Auth.Database, defaultDatabase)
 	if cluster, ok := options.Settings[clusterOption]; ok {
 		a.cluster = fmt.Sprint(cluster)
 		delete(options.Settings, clusterOption)
 	}
-	if !regexp.MustCompile(`^[\w-]*$`).MatchString(a.database + a.cluster) {
+	if !regexp.MustCompile(`^[\w-]*$`).MatchString(database + a.cluster) {
 		return nil, errors.New("the database and the cluster in the ClickHouse URL may hold only letters, digits, _ and -")
 	}
 	options.Auth.Database = ""
 	if options.DialTimeout == 0 {
 		options.DialTimeout = dialTimeout
 	}
-	if a.conn, err = clickhouse.Open(options); err != nil {
-		return nil, fmt.Errorf("opening ClickHouse: %w", err)
+	if a.endpoint, err = openEndpoint(*options, database, options.Addr...); err != nil {
+		return nil, err
+	}
+	for _, address := range options.Addr {
+		replica, err := openEndpoint(*options, database, address)
+		if err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+		a.replicas = append(a.replicas, replica)
 	}
 	return a, nil
 }
@@ -76,60 +82,30 @@ func (a *Analytics) Ping(ctx context.Context) error {
 	return failed("reaching ClickHouse", a.conn.Ping(ctx))
 }
 
-// probe fails if no host answers. It connects anew, because long queries may hold all
-// of the pool, and to every host at once, because the first may be the one that is frozen.
-func (a *Analytics) probe(ctx context.Context) (err error) {
-	answers := make(chan error, len(a.options.Addr))
-	for _, address := range a.options.Addr {
-		go func() {
-			client, err := a.dialHost(ctx, address)
-			if err == nil {
-				err = client.Close()
-			}
-			answers <- err
-		}()
-	}
-	for range a.options.Addr {
-		if err = <-answers; err == nil {
-			break
-		}
+// Close ends the connections.
+func (a *Analytics) Close() error {
+	err := a.conn.Close()
+	for _, replica := range a.replicas {
+		err = errors.Join(err, replica.conn.Close())
 	}
 	return err
 }
 
-// Close ends the connections.
-func (a *Analytics) Close() error { return a.conn.Close() }
-
-func (a *Analytics) table(name string) string { return "`" + a.database + "`." + name }
-
-// each runs a query and calls visit after scanning each row into the targets.
-func (a *Analytics) each(ctx context.Context, query clause, targets []any, visit func() error) error {
-	ctx, done := pulse.Watch(ctx, a.probe)
-	defer done()
-	rows, err := a.conn.Query(ctx, query.text, query.args...)
-	if err != nil {
-		return failed("asking ClickHouse", err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return fmt.Errorf("reading a row from ClickHouse: %w", err)
+// onAnyReplica tries a change on one host after another, since a replica that has lost its Keeper answers
+// but is read-only. The change must be safe to repeat. The next one starts at the host that worked.
+func (a *Analytics) onAnyReplica(ctx context.Context, change func(endpoint) error) (failures error) {
+	first, hosts := a.preferred.Load(), int64(len(a.replicas))
+	for n := range hosts {
+		err := change(a.replicas[(first+n)%hosts])
+		if err == nil {
+			return nil
 		}
-		if err := visit(); err != nil {
-			return err
+		a.preferred.Store((first + n + 1) % hosts)
+		if failures = errors.Join(failures, err); ctx.Err() != nil {
+			break
 		}
 	}
-	return failed("reading from ClickHouse", rows.Err())
-}
-
-// has reports whether any row of the table meets the condition.
-func (a *Analytics) has(ctx context.Context, table string, where clause) (found bool, err error) {
-	var one uint8
-	err = a.each(ctx, where.within("SELECT 1 FROM "+a.table(table)+" WHERE ", " LIMIT 1"), []any{&one}, func() error {
-		found = true
-		return nil
-	})
-	return found, err
+	return failures
 }
 
 // The codes of the server's exceptions that are told apart.

@@ -2,12 +2,19 @@ package clickhouse
 
 import (
 	"context"
+	"time"
 
 	"waypost/shared/click"
 )
 
+// longestDump takes the place of the driver's read timeout, which covers a whole query and is five minutes.
+// A server that has gone silent is noticed within seconds all the same.
+const longestDump = 7 * 24 * time.Hour
+
 // Dump visits everything stored. Totals come after clicks, so that while clicks arrive they are not the smaller.
 func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) error {
+	ctx, cancel := context.WithTimeout(ctx, longestDump)
+	defer cancel()
 	packer := click.Packer{Visit: visit}
 
 	var c click.Click

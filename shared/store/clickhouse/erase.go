@@ -64,10 +64,13 @@ func (a *Analytics) purge(ctx context.Context, table string, where clause) error
 }
 
 // remove runs a deletion and waits for it. Even one that matches nothing visits every part, so it looks first.
+// It waits for one replica only: the others, also one that is down, take the deletion from the replication log.
 func (a *Analytics) remove(ctx context.Context, deletion, table string, where clause) error {
-	if found, err := a.has(ctx, table, where); !found || err != nil {
-		return err
-	}
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"mutations_sync": 1}))
-	return failed("deleting "+table+" from ClickHouse", a.conn.Exec(ctx, deletion+" WHERE "+where.text, where.args...))
+	return a.onAnyReplica(ctx, func(replica endpoint) error {
+		if found, err := replica.has(ctx, table, where); !found || err != nil {
+			return err
+		}
+		ctx := clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"mutations_sync": 1, "lightweight_deletes_sync": 1}))
+		return failed("deleting "+table+" from ClickHouse", replica.conn.Exec(ctx, deletion+" WHERE "+where.text, where.args...))
+	})
 }

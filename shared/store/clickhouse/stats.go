@@ -19,7 +19,7 @@ const (
 	// clicksAtOnce bounds the memory in which the server tells visitors apart, unless one day has more.
 	clicksAtOnce = 500_000
 	// queriesAtOnce is how many of the driver's connections one reading takes.
-	queriesAtOnce = 4
+	queriesAtOnce = 3
 )
 
 // Totals returns the number of clicks of each link.
@@ -73,7 +73,11 @@ func (a *Analytics) selection(q *click.Query) clause {
 	}
 	for _, f := range q.Filters {
 		// Each dimension has a column of its name.
-		where = where.and(sql(string(f.Dimension)+" = ?", f.Value))
+		condition := string(f.Dimension) + " = ?"
+		if f.IgnoresCase() {
+			condition = "lowerUTF8(" + string(f.Dimension) + ") = lowerUTF8(?)"
+		}
+		where = where.and(sql(condition, f.Value))
 	}
 	return where
 }

@@ -2,13 +2,10 @@ package clickhouse
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
-	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"waypost/shared/click"
 )
@@ -26,8 +23,8 @@ type buffers struct {
 // writer makes the inserts of one write.
 type writer struct {
 	*buffers
-	store  *Analytics
-	client *ch.Client
+	replica endpoint
+	client  *ch.Client
 }
 
 // write runs do with the buffers and a connection of its own. At about one write a second,
@@ -35,46 +32,21 @@ type writer struct {
 func (a *Analytics) write(ctx context.Context, do func(context.Context, *writer) error) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	w := &writer{store: a}
+	w := &writer{}
 	select {
 	case w.buffers = <-a.spare:
 		defer func() { a.spare <- w.buffers }()
 	case <-ctx.Done():
 		return failed("waiting for another write to ClickHouse", ctx.Err())
 	}
-	var err error
-	if w.client, err = a.dial(ctx); err != nil {
-		return failed("connecting to ClickHouse", err)
-	}
-	defer w.client.Close()
-	return do(ctx, w)
-}
-
-// dial connects to the first of the URL's hosts that answers.
-func (a *Analytics) dial(ctx context.Context) (*ch.Client, error) {
-	var failures error
-	for _, address := range a.options.Addr {
-		client, err := a.dialHost(ctx, address)
-		if err == nil {
-			return client, nil
+	return a.onAnyReplica(ctx, func(replica endpoint) (err error) {
+		w.replica = replica
+		if w.client, err = replica.dial(ctx, replica.options.Addr[0]); err != nil {
+			return failed("connecting to ClickHouse", err)
 		}
-		failures = errors.Join(failures, err)
-	}
-	return nil, failures
-}
-
-func (a *Analytics) dialHost(ctx context.Context, address string) (*ch.Client, error) {
-	options := ch.Options{
-		Address: address, User: a.options.Auth.Username, Password: a.options.Auth.Password, TLS: a.options.TLS,
-		DialTimeout: a.options.DialTimeout, HandshakeTimeout: a.options.DialTimeout,
-	}
-	if c := a.options.Compression; c != nil && c.Method != clickhouse.CompressionNone {
-		options.Compression = ch.CompressionLZ4
-	}
-	for name, value := range a.options.Settings {
-		options.Settings = append(options.Settings, ch.Setting{Key: name, Value: fmt.Sprint(value), Important: true})
-	}
-	return ch.Dial(ctx, options)
+		defer w.client.Close()
+		return do(ctx, w)
+	})
 }
 
 // insert sends one block, which the table drops if it has lately seen the token.
@@ -83,7 +55,7 @@ func (w *writer) insert(ctx context.Context, table, token string, input proto.In
 		return nil
 	}
 	return failed("inserting "+table+" into ClickHouse", w.client.Do(ctx, ch.Query{
-		Body:  "INSERT INTO " + w.store.table(table) + " " + input.Columns() + " VALUES",
+		Body:  "INSERT INTO " + w.replica.table(table) + " " + input.Columns() + " VALUES",
 		Input: input,
 		Settings: []ch.Setting{
 			{Key: "async_insert", Value: "0", Important: true},

@@ -2,6 +2,8 @@ package deploy_test
 
 import (
 	"encoding/json"
+	"encoding/xml"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -37,6 +39,8 @@ func TestEveryComposeServiceIsCheckedAndKeptOnLoopback(t *testing.T) {
 	var project struct {
 		Services map[string]struct {
 			Healthcheck struct{ Test []string }
+			Environment map[string]string
+			Logging     struct{ Driver string }
 			Ports       []struct {
 				HostIP string `json:"host_ip"`
 			}
@@ -45,10 +49,16 @@ func TestEveryComposeServiceIsCheckedAndKeptOnLoopback(t *testing.T) {
 	}
 	enginetest.Check(t, json.Unmarshal([]byte(enginetest.Output(t, composeConfig(t, newEnv(t)))), &project))
 
+	if project.Services["mongodb"].Environment["GLIBC_TUNABLES"] != "glibc.pthread.rseq=1" {
+		t.Error("MongoDB would refuse to start on Linux 6.19")
+	}
 	for _, name := range []string{"edge", "control", "mongodb", "redis", "clickhouse", "prometheus", "grafana"} {
 		service := project.Services[name]
 		if len(service.Healthcheck.Test) == 0 {
 			t.Errorf("%s has no health check", name)
+		}
+		if service.Logging.Driver != "local" {
+			t.Errorf("%s logs without a limit", name)
 		}
 		for _, port := range service.Ports {
 			if port.HostIP != "127.0.0.1" {
@@ -73,6 +83,27 @@ func TestComposeHasNoDefaultForAnySecret(t *testing.T) {
 		output, err := composeConfig(t, slices.Delete(slices.Clone(env), i, i+1)).CombinedOutput()
 		if err == nil || !strings.Contains(string(output), name) {
 			t.Errorf("without %s: %v\n%.300s", name, err, output)
+		}
+	}
+}
+
+func TestClickHousesLargeLogTablesExpireOrAreOff(t *testing.T) {
+	var config struct {
+		Tables []struct {
+			XMLName xml.Name
+			Remove  bool   `xml:"remove,attr"`
+			TTL     string `xml:"ttl"`
+		} `xml:",any"`
+	}
+	text, err := os.ReadFile("compose/clickhouse/logs.xml")
+	enginetest.Check(t, errors.Join(err, xml.Unmarshal(text, &config)))
+	bounded := map[string]bool{}
+	for _, table := range config.Tables {
+		bounded[table.XMLName.Local] = table.Remove || table.TTL != ""
+	}
+	for _, name := range []string{"query_log", "part_log", "text_log", "trace_log", "metric_log", "asynchronous_metric_log"} {
+		if !bounded[name] {
+			t.Errorf("%s grows for ever", name)
 		}
 	}
 }

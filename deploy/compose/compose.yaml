@@ -1,10 +1,15 @@
 # The cluster set-up on one machine. Run ./new-env.sh once, then: docker compose up --build --detach
 name: waypost
 
+x-service: &service
+  restart: unless-stopped
+  # Docker keeps a container's output without limit by default. This driver rotates it at 100 MB.
+  logging: { driver: local }
+
 x-plane: &plane
+  <<: *service
   image: waypost
   pull_policy: never
-  restart: unless-stopped
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -62,10 +67,12 @@ services:
       clickhouse: { condition: service_healthy }
 
   mongodb:
+    <<: *service
     image: mongo:8.0
-    restart: unless-stopped
     entrypoint: [bash, /waypost/start.sh]
     environment:
+      # Turns off the allocator's per-CPU caches, with which MongoDB 8 refuses to start on Linux 6.19 to 7.0.13.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
       MONGO_INITDB_ROOT_USERNAME: root
       MONGO_INITDB_ROOT_PASSWORD: ${MONGO_PASSWORD}
       MONGO_EDGE_PASSWORD: ${MONGO_EDGE_PASSWORD}
@@ -75,8 +82,8 @@ services:
       test: [CMD, mongosh, --quiet, "mongodb://mongodb/admin?directConnection=true", /waypost/ready.js]
 
   redis:
+    <<: *service
     image: redis:8
-    restart: unless-stopped
     command: [--requirepass, "${REDIS_PASSWORD}", --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
     environment:
       REDISCLI_AUTH: ${REDIS_PASSWORD}
@@ -86,21 +93,21 @@ services:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
 
   clickhouse:
+    <<: *service
     image: clickhouse/clickhouse-server:26.7
-    restart: unless-stopped
     environment:
       CLICKHOUSE_USER: waypost
       CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD}
     ulimits:
       nofile: 262144
-    volumes: ["clickhouse:/var/lib/clickhouse"]
+    volumes: ["clickhouse:/var/lib/clickhouse", "./clickhouse/logs.xml:/etc/clickhouse-server/config.d/logs.xml:ro"]
     healthcheck:
       <<: *checks
       test: [CMD, wget, -qO-, "http://clickhouse:8123/ping"]
 
   prometheus:
+    <<: *service
     image: prom/prometheus:v3.5.0
-    restart: unless-stopped
     ports: ["127.0.0.1:9090:9090"]
     volumes: ["prometheus:/prometheus", "../prometheus:/etc/prometheus:ro"]
     healthcheck:
@@ -108,8 +115,8 @@ services:
       test: [CMD, wget, -qO-, "http://127.0.0.1:9090/-/ready"]
 
   grafana:
+    <<: *service
     image: grafana/grafana:12.1.0
-    restart: unless-stopped
     environment:
       GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?run ./new-env.sh}
       GF_ANALYTICS_REPORTING_ENABLED: "false"

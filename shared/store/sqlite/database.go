@@ -13,6 +13,7 @@ import (
 	"runtime"
 
 	"github.com/pressly/goose/v3"
+	driver "modernc.org/sqlite"
 
 	"waypost/shared/store"
 )
@@ -46,7 +47,7 @@ func openDatabase(ctx context.Context, dir, name string) (*database, error) {
 	}
 	db := &database{writer: writer, reader: reader}
 	if err := db.migrate(ctx, name); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), db.close())
+		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, failure(err)), db.close())
 	}
 	return db, nil
 }
@@ -95,7 +96,20 @@ func (db *database) migrate(ctx context.Context, name string) error {
 	return err
 }
 
-func (db *database) close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+// close leaves the emptied log and its index on the disk. SQLite cannot even read without
+// them, so their room is what lets a server start and redirect after the disk has filled.
+func (db *database) close() error {
+	err := db.reader.Close()
+	if last, connErr := db.writer.Conn(context.Background()); connErr == nil {
+		err = errors.Join(err, last.Raw(keepLogFiles), last.Close())
+	}
+	return errors.Join(err, db.writer.Close())
+}
+
+func keepLogFiles(conn any) error {
+	_, err := conn.(driver.FileControl).FileControlPersistWAL("main", 1)
+	return err
+}
 
 // write runs change in one transaction, which is on the disk when write returns nil.
 func (db *database) write(ctx context.Context, change func(*sql.Tx) error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -30,8 +31,11 @@ func failure(err error) error {
 	if code := refusal.Code(); code == codes.SQLITE_CONSTRAINT_UNIQUE || code == codes.SQLITE_CONSTRAINT_PRIMARYKEY {
 		return store.ErrExists
 	}
+	if code := refusal.Code(); code == codes.SQLITE_FULL || code == codes.SQLITE_IOERR_SHMSIZE {
+		return fault.Away(fmt.Errorf("the disk is full: %w", err))
+	}
 	switch refusal.Code() & 0xff { // the higher bits only refine the code
-	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED, codes.SQLITE_FULL, codes.SQLITE_IOERR,
+	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED, codes.SQLITE_IOERR,
 		codes.SQLITE_CANTOPEN, codes.SQLITE_NOMEM, codes.SQLITE_READONLY, codes.SQLITE_INTERRUPT:
 		return fault.Away(err)
 	}

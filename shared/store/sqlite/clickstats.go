@@ -18,20 +18,21 @@ func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err
 	}
 	counter := newClickCounter(q.Starts())
 	err = s.eachDay(ctx, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis, func(day int64) error {
-		defer counter.endDay()
-		for _, source := range sources {
-			if err := source.eachGroup(ctx, s.db.reader, day, func(_ int64, clicks []click.Click) error {
-				for i := range clicks {
-					if c := &clicks[i]; source.has(c) && q.Keeps(c) {
-						counter.add(c)
+		return counter.addDay(func(add func(*click.Click)) error {
+			for _, source := range sources {
+				if err := source.eachGroup(ctx, s.db.reader, day, func(_ int64, clicks []click.Click) error {
+					for i := range clicks {
+						if c := &clicks[i]; source.has(c) && q.Keeps(c) {
+							add(c)
+						}
 					}
+					return nil
+				}); err != nil {
+					return err
 				}
-				return nil
-			}); err != nil {
-				return err
 			}
-		}
-		return nil
+			return nil
+		})
 	})
 	if err != nil {
 		return click.Stats{}, fmt.Errorf("counting clicks: %w", err)
@@ -39,12 +40,12 @@ func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err
 	return counter.finish(), nil
 }
 
-// clickCounter makes statistics from clicks given a UTC day at a time, so it remembers only one day's visitors.
+// clickCounter makes statistics from clicks given a UTC day at a time.
 type clickCounter struct {
 	stats    click.Stats
 	starts   []int64
 	rankings []clickRanking
-	visitors map[pointVisitor]struct{}
+	visitors visitorSet
 }
 
 type clickRanking struct {
@@ -53,34 +54,38 @@ type clickRanking struct {
 	places    map[string]int
 }
 
-// pointVisitor is a visitor of one point of the series, or of the whole day.
-type pointVisitor struct {
-	point   int
-	visitor uint64
-}
-
-const wholeDay = -1
-
 func newClickCounter(starts []int64) *clickCounter {
-	counter := &clickCounter{stats: click.NewStats(starts), starts: starts, visitors: map[pointVisitor]struct{}{}}
+	counter := &clickCounter{stats: click.NewStats(starts), starts: starts, visitors: visitorSet{limit: visitorsInMemory}}
 	for _, d := range click.Dimensions() {
 		counter.rankings = append(counter.rankings, clickRanking{dimension: d, places: map[string]int{}})
 	}
 	return counter
 }
 
-func (n *clickCounter) add(c *click.Click) {
-	after, _ := slices.BinarySearch(n.starts, c.UnixMilli+1)
-	point := after - 1
+// addDay counts the clicks that scan passes on. It scans again for the visitors that did not fit in memory.
+func (n *clickCounter) addDay(scan func(add func(*click.Click)) error) error {
+	for first, more := true, true; more; first = false {
+		if err := scan(func(c *click.Click) {
+			after, _ := slices.BinarySearch(n.starts, c.UnixMilli+1)
+			if first {
+				n.add(c, after-1)
+			}
+			if !c.Bot {
+				n.visitors.add(c.Visitor, after-1)
+			}
+		}); err != nil {
+			return err
+		}
+		more = n.visitors.drainInto(&n.stats)
+	}
+	return nil
+}
+
+func (n *clickCounter) add(c *click.Click, point int) {
 	n.stats.Clicks++
 	n.stats.Series[point].Clicks++
 	if c.Bot {
 		n.stats.Bots++
-	} else if n.firstVisit(point, c.Visitor) {
-		n.stats.Series[point].Visitors++
-		if n.firstVisit(wholeDay, c.Visitor) {
-			n.stats.Visitors++
-		}
 	}
 	for i := range n.rankings {
 		r := &n.rankings[i]
@@ -95,14 +100,6 @@ func (n *clickCounter) add(c *click.Click) {
 		r.ranks[place].Clicks++
 	}
 }
-
-func (n *clickCounter) firstVisit(point int, visitor uint64) bool {
-	known := len(n.visitors)
-	n.visitors[pointVisitor{point, visitor}] = struct{}{}
-	return len(n.visitors) > known
-}
-
-func (n *clickCounter) endDay() { clear(n.visitors) }
 
 func (n *clickCounter) finish() click.Stats {
 	for _, r := range n.rankings {

@@ -3,10 +3,11 @@ package click
 import (
 	"net/url"
 	"slices"
+	"strings"
 	"time"
-	_ "time/tzdata" // a static binary may run where no zone files are installed
 
 	"waypost/shared/fault"
+	"waypost/shared/timezone"
 )
 
 const (
@@ -47,15 +48,15 @@ func ParseQuery(values url.Values, now time.Time) (Query, error) {
 			return Query{}, fault.Invalid(name, "Give %s only once.", name)
 		}
 	}
-	zone, err := time.LoadLocation(values.Get("tz"))
-	if err != nil || zone == time.Local {
+	zone, ok := timezone.Load(values.Get("tz"))
+	if !ok {
 		return Query{}, fault.Invalid("tz", "The time zone is an IANA name, such as Europe/Berlin or UTC.")
 	}
 	q := Query{Zone: zone}
 	if err := q.parseRange(values.Get("from"), values.Get("to"), now); err != nil {
 		return Query{}, err
 	}
-	if err := q.parseInterval(Interval(values.Get("interval"))); err != nil {
+	if err := q.parseInterval(Interval(strings.ToLower(values.Get("interval")))); err != nil {
 		return Query{}, err
 	}
 	if err := q.parseFilters(values); err != nil {
@@ -116,7 +117,7 @@ func (q *Query) parseInterval(given Interval) error {
 }
 
 func (q *Query) parseFilters(values url.Values) error {
-	switch values.Get("bots") {
+	switch strings.ToLower(values.Get("bots")) {
 	case "", "include":
 	case "exclude":
 		q.ExcludeBots = true
@@ -140,5 +141,13 @@ func (q *Query) Keeps(c *Click) bool {
 	if c.UnixMilli < q.From.UnixMilli() || c.UnixMilli >= q.To.UnixMilli() || (c.Bot && q.ExcludeBots) {
 		return false
 	}
-	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return c.Value(f.Dimension) != f.Value })
+	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return !f.keeps(c) })
+}
+
+// IgnoresCase reports whether the filter is on names that have capitals and no fixed list to take their spelling from.
+func (f Filter) IgnoresCase() bool { return f.Dimension == Browser || f.Dimension == City }
+
+func (f Filter) keeps(c *Click) bool {
+	value := c.Value(f.Dimension)
+	return value == f.Value || f.IgnoresCase() && strings.EqualFold(value, f.Value)
 }

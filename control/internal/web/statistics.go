@@ -56,6 +56,7 @@ func (x *request) statistics() (err error) {
 		view.Figures = selection.Figures(stats.Query, stats.Stats, names, x.world, x.svc.Clock())
 	}
 	view.Controls = selection.Controls(names)
+	view.Kept = append(view.Kept, selection.PeriodFields(view.Form.Values)...)
 	view.CSVPath = x.r.URL.Path + "/statistics.csv" + view.Query
 	return x.render("statistics", view)
 }

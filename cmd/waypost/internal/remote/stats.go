@@ -12,6 +12,7 @@ import (
 
 	"waypost/cmd/waypost/internal/terminal"
 	"waypost/shared/click"
+	"waypost/shared/timezone"
 )
 
 type stats struct {
@@ -90,8 +91,8 @@ func (c *stats) draw(s *session, subject string, got click.Stats) {
 }
 
 func (c *stats) points(series []click.Point) []terminal.Bar {
-	zone, err := time.LoadLocation(c.TZ)
-	if err != nil { // the server knows a newer zone
+	zone, ok := timezone.Load(c.TZ)
+	if !ok { // the server knows a newer zone
 		zone = time.UTC
 	}
 	layout := time.DateOnly

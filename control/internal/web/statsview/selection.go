@@ -11,6 +11,7 @@ import (
 
 	"waypost/shared/click"
 	"waypost/shared/fault"
+	"waypost/shared/timezone"
 )
 
 const defaultRange = "30d"
@@ -55,8 +56,21 @@ func Select(query url.Values, zone *time.Location) Selection {
 			s.values[name] = query[name]
 		}
 	}
+	// The form shows a named period as dates. While the reader leaves them alone, it stays that period.
+	if query.Get(shownDates) == datesKey(query) {
+		s.values.Del("from")
+		s.values.Del("to")
+	}
+	if s.period() == "" {
+		s.values.Del("range")
+	}
 	return s
 }
+
+// shownDates is the hidden field that holds the dates with which the form was filled.
+const shownDates = "shown"
+
+func datesKey(form url.Values) string { return form.Get("from") + "_" + form.Get("to") }
 
 // period returns the name of the chosen period, or nothing when dates are given.
 func (s Selection) period() string {
@@ -81,7 +95,7 @@ func (s Selection) Parameters(now time.Time) (url.Values, error) {
 		return values, fault.Invalid("range", "The range is 1h, 24h, 7d, 30d, 90d or 365d.")
 	}
 	// A zone that does not load is for click.ParseQuery to refuse.
-	if zone, err := time.LoadLocation(values.Get("tz")); err == nil {
+	if zone, ok := timezone.Load(values.Get("tz")); ok {
 		values.Set("from", periods()[i].from(now.In(zone)))
 	}
 	return values, nil

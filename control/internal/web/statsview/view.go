@@ -50,6 +50,14 @@ func (s Selection) Controls(names Names) Controls {
 	return c
 }
 
+// PeriodFields returns the hidden fields that keep a named period, for the form that shows it as these dates.
+func (s Selection) PeriodFields(dates url.Values) []page.Option {
+	if s.period() == "" {
+		return nil
+	}
+	return []page.Option{{Label: "range", Value: s.period()}, {Label: shownDates, Value: datesKey(dates)}}
+}
+
 // Panel is the ranking by one dimension.
 type Panel struct {
 	Name      click.Dimension

@@ -5,6 +5,7 @@ package browser
 import (
 	"context"
 	"os"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,14 +54,27 @@ type Profile struct {
 }
 
 // Open returns a tab that shares no cookie or storage with any other, at desktop width in the light theme.
+// It is a private window, so a frame of another site has no cookies but partitioned ones.
 func (b *Browser) Open(t testing.TB, profile Profile) *Tab {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithNewBrowserContext())
+	return openTab(b.ctx, t, profile, chromedp.WithNewBrowserContext())
+}
+
+// OpenAnother returns a second tab of the same person, with the same cookies.
+func (tab *Tab) OpenAnother() *Tab {
+	tab.t.Helper()
+	return openTab(tab.ctx, tab.t, tab.profile, chromedp.WithNewWindow(true))
+}
+
+func openTab(parent context.Context, t testing.TB, profile Profile, where chromedp.ContextOption) *Tab {
+	t.Helper()
+	posts := new(atomic.Int64)
+	ctx, cancel := chromedp.NewContext(parent, where, chromedp.WithListener(countPosts(posts)))
 	t.Cleanup(cancel)
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("open a tab: %v", err)
 	}
-	tab := &Tab{t: t, ctx: ctx}
+	tab := &Tab{t: t, ctx: ctx, profile: profile, posts: posts}
 	tab.watchConsole()
 	tab.Do(
 		Command(emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: profile.NoScript}),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 type Tab struct {
 	t   testing.TB
 	ctx context.Context //nolint:containedctx // chromedp keeps the tab in a context.
+
+	profile Profile
+	posts   *atomic.Int64
 }
 
 // watchConsole fails the test on every error but the status of a page or fetch, which tests check themselves.
@@ -85,6 +89,18 @@ func (tab *Tab) Load(steps ...chromedp.Action[chromedp.Void]) int {
 func (tab *Tab) Visit(url string) int {
 	tab.t.Helper()
 	return tab.Load(chromedp.Navigate(url))
+}
+
+// Reload loads the page again, and sends its form again if it was the answer to one.
+func (tab *Tab) Reload() int {
+	tab.t.Helper()
+	return tab.Load(chromedp.Reload())
+}
+
+// ExpectInView waits until the top of an element is on the screen.
+func (tab *Tab) ExpectInView(selector string) {
+	tab.t.Helper()
+	tab.Until(fmt.Sprintf("(box => box?.height > 0 && box.top > -1 && box.top < innerHeight)(document.querySelector(%q)?.getBoundingClientRect())", selector))
 }
 
 // Follow clicks a link or a submit button and returns the status of the page it leads to.

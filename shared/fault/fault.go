@@ -14,26 +14,28 @@ type Code string
 
 // The codes of the API.
 const (
-	InvalidRequest  Code = "invalid_request"
-	InvalidURL      Code = "invalid_url"
-	InvalidOption   Code = "invalid_option"
-	DuplicateOption Code = "duplicate_option"
-	Unauthorized    Code = "unauthorized"
-	Forbidden       Code = "forbidden"
-	InvalidInvite   Code = "invalid_invite"
-	ResultsHidden   Code = "results_hidden"
-	NotFound        Code = "not_found"
-	PollNotFound    Code = "poll_not_found"
-	WrongMethod     Code = "method_not_allowed"
-	AliasTaken      Code = "alias_taken"
-	Conflict        Code = "conflict"
-	PollClosed      Code = "poll_closed"
-	AlreadyVoted    Code = "already_voted"
-	Gone            Code = "gone"
-	TooLarge        Code = "too_large"
-	RateLimited     Code = "rate_limited"
-	Internal        Code = "internal_error"
-	Unavailable     Code = "unavailable"
+	InvalidRequest   Code = "invalid_request"
+	InvalidURL       Code = "invalid_url"
+	InvalidOption    Code = "invalid_option"
+	DuplicateOption  Code = "duplicate_option"
+	Unauthorized     Code = "unauthorized"
+	Forbidden        Code = "forbidden"
+	InvalidInvite    Code = "invalid_invite"
+	ResultsHidden    Code = "results_hidden"
+	NotFound         Code = "not_found"
+	PollNotFound     Code = "poll_not_found"
+	WrongMethod      Code = "method_not_allowed"
+	Timeout          Code = "request_timeout"
+	AliasTaken       Code = "alias_taken"
+	Conflict         Code = "conflict"
+	PollClosed       Code = "poll_closed"
+	AlreadyVoted     Code = "already_voted"
+	Gone             Code = "gone"
+	ChangedMeanwhile Code = "changed_meanwhile"
+	TooLarge         Code = "too_large"
+	RateLimited      Code = "rate_limited"
+	Internal         Code = "internal_error"
+	Unavailable      Code = "unavailable"
 )
 
 // Status is the HTTP status that goes with the code.
@@ -49,10 +51,14 @@ func (c Code) Status() int {
 		return http.StatusNotFound
 	case WrongMethod:
 		return http.StatusMethodNotAllowed
+	case Timeout:
+		return http.StatusRequestTimeout
 	case AliasTaken, Conflict, PollClosed, AlreadyVoted:
 		return http.StatusConflict
 	case Gone:
 		return http.StatusGone
+	case ChangedMeanwhile:
+		return http.StatusPreconditionFailed
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge
 	case RateLimited:
@@ -70,6 +76,8 @@ type Error struct {
 	Message string `json:"message"`
 	Field   string `json:"field,omitempty"`
 
+	// PageMessage replaces Message on pages, where Message speaks of the API.
+	PageMessage string `json:"-"`
 	// RetryAfter is how long the client should wait, for RateLimited and Unavailable.
 	RetryAfter time.Duration `json:"-"`
 	// Cause is for the log alone.
@@ -90,6 +98,13 @@ func (e *Error) On(field string) *Error {
 	named := *e
 	named.Field = field
 	return &named
+}
+
+// OnPages returns the error with other words for pages.
+func (e *Error) OnPages(format string, args ...any) *Error {
+	worded := *e
+	worded.PageMessage = fmt.Sprintf(format, args...)
+	return &worded
 }
 
 // RetrySeconds is the value of the Retry-After header, or 0 when there is none.

@@ -85,6 +85,6 @@ func bodyOfLink(l service.Link) linkBody {
 	}
 }
 
-func answerLink(l service.Link, err error) (*reply[linkBody], error) {
-	return answer(bodyOfLink(l), err)
+func answerLink(l service.Link, err error) (*tagged[linkBody], error) {
+	return answerTagged(bodyOfLink(l), l.Revision, err)
 }

@@ -31,6 +31,9 @@ type LinkInput struct {
 	Disabled     Field[bool]
 	// Blocked is for administrators.
 	Blocked Field[bool]
+
+	// IfMatch is the condition of an edit.
+	IfMatch IfMatch
 }
 
 func ownerOfLink(l *link.Link) owner { return owner{l.Workspace, l.ManageHash} }

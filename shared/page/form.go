@@ -6,11 +6,16 @@ import (
 	"slices"
 )
 
+// OpenedField is the hidden field that holds Form.Opened.
+const OpenedField = "_opened"
+
 // Form is the state of one HTML form: its values, and why they were refused. It serves one rendering.
 type Form struct {
 	Values url.Values
 	// ID prefixes the ids of the fields, where two forms on a page have a field of the same name.
 	ID string
+	// Opened describes the stored values that an edit form began with. The first field that is drawn posts it back.
+	Opened string
 
 	field, problem string
 	shown          bool
@@ -39,6 +44,7 @@ func (f *Form) Unshown() string {
 // Field returns the named field for one of the partials that draw a control.
 func (f *Form) Field(name, label string) Field {
 	field := Field{ID: f.ID + name, Name: name, Label: label, Kind: "text", Value: f.Values.Get(name)}
+	field.Opened, f.Opened = f.Opened, ""
 	if name == f.field {
 		field.Error, f.shown = f.problem, true
 	}
@@ -49,6 +55,7 @@ func (f *Form) Field(name, label string) Field {
 type Field struct {
 	ID, Name, Label, Value, Error         string
 	Kind, Hint, Placeholder, Autocomplete string
+	Opened                                string
 	Required, Focused                     bool
 	Options                               []Option
 }

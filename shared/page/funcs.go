@@ -18,6 +18,7 @@ func templateFuncs(a *assets) (template.FuncMap, error) {
 	funcs := fieldFuncs()
 	funcs["asset"] = a.path
 	funcs["stylesheets"] = func() []string { return a.stylesheets }
+	funcs["once"] = OnceInput
 	funcs["icon"] = icons.draw
 	// These two take any integer type, since templates convert none.
 	funcs["number"] = english.Sprint

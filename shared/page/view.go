@@ -61,6 +61,8 @@ func StatusNotice(status int) Notice {
 		return NewNotice(status, "Not allowed", "You do not have permission to do this.")
 	case http.StatusNotFound:
 		return NewNotice(status, "Nothing here", "Check the address for a typing mistake. Capital letters matter.")
+	case http.StatusRequestTimeout:
+		return NewNotice(status, "That took too long", "The form arrived too slowly. Go back and send it again.")
 	case http.StatusGone:
 		return NewNotice(status, "This link has ended", "It has expired, reached its limit or been turned off.")
 	case http.StatusTooManyRequests:

@@ -15,6 +15,7 @@ type Live struct {
 	Visits   Visits
 	Limits   Limits
 	Tallies  Tallies
+	Answers  Answers
 }
 
 // The timing of an edit. Control marks a name as changing and must finish its write within

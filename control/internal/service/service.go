@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"waypost/control/internal/once"
 	"waypost/shared/ballotbox"
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -45,6 +46,8 @@ type Service struct {
 	Settings
 	// Clock tells the time. A test may replace it before the first call.
 	Clock func() time.Time
+	// Answers lets the pages answer a form that arrives twice as they did the first time.
+	Answers once.Answers
 
 	stores    store.Stores
 	ballots   ballotbox.Box
@@ -61,6 +64,7 @@ type Service struct {
 func New(settings Settings, stores store.Stores, log *slog.Logger) *Service {
 	return &Service{
 		Settings: settings, Clock: time.Now, stores: stores, ballots: ballotbox.New(stores), log: log,
+		Answers:   once.New(stores.Answers, settings.Secret),
 		importing: make(chan struct{}, importsAtOnce),
 		passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
 	}

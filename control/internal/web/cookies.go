@@ -14,11 +14,16 @@ const (
 	manageCookie = "waypost_manage"
 	// workspaceCookie names the workspace that the browser was last in.
 	workspaceCookie = "waypost_workspace"
+	// senderCookie tells apart browsers that are not logged in, so that none gets the answer to another's form.
+	senderCookie = "waypost_sender"
+	// resultCookie opens the page that a form left to be shown once.
+	resultCookie = "waypost_result"
 	// zoneCookie is written by zone.js.
 	zoneCookie = "waypost_zone"
 )
 
-// setCookie sets a cookie that is guarded as the session's is. An empty value removes it.
+// setCookie sets a cookie that is guarded as the session's is. An empty value removes it,
+// and a life of 0 ends with the browser's session.
 func (x *request) setCookie(name, value, path string, life time.Duration) {
 	cookie := caller.Cookie(x.svc.BaseURL, value)
 	cookie.Name, cookie.Path = name, path
@@ -55,7 +60,8 @@ func (x *request) chosenZone() string {
 }
 
 // zone is the reader's time zone: the one they chose, else their browser's, else UTC.
+// A posted form keeps the zone in which it was opened.
 func (x *request) zone() *time.Location {
-	zone, _ := loadZone(cmp.Or(x.chosenZone(), x.cookie(zoneCookie)))
+	zone, _ := loadZone(cmp.Or(x.opened().Get("tz"), x.chosenZone(), x.cookie(zoneCookie)))
 	return zone
 }

@@ -94,15 +94,17 @@ func (x *request) editLink() (err error) {
 	}
 	was := &view.Link.Link.Link
 	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
-		return x.saveLink(f, f.linkInput(was))
+		return x.saveLink(f, was, f.linkInput(was))
 	})
 	return x.renderLinkForm(view)
 }
 
-func (x *request) saveLink(f *fields, in service.LinkInput) error {
+// saveLink edits the link, unless it was changed since was, with which the form is merged, was read.
+func (x *request) saveLink(f *fields, was *link.Link, in service.LinkInput) error {
 	if f.err != nil {
 		return f.err
 	}
+	in.IfMatch = service.IfMatch(service.ETag(was.Revision))
 	_, err := x.svc.EditLink(x.ctx(), x.actor, x.r.PathValue("id"), in)
 	return x.finish(err, x.r.URL.Path, "Your changes are saved.")
 }

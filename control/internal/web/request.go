@@ -1,12 +1,15 @@
 package web
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"mime"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"waypost/control/internal/caller"
@@ -33,6 +36,7 @@ type request struct {
 	user, actor service.Actor
 	// managed is set on the private page of a link or poll that has no workspace.
 	managed *managed
+	file    upload
 
 	status   int
 	answered bool
@@ -53,15 +57,8 @@ func (x *request) admit() error {
 	}
 	x.allow(formTime)
 	if x.posted() {
-		// ParseForm leaves the body of an upload alone, and its handler reads it under a limit of its own.
-		upload := x.r.Body
-		x.r.Body = http.MaxBytesReader(x.w, upload, maxForm)
-		err := x.r.ParseForm()
-		x.r.Body = upload
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return fault.New(fault.TooLarge, "A form holds at most 64 KiB. Go back and shorten what you typed.")
-		} else if err != nil {
-			return fault.New(fault.InvalidRequest, "The form could not be read. Go back and send it again.")
+		if err := x.readForm(); err != nil {
+			return err
 		}
 	}
 	user, err := x.authenticate(caller.Session(x.r), "")
@@ -70,6 +67,21 @@ func (x *request) admit() error {
 	}
 	x.user, x.actor = user, user
 	return err
+}
+
+func (x *request) readForm() error {
+	if strings.HasPrefix(x.r.Header.Get("Content-Type"), "multipart/form-data") {
+		x.file.err = x.readUpToFile() // shown beside the field, once the handler asks for the file
+		return nil
+	}
+	x.r.Body = http.MaxBytesReader(x.w, x.r.Body, maxForm)
+	err := x.r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return fault.New(fault.TooLarge, "A form holds at most 64 KiB. Go back and shorten what you typed.")
+	} else if err != nil {
+		return fault.New(fault.InvalidRequest, "The form could not be read. Go back and send it again.")
+	}
+	return nil
 }
 
 func (x *request) authenticate(token, workspace string) (service.Actor, error) {
@@ -88,19 +100,28 @@ func (x *request) posted() bool { return x.r.Method == http.MethodPost }
 // typed returns the fields that were posted.
 func (x *request) typed() *fields { return &fields{Values: x.r.PostForm} }
 
-// submit returns the form to show: with the defaults, or, when it was posted, with what was typed and the error
-// of accept. An accept that redirects has answered, and rendering is then skipped.
-func (x *request) submit(defaults url.Values, accept func(*fields) error) *page.Form {
+// submit returns the form to show: with the stored values, which a new thing's form may leave nil, or, when it was
+// posted, with what was typed and the error of accept. accept gets the fields merged with what was stored since the
+// form was opened. An accept that redirects has answered, and rendering is then skipped.
+func (x *request) submit(stored url.Values, accept func(*fields) error) *page.Form {
 	if !x.posted() {
-		return page.NewForm(defaults)
+		return editForm(stored)
 	}
 	typed := x.typed()
-	if err := accept(typed); err != nil {
-		form := page.NewForm(typed.Values)
-		x.refuse(form, err)
-		return form
+	form := page.NewForm(typed.Values)
+	var err error
+	if opened := x.opened(); opened != nil && stored != nil {
+		opened, err = merge(typed.Values, opened, stored)
+		form.Opened = opened.Encode()
 	}
-	return page.NewForm(defaults)
+	if err == nil {
+		err = accept(typed)
+	}
+	if err == nil {
+		return editForm(stored)
+	}
+	x.refuse(form, err)
+	return form
 }
 
 // refuse shows an error in a form, and gives the page its status.
@@ -110,12 +131,13 @@ func (x *request) refuse(form *page.Form, err error) {
 }
 
 func (x *request) shown(err error) *fault.Error {
-	shown := caller.Fault(x.r, err)
+	shown := *caller.Fault(x.r, err)
+	shown.Message = cmp.Or(shown.PageMessage, shown.Message)
 	x.status = shown.Code.Status()
 	if wait := shown.RetrySeconds(); wait > 0 {
 		x.w.Header().Set("Retry-After", strconv.Itoa(wait))
 	}
-	return shown
+	return &shown
 }
 
 // fail shows an error as a page of its own.
@@ -144,7 +166,12 @@ func (x *request) render(name string, view page.View) error {
 	if x.answered {
 		return nil
 	}
-	return x.pages.Render(x, name, view)
+	var html bytes.Buffer
+	if err := x.pages.Render(&html, name, view); err != nil {
+		return err
+	}
+	_, err := x.Write(x.markForms(html.Bytes()))
+	return err
 }
 
 // Write sends the status before the first bytes, so that until then an error can still be shown.

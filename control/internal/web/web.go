@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"slices"
 	"strings"
 
 	"waypost/control/internal/service"
@@ -30,6 +31,7 @@ type site struct {
 	origin *http.CrossOriginProtection
 	// routes holds the steps that answer each pattern. They run in order until one fails or answers.
 	routes map[string][]handler
+	mux    *http.ServeMux
 }
 
 // New returns the handler of every page.
@@ -38,12 +40,11 @@ func New(svc *service.Service) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	mux := http.NewServeMux()
 	for pattern, steps := range s.routes {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, steps) })
+		s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, steps) })
 	}
-	mux.HandleFunc("/", s.serveRest)
-	return mux, nil
+	s.mux.HandleFunc("/", s.serveRest)
+	return s.mux, nil
 }
 
 func newSite(svc *service.Service) (*site, error) {
@@ -62,7 +63,7 @@ func newSite(svc *service.Service) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{svc: svc, pages: pages, world: world, routes: map[string][]handler{}, origin: http.NewCrossOriginProtection()}
+	s := &site{svc: svc, pages: pages, world: world, routes: map[string][]handler{}, mux: http.NewServeMux(), origin: http.NewCrossOriginProtection()}
 	// Behind a proxy that rewrites Host, the base URL is still this site.
 	if err := s.origin.AddTrustedOrigin(svc.BaseURL.String()); err != nil {
 		return nil, fmt.Errorf("--base-url: %w", err)
@@ -77,21 +78,33 @@ func newSite(svc *service.Service) (*site, error) {
 // handler answers a request, or returns the error that is to be shown in place of a page.
 type handler func(*request) error
 
+// route registers the steps of a path: those that check access, and last the handler.
 func (s *site) route(methods, path string, steps ...handler) {
 	for method := range strings.FieldsSeq(methods) {
-		s.routes[method+" "+path] = steps
+		s.routes[method+" "+path] = slices.Insert(slices.Clone(steps), len(steps)-1, showResult)
 	}
 }
 
 func (s *site) serve(w http.ResponseWriter, r *http.Request, steps []handler) {
 	x := s.begin(w, r)
 	err := x.admit()
-	for i := 0; i < len(steps) && err == nil && !x.answered; i++ {
-		err = steps[i](x)
+	switch {
+	case err != nil:
+	case x.r.PostForm.Get(page.OnceField) != "":
+		err = x.runOnce(steps)
+	default:
+		err = x.run(steps)
 	}
 	if err != nil {
 		x.fail(err)
 	}
+}
+
+func (x *request) run(steps []handler) (err error) {
+	for i := 0; i < len(steps) && err == nil && !x.answered; i++ {
+		err = steps[i](x)
+	}
+	return err
 }
 
 // serveRest answers what no route takes: an asset, or nothing.

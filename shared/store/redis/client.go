@@ -45,6 +45,7 @@ func (c *Client) Live() store.Live {
 		Visits:   newVisits(c),
 		Limits:   newLimits(c),
 		Tallies:  newTallies(c),
+		Answers:  answers{c},
 	}
 }
 

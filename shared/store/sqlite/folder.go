@@ -63,6 +63,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Visits:   visits{live},
 		Limits:   newLimits(),
 		Tallies:  tallies{live},
+		Answers:  newAnswers(),
 	}
 
 	f.Stores.Analytics = analytics{f.databases[2]}

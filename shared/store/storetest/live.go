@@ -25,6 +25,7 @@ func Live(t *testing.T, l store.Live) {
 		{"a count is archived until its latest value is saved", visitsAreArchived},
 		{"a rate allows its count at once and then says how long to wait", rateIsKept},
 		{"a rate's allowance comes back", rateRecovers},
+		{"of several answers one is added, until it expires or is deleted", oneAnswerIsAdded},
 	})
 }
 

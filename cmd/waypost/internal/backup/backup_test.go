@@ -126,22 +126,33 @@ func TestAnArchiveIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestEveryCutAndEveryChangedByteIsNoticed(t *testing.T) {
+func unpacked(t *testing.T, file []byte) string {
+	r, err := gzip.NewReader(bytes.NewReader(file))
+	must(t, err)
+	text, err := io.ReadAll(r)
+	must(t, err)
+	return string(text)
+}
+
+// Not every byte of a gzip file carries data: the header has a time, blocks end in padding, and a
+// back-reference may point at either of two equal strings. The checksum covers the text, not those.
+func TestEveryCutAndEveryChangeToTheDataIsNoticed(t *testing.T) {
 	s := storetest.Standalone(t)
 	fill(t, s, 3)
 	file := archiveOf(t, s)
-	const gzipHeader, gzipTrailer = 10, 8
+	text := unpacked(t, file)
 	for i := range file {
 		if _, err := Verify(t.Context(), bytes.NewReader(file[:i])); !errors.Is(err, ErrCutOff) {
 			t.Fatalf("cut to %d of %d bytes: %v", i, len(file), err)
 		}
-		// The header holds no data, and the last block ends in padding.
-		if i < gzipHeader || i >= len(file)-gzipTrailer-6 && i < len(file)-gzipTrailer {
-			continue
-		}
 		changed := slices.Clone(file)
 		changed[i] ^= 0xff
-		if _, err := Verify(t.Context(), bytes.NewReader(changed)); !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrCutOff) {
+		const gzipHeader = 10
+		switch _, err := Verify(t.Context(), bytes.NewReader(changed)); {
+		case err == nil:
+			same(t, fmt.Sprintf("the text with byte %d of %d changed", i, len(file)), unpacked(t, changed), text)
+		case errors.Is(err, ErrDamaged), errors.Is(err, ErrCutOff), errors.Is(err, ErrForeign) && i < gzipHeader:
+		default:
 			t.Fatalf("byte %d of %d changed: %v", i, len(file), err)
 		}
 	}

@@ -16,14 +16,27 @@ import (
 // the port of a server between its end and its next start.
 const firstPort, lastPort = 12000, 32000
 
-// FreePort returns a loopback port on which nothing listens.
+// FreePort returns a loopback TCP port on which nothing listens. For as long as this program runs,
+// no other call returns the same port, here or in another process.
 func FreePort() (int, error) {
 	for range 100 {
-		if port := firstPort + rand.IntN(lastPort-firstPort); isFree(port) {
+		if port := firstPort + rand.IntN(lastPort-firstPort); reserve(port) && isFree(port) {
 			return port, nil
 		}
 	}
 	return 0, errors.New("found no free port on loopback")
+}
+
+// reserve binds the UDP port of the same number as a lock, which the kernel releases when this program ends.
+// The TCP port itself is unused until its server starts, and whenever a test stops that server.
+func reserve(port int) bool {
+	lock, err := net.ListenPacket("udp", loopback(port))
+	if err != nil {
+		return false
+	}
+	// The blocked read keeps the socket from being garbage collected, which would close it.
+	go func() { _, _, _ = lock.ReadFrom(make([]byte, 1)) }()
+	return true
 }
 
 // keptPort returns the port written in file, choosing one the first time. A replica set and a Redis Cluster

@@ -36,7 +36,7 @@ type Options struct {
 	Flags, EdgeFlags, ControlFlags []string
 	// The engines of a cluster. Start fills those that are empty with databases of the test's own.
 	MongoURL, RedisURL, ClickHouseURL string
-	// Dir holds the data folders and the logs, and Bin the programs. Start fills them too.
+	// Dir holds the data folders and the logs, and Bin the programs. Start fills those that are empty too.
 	Dir, Bin string
 	// EdgeCPUs and ControlCPUs pin the servers, in taskset's notation.
 	EdgeCPUs, ControlCPUs string

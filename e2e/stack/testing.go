@@ -29,7 +29,9 @@ func Each(t *testing.T, o Options, test func(*testing.T, *Stack)) {
 // Start launches a stack that ends with the test. If the test fails, the servers' last lines are shown.
 func Start(t testing.TB, o Options) *Stack {
 	t.Helper()
-	o.Bin = Bin(t)
+	if o.Bin == "" {
+		o.Bin = Bin(t)
+	}
 	if o.Dir == "" {
 		o.Dir = t.TempDir()
 	}
@@ -46,6 +48,9 @@ func Start(t testing.TB, o Options) *Stack {
 	t.Cleanup(func() {
 		Must(t, s.Kill())
 		for _, server := range s.servers() {
+			if _, report, raced := strings.Cut(server.Output(), "WARNING: DATA RACE"); raced {
+				t.Errorf("%s has a data race:%.8000s", server.Name, report)
+			}
 			if t.Failed() {
 				t.Logf("the end of %s's output:\n%s", server.Name, server.tail())
 			}
@@ -69,10 +74,13 @@ type Result struct {
 	ExitCode       int
 }
 
-// Run runs one of the programs to its end, with env added to its environment.
+// Run runs one of the programs to its end, with env added to its environment. A whole path names a program of another build.
 func Run(t testing.TB, env []string, program string, args ...string) Result {
 	t.Helper()
-	path := filepath.Join(Bin(t), program)
+	path := program
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(Bin(t), program)
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	var stdout, stderr strings.Builder

@@ -84,6 +84,7 @@ func (p *plane) start(ctx context.Context) (stop func()) {
 // assemble builds the parts. Event streams end when stopping does.
 func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clicks *spool.Spool) (*plane, error) {
 	p := &plane{sites: sites.NewDirectory(stores.Tables, env.Log)}
+	p.sites.DefaultHost = env.BaseURL.Hostname()
 	origins := origin.New(env.TrustedProxies, env.Log)
 	classifier, err := audience.New(cfg.GeoIPDB)
 	if err != nil {

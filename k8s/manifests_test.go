@@ -10,10 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"go.yaml.in/yaml/v3"
 
 	"waypost/deploy/local/enginetest"
 	"waypost/deploy/local/tool"
+	"waypost/edge"
+	"waypost/shared/setting"
 )
 
 // manifest is one rendered object, with the fields that the tests look at.
@@ -32,8 +35,9 @@ type pod struct {
 }
 
 type container struct {
-	Name string
-	Env  []struct{ Name, Value string }
+	Name      string
+	Env       []struct{ Name, Value string }
+	Resources struct{ Limits struct{ Memory string } }
 }
 
 func (c container) setting(name string) string {
@@ -105,6 +109,26 @@ func TestAnEdgeFindsControlAndHasTimeToShipItsSpool(t *testing.T) {
 			needed, err := time.ParseDuration(edge.setting("WAYPOST_DRAIN_DELAY") + edge.setting("WAYPOST_SHUTDOWN_TIMEOUT"))
 			if grace := time.Duration(pod.Grace) * time.Second; err != nil || grace <= needed {
 				t.Errorf("the edge is killed after %v and may need %v (%v)", grace, needed, err)
+			}
+		})
+	}
+}
+
+func TestAnEdgeHasMemoryForAllThatItsSettingsAdmit(t *testing.T) {
+	const base, eachConnection = 256 << 20, 64 << 10 // as in docs/deployment.md
+	for _, dir := range []string{"base", "overlays/split"} {
+		t.Run(dir, func(t *testing.T) {
+			container := edgeOf(t, dir).Spec.Template.Spec.Containers[0]
+			for _, variable := range container.Env {
+				t.Setenv(variable.Name, variable.Value)
+			}
+			var cfg edge.Config
+			_, err := kong.Must(&cfg, kong.DefaultEnvars("WAYPOST")).Parse(nil)
+			enginetest.Check(t, err)
+			var limit setting.Bytes
+			enginetest.Check(t, limit.UnmarshalText([]byte(container.Resources.Limits.Memory+"B")))
+			if needed := base + cfg.CacheSize + setting.Bytes(cfg.MaxConnections+cfg.MaxViewers)*eachConnection; limit < needed {
+				t.Errorf("the edge is killed at %v and may need %v", limit, needed)
 			}
 		})
 	}

@@ -82,8 +82,9 @@ spec:
             httpGet: { path: /healthz, port: edge-ops }
             timeoutSeconds: 5
           resources:
-            requests: { cpu: 500m, memory: 512Mi }
-            limits: { memory: 1Gi }
+            requests: { cpu: 500m, memory: 1Gi }
+            # Room for the default cache, connections and viewers at once. docs/deployment.md has the sum.
+            limits: { memory: 4Gi }
           securityContext: *confined
           volumeMounts:
             - { name: spool, mountPath: /data }

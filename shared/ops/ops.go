@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"waypost/shared/setting"
@@ -47,6 +48,7 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 		settings.BaseURL = setting.BaseURLOf(listener.Addr().(*net.TCPAddr).AddrPort())
 	}
 	log := newLog(settings)
+	limitMemory(memlimit.FromCgroup, log)
 	port, err := openPort(ctx, settings.OpsListen, version, log)
 	if err != nil {
 		return err

@@ -21,6 +21,9 @@ import (
 	"waypost/shared/peer"
 )
 
+// statusClientLeft is nginx's status for a request that failed because its client had gone. It is never sent.
+const statusClientLeft = 499
+
 // frame is what happens around every request: the client's address, the log line, the metrics and recovery from a panic.
 type frame struct {
 	next   http.Handler
@@ -70,13 +73,16 @@ func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // record names the route and never the path or the query, which may hold a token.
 func (f *frame) record(r *http.Request, trace *caller.Trace, status int, took time.Duration) {
-	route := cmp.Or(r.Pattern, "unknown")
+	route, left := cmp.Or(r.Pattern, "unknown"), r.Context().Err() != nil
+	if left && status >= http.StatusInternalServerError {
+		status = statusClientLeft
+	}
 	f.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	f.seconds.WithLabelValues(route).Observe(took.Seconds())
 
 	level := slog.LevelInfo
 	attrs := []slog.Attr{slog.String("route", route), slog.Int("status", status), slog.Duration("took", took), slog.String("client", trace.Address.String())}
-	if trace.Cause != nil && r.Context().Err() == nil {
+	if trace.Cause != nil && !left {
 		level, attrs = slog.LevelError, append(attrs, slog.String("error", trace.Cause.Error()))
 	}
 	f.log.LogAttrs(r.Context(), level, "request", attrs...)

@@ -57,6 +57,21 @@ func TestAPanicIsLoggedAndNotShown(t *testing.T) {
 	}
 }
 
+func TestAClientThatLeftIsNoServerError(t *testing.T) {
+	var log bytes.Buffer
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	cancelled := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		leave()
+		w.WriteHeader(caller.Fault(r, r.Context().Err()).Code.Status())
+	})
+	env := ops.Env{Log: slog.New(slog.NewTextHandler(&log, nil)), Metrics: prometheus.NewRegistry()}
+	newFrame(env, nil, cancelled).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+	if !strings.Contains(log.String(), "status=499") || strings.Contains(log.String(), "ERROR") {
+		t.Errorf("the log is %q, want status 499 and no error", log.String())
+	}
+}
+
 func TestAStopFinishesTheRequestsUnderWay(t *testing.T) {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	stack.Must(t, err)

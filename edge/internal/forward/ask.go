@@ -37,12 +37,10 @@ func (p *Proxy) Grants(credentials http.Header, path string) (bool, error) {
 	if p.control == nil || credentials == nil {
 		return false, nil
 	}
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	default:
+	if !p.slots.TryAcquire(1) {
 		return false, errBusy
 	}
+	defer p.slots.Release(1)
 	asking, cancel := context.WithTimeout(context.Background(), pulse.Limit)
 	defer cancel()
 	target := *p.control

@@ -2,18 +2,18 @@
 package forward
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"waypost/edge/internal/front"
@@ -25,25 +25,27 @@ import (
 
 const (
 	maxRequests = 2048
-	// smallBody is the most that is read whole before it is passed on. Control then never waits for a slow client.
-	smallBody = 64 << 10
-	// stall is how long a long transfer may make no progress.
+	// maxUploads is how many of those may have a body that is still arriving, so that slow senders leave room for others.
+	maxUploads = 256
+	// stall is how long a client may take over one piece of a long answer.
 	stall = 30 * time.Second
 )
 
 var (
-	errPrivate = fault.New(fault.NotFound, "This address serves short links and polls only.")
-	errBusy    = fault.Away(errors.New("too many requests are waiting for control"))
+	errPrivate     = fault.New(fault.NotFound, "This address serves short links and polls only.")
+	errBusy        = fault.Away(errors.New("too many requests are waiting for control"))
+	errManyUploads = fault.Away(errors.New("too many large bodies are arriving"))
+	errLeft        = fault.New(fault.InvalidRequest, "The connection was closed before the answer was ready.")
 )
 
 // Proxy is safe for concurrent use.
 type Proxy struct {
-	control   *url.URL
-	transport *http.Transport
-	origins   *origin.Resolver
-	replies   *reply.Writer
-	slots     chan struct{}
-	probes    singleflight.Group
+	control        *url.URL
+	transport      *http.Transport
+	origins        *origin.Resolver
+	replies        *reply.Writer
+	slots, uploads *semaphore.Weighted
+	probes         singleflight.Group
 	// stopping ends event streams, which would otherwise hold up a shutdown.
 	stopping context.Context
 }
@@ -51,7 +53,8 @@ type Proxy struct {
 // New returns a proxy to control, which answers 404 if control is nil.
 func New(stopping context.Context, control *url.URL, origins *origin.Resolver, replies *reply.Writer) *Proxy {
 	return &Proxy{
-		control: control, origins: origins, replies: replies, slots: make(chan struct{}, maxRequests), stopping: stopping,
+		control: control, origins: origins, replies: replies, stopping: stopping,
+		slots: semaphore.NewWeighted(maxRequests), uploads: semaphore.NewWeighted(maxUploads),
 		transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: pulse.Timeout}).DialContext, TLSHandshakeTimeout: pulse.Timeout,
 			MaxIdleConnsPerHost: 256, IdleConnTimeout: 30 * time.Second, DisableCompression: true,
@@ -76,20 +79,18 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 	if err != nil {
 		return err
 	}
-	if body, ok := request.Body.(*upload); ok {
-		defer body.release()
-	}
-	select {
-	case p.slots <- struct{}{}:
-	default:
+	if !p.slots.TryAcquire(1) {
+		if _, unread := request.Body.(*upload); unread {
+			front.Abandon(ctx)
+		}
 		return errBusy
 	}
 	exchange, cancel := pulse.Watch(context.Background(), p.probe)
-	end := func() { cancel(); <-p.slots }
-	response, err := p.transport.RoundTrip(request.WithContext(exchange)) //nolint:bodyclose // fasthttp closes the download
+	end := func() { cancel(); p.slots.Release(1) }
+	response, err := p.roundTrip(exchange, ctx, request, cancel) //nolint:bodyclose // the download closes it
 	if err != nil {
 		end()
-		return fault.Away(fmt.Errorf("forwarding to control: %w", err))
+		return err
 	}
 	body := &download{body: response.Body, conn: ctx.Conn(), end: end}
 	if strings.HasPrefix(response.Header.Get(fasthttp.HeaderContentType), "text/event-stream") {
@@ -104,8 +105,34 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 			}
 		}
 	}
-	ctx.SetBodyStream(body, int(response.ContentLength))
+	front.Stream(ctx, body, int(response.ContentLength))
 	return nil
+}
+
+// roundTrip waits for the start of control's answer. Its error blames the client where the client is the cause.
+func (p *Proxy) roundTrip(exchange context.Context, ctx *fasthttp.RequestCtx, request *http.Request, cancel func()) (*http.Response, error) {
+	var left atomic.Bool
+	body, uploading := request.Body.(*upload)
+	switch {
+	case uploading:
+		defer body.release()
+		if !p.uploads.TryAcquire(1) {
+			return nil, errManyUploads
+		}
+		defer p.uploads.Release(1)
+	case ctx.IsGet() || ctx.IsHead(): // a change runs to its end, whether or not its sender waits
+		defer front.OnHangUp(ctx, func() { left.Store(true); cancel() })()
+	}
+	response, err := p.transport.RoundTrip(request.WithContext(exchange))
+	switch {
+	case err == nil:
+		return response, nil
+	case left.Load():
+		return nil, errLeft
+	case uploading && body.failure() != nil:
+		return nil, front.BodyFault(body.failure())
+	}
+	return nil, fault.Away(fmt.Errorf("forwarding to control: %w", err))
 }
 
 func (p *Proxy) newRequest(ctx *fasthttp.RequestCtx) (*http.Request, error) {
@@ -121,19 +148,7 @@ func (p *Proxy) newRequest(ctx *fasthttp.RequestCtx) (*http.Request, error) {
 		}
 	}
 	request.Header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
-
-	const chunked = -1
-	if length := ctx.Request.Header.ContentLength(); length > smallBody || length == chunked {
-		request.Body, request.ContentLength = &upload{ctx: ctx, left: length}, int64(length)
-		return request, nil
-	}
-	body, err := front.Body(ctx, nil, smallBody)
-	if len(body) > 0 {
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		request.Body, _ = request.GetBody()
-		request.ContentLength = int64(len(body))
-	}
-	return request, err
+	return request, attachBody(ctx, request)
 }
 
 // hopByHop reports whether a header describes one connection, and so is not passed on.

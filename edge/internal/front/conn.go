@@ -30,7 +30,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		tcp, err := l.AcceptTCP()
 		if err == nil {
 			c := &conn{TCPConn: tcp}
-			_ = c.SetReadDeadline(time.Now().Add(readTimeout)) // if the connection is gone, the read will say so
+			_ = c.SetReadDeadline(time.Now().Add(ReadTimeout)) // if the connection is gone, the read will say so
 			return c, c.socket.open(tcp)
 		}
 		if errors.Is(err, net.ErrClosed) {

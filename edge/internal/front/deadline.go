@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// readTimeout covers the rest of a request once its start has come. Long transfers renew it as they go.
-	readTimeout  = 15 * time.Second
+	// ReadTimeout covers the rest of a request once its start has come. Long transfers renew it as they go.
+	ReadTimeout  = 15 * time.Second
 	writeTimeout = 30 * time.Second
 	// idleTimeout is longer than that of common proxies, so that they close first and lose no request.
 	idleTimeout = 125 * time.Second
@@ -36,12 +36,15 @@ func (c *conn) SetReadDeadline(t time.Time) error {
 // Read takes a second read for one request as the sign of a slow client, who no longer gets the idle timeout.
 func (c *conn) Read(p []byte) (int, error) {
 	if c.reads++; c.reads == 2 && !c.unusual.Load() {
-		if err := c.SetReadDeadline(time.Now().Add(readTimeout)); err != nil {
+		if err := c.SetReadDeadline(time.Now().Add(ReadTimeout)); err != nil {
 			return 0, err
 		}
 	}
 	return c.socket.Read(p)
 }
+
+// midRequest reports whether the start of a request has come, and the rest is being waited for.
+func (c *conn) midRequest() bool { return c.reads > 1 }
 
 // answering starts the time for the answer, and for the wait for the next request.
 func (c *conn) answering(now time.Time) {

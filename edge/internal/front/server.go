@@ -19,7 +19,11 @@ import (
 	"waypost/shared/ops"
 )
 
-const maxHeaderBytes = 32 << 10
+const (
+	maxHeaderBytes = 32 << 10
+	// maxFileBytes is the largest body of any route, which is an import. A form adds formBytes around it.
+	maxFileBytes, formBytes = 256 << 20, 64 << 10
+)
 
 // Handler answers a request, and says which kind it was.
 type Handler func(*fasthttp.RequestCtx) Route
@@ -44,7 +48,8 @@ type Server struct {
 func New(handler Handler, replies *reply.Writer, options Options, env ops.Env) *Server {
 	s := &Server{handler: handler, replies: replies, options: options, env: env}
 	s.http = &fasthttp.Server{
-		Handler: s.Handle, ErrorHandler: s.refuse, Logger: slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+		Handler: s.Handle, ErrorHandler: s.refuse, ExpectHandler: s.expect,
+		Logger:      slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 		Concurrency: options.MaxConnections, ReadBufferSize: maxHeaderBytes,
 		StreamRequestBody: true, MaxRequestBodySize: 8 << 10, DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true, CloseOnShutdown: true,
@@ -94,18 +99,35 @@ func (s *Server) finish(route Route, ctx *fasthttp.RequestCtx) {
 	}
 }
 
+// expect answers "Expect: 100-continue", so that a body which no route would take is never sent.
+func (s *Server) expect(ctx *fasthttp.RequestCtx) int {
+	if ctx.Request.Header.ContentLength() <= maxFileBytes+formBytes {
+		return fasthttp.StatusContinue
+	}
+	s.refuseWith(ctx, fault.New(fault.TooLarge, "A body may have at most %d MiB for an import, and less elsewhere.", maxFileBytes>>20))
+	return ctx.Response.StatusCode()
+}
+
 // refuse answers a request that could not be read.
 func (s *Server) refuse(ctx *fasthttp.RequestCtx, err error) {
-	// A browser or a proxy that connected ahead of need would take a refusal for the answer to its next request.
-	if errors.Is(err, os.ErrDeadlineExceeded) {
+	_, tooLong := errors.AsType[*fasthttp.ErrSmallBuffer](err)
+	timedOut := errors.Is(err, os.ErrDeadlineExceeded)
+	switch c, _ := ctx.Conn().(*conn); {
+	case timedOut && (c == nil || !c.midRequest()):
+		// A browser or a proxy that connected ahead of need would take a refusal for the answer to its next request.
 		_ = ctx.Conn().Close()
-		return
+	case timedOut:
+		s.refuseWith(ctx, errSlow)
+	case tooLong:
+		s.refuseWith(ctx, fault.New(fault.TooLarge, "The headers of a request may have at most %d KiB.", maxHeaderBytes>>10))
+	default:
+		s.refuseWith(ctx, fault.New(fault.InvalidRequest, "This is not a complete HTTP/1.1 request."))
 	}
+}
+
+// refuseWith answers a request that does not reach the handler, and may still be arriving.
+func (s *Server) refuseWith(ctx *fasthttp.RequestCtx, refusal error) {
 	_ = ctx.Conn().SetWriteDeadline(time.Now().Add(writeTimeout)) // if the connection is gone, the write will say so
-	refusal := fault.New(fault.InvalidRequest, "This is not a complete HTTP/1.1 request.")
-	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
-		refusal = fault.New(fault.TooLarge, "The headers of a request may have at most %d KiB.", maxHeaderBytes>>10)
-		Abandon(ctx)
-	}
+	Abandon(ctx)
 	s.replies.Error(ctx, refusal)
 }

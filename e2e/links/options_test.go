@@ -37,6 +37,12 @@ func TestOptions(t *testing.T) {
 			"each state of a link has its answer":           eachStateHasItsAnswer,
 			"a domain has its own keys":                     aDomainHasItsOwnKeys,
 			"a blocked host stops links that already exist": aBlockedHostStopsLinks,
+			"only people and tools spend a visit":           onlyPeopleAndToolsSpendAVisit,
+			"a gate posted twice spends one visit":          aGatePostedTwiceSpendsOneVisit,
+			"a used-up link has no gate":                    aUsedUpLinkHasNoGate,
+			"rules and statistics agree on who visited":     rulesAndStatisticsAgreeOnWhoVisited,
+			"HTTP/1.0 gets a plain body":                    http10GetsAPlainBody,
+			"a huge body is refused before it is sent":      aHugeBodyIsRefusedBeforeItIsSent,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t, s, admin) })
 		}

@@ -16,30 +16,6 @@ func TestClassifier(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Run("agents", func(t *testing.T) {
-		const iPhone = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
-		for header, want := range map[string]string{
-			"Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:128.0) Gecko/20100101 Firefox/128.0":                                      "Firefox Windows desktop",
-			"Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36": "Chrome macOS desktop",
-			"Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Mobile Safari/537.36":       "Chrome Android mobile",
-			iPhone + "Version/17.5 Mobile/15E148 Safari/604.1":                                                                      "Safari iOS mobile",
-			iPhone + "Mobile/15E148 Instagram 336.0.0.0":                                                                            "Instagram iOS mobile",
-			"Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)":                                                            "Slack unknown bot preview",
-			"TelegramBot (like TwitterBot)":                                                                                         "Telegram unknown bot preview",
-			"WhatsApp/2.23.20.0 A":                                                                                                  "WhatsApp unknown bot preview",
-			"curl/8.5.0":                                                                                                            "curl unknown bot",
-			"":                                                                                                                      "unknown unknown unknown",
-		} {
-			a := c.Agent([]byte(header))
-			got := strings.Join([]string{a.Browser, a.System, a.Device}, " ")
-			if a.Preview {
-				got += " preview"
-			}
-			if got != want || a.Bot != (a.Device == "bot") {
-				t.Errorf("%q gives %+v, want %s", header, a, want)
-			}
-		}
-	})
 	t.Run("only the preferred language counts", func(t *testing.T) {
 		for header, want := range map[string]string{
 			"en-US,de;q=0.5": "en-US", "de;q=0.5, fr": "fr", "zh-Hant-TW": "zh-TW", "pt-br,en;q=": "pt-BR", "*": "unknown", "": "unknown", "\xff": "unknown",

@@ -4,15 +4,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
-	"mime/multipart"
-	"net/url"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/front"
 	"waypost/edge/internal/keycache"
 	"waypost/edge/internal/reply"
 	"waypost/edge/internal/visit"
@@ -24,13 +19,16 @@ import (
 )
 
 const (
-	maxFormBytes = 64 << 10
 	storeTimeout = 2 * time.Second
 	// attemptsPerMinute is for one address on one link. It leaves room for a class that shares both.
 	attemptsPerMinute = 30
 )
 
-var errWrongPassword = fault.New(fault.Forbidden, "That is not the password of this link.").On("password")
+var (
+	errWrongPassword = fault.New(fault.Forbidden, "That is not the password of this link.").On("password")
+	// A browser shows a prefetched 2xx when the link is opened, and asks again after anything else.
+	errPrefetch = fault.New(fault.Forbidden, "A link with a limited number of visits cannot be fetched ahead. Open it.")
+)
 
 // guarded reports whether a link's destination is given only for a password or a visit.
 func guarded(o *link.Options) bool { return o.PasswordHash != "" || o.MaxVisits > 0 }
@@ -39,30 +37,35 @@ func guarded(o *link.Options) bool { return o.PasswordHash != "" || o.MaxVisits 
 type gateView struct {
 	page.Meta
 	Password bool
-	Form     *page.Form
+	// Nonce comes back with the form, and tells a double tap from a second visit.
+	Nonce string
+	Form  *page.Form
 }
 
 // guard answers for a link with a password or a visit limit.
 func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry) error {
 	o := e.Options
-	if !ctx.IsPost() && (o.PasswordHash != "" || ctx.IsHead() || h.Audience.Agent(v.Agent).Preview) {
-		h.showGate(ctx, fasthttp.StatusOK, o, page.NewForm(nil))
-		return nil
+	var form gateForm
+	var err error
+	switch {
+	case o.MaxVisits > 0 && isPrefetch(&ctx.Request.Header):
+		return errPrefetch
+	case ctx.IsPost():
+		if form, err = readGateForm(ctx); err != nil {
+			return err
+		}
+	case o.PasswordHash != "" || ctx.IsHead() || h.Audience.Agent(v.Agent).Crawler:
+		return h.showGate(ctx, v, e, nil)
 	}
 	if o.PasswordHash != "" {
-		err := h.checkPassword(ctx, v, e)
-		if f := fault.From(err); (f.Code == fault.Forbidden || f.Code == fault.RateLimited) && reply.WantsPage(ctx) {
-			form := page.NewForm(nil)
-			form.Refuse("password", f.Message)
-			h.showGate(ctx, f.Code.Status(), o, form)
-			return nil
-		}
-		if err != nil {
+		if err := h.checkPassword(v, e, form.Password); fault.Is(err, fault.Forbidden) || fault.Is(err, fault.RateLimited) {
+			return h.showGate(ctx, v, e, fault.From(err))
+		} else if err != nil {
 			return err
 		}
 	}
 	if o.MaxVisits > 0 {
-		granted, err := h.spend(e.LinkID(), o.MaxVisits)
+		granted, err := h.spend(e.LinkID(), attemptID(v, form.Nonce), o.MaxVisits)
 		if err != nil {
 			return err
 		}
@@ -74,16 +77,44 @@ func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.En
 	return nil
 }
 
-func (h *Handler) showGate(ctx *fasthttp.RequestCtx, status int, o *link.Options, form *page.Form) {
-	view := gateView{Meta: page.Meta{Title: "A private link", Description: "Open it to see where it leads."}, Password: o.PasswordHash != "", Form: form}
-	h.replies.Page(ctx, status, page.Outbound, "gate", view)
+// isPrefetch reports whether a browser is loading the link in case its user opens it.
+func isPrefetch(header *fasthttp.RequestHeader) bool {
+	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
+		purpose := bytes.ToLower(header.Peek(name))
+		for _, word := range [...]string{"prefetch", "prerender", "preview"} {
+			if bytes.Contains(purpose, []byte(word)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-func (h *Handler) checkPassword(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry) error {
-	password, err := postedPassword(ctx)
+// showGate answers with the gate, and with the refusal of its last post if there is one. A link that is used up has no gate.
+func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry, refusal *fault.Error) error {
+	usedUp, err := h.usedUp(e)
 	if err != nil {
 		return err
 	}
+	if usedUp {
+		return h.fallBack(ctx, v, e.Options)
+	}
+	status, form := fasthttp.StatusOK, page.NewForm(nil)
+	if refusal != nil {
+		if !reply.WantsPage(ctx) {
+			return refusal
+		}
+		status = refusal.Code.Status()
+		form.Refuse("password", refusal.Message)
+	}
+	h.replies.Page(ctx, status, page.Outbound, "gate", gateView{
+		Meta:     page.Meta{Title: "A private link", Description: "Open it to see where it leads."},
+		Password: e.Options.PasswordHash != "", Nonce: rand.Text(), Form: form,
+	})
+	return nil
+}
+
+func (h *Handler) checkPassword(v *visit.Visit, e *keycache.Entry, password string) error {
 	if h.rateLimits {
 		deadline, cancel := context.WithTimeout(context.Background(), storeTimeout)
 		defer cancel()
@@ -100,56 +131,4 @@ func (h *Handler) checkPassword(ctx *fasthttp.RequestCtx, v *visit.Visit, e *key
 		return errWrongPassword
 	}
 	return err
-}
-
-// postedPassword reads the password from a JSON object or a form.
-func postedPassword(ctx *fasthttp.RequestCtx) (string, error) {
-	body, err := front.Body(ctx, nil, maxFormBytes)
-	if err != nil {
-		return "", err
-	}
-	var fields struct {
-		Password string `json:"password"`
-	}
-	if json.Unmarshal(body, &fields) == nil {
-		return fields.Password, nil
-	}
-	if boundary := ctx.Request.Header.MultipartFormBoundary(); len(boundary) > 0 {
-		form, err := multipart.NewReader(bytes.NewReader(body), string(boundary)).ReadForm(maxFormBytes)
-		if err != nil {
-			return "", fault.New(fault.InvalidRequest, "The multipart form cannot be read.")
-		}
-		return url.Values(form.Value).Get("password"), nil
-	}
-	form, _ := url.ParseQuery(string(body)) // a broken pair is a wrong password
-	return form.Get("password"), nil
-}
-
-// spend takes one of a link's visits, and reports whether there was one.
-func (h *Handler) spend(linkID string, limit int64) (bool, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-	defer cancel()
-	attempt := rand.Text()
-	granted, err := h.Stores.Visits.Spend(ctx, linkID, attempt, limit)
-	if errors.Is(err, store.ErrNotFound) {
-		if err := h.resumeVisits(ctx, linkID); err != nil {
-			return false, fault.Away(err)
-		}
-	}
-	if err != nil {
-		// The count is there now, or the reply was lost and the attempt's id makes asking again safe.
-		if granted, err = h.Stores.Visits.Spend(ctx, linkID, attempt, limit); err != nil {
-			return false, fault.Away(err)
-		}
-	}
-	return granted, nil
-}
-
-// resumeVisits starts a link's count from the catalog's copy, or from zero if it never had a visit.
-func (h *Handler) resumeVisits(ctx context.Context, linkID string) error {
-	archived, err := h.Stores.VisitCounts.Get(ctx, linkID)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
-		return err
-	}
-	return h.Stores.Visits.Resume(ctx, link.Visits{Link: linkID, Spent: archived.Spent})
 }

@@ -39,7 +39,13 @@ func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *sites.Sites, domain *l
 		view.Destination = string(e.Location)
 	case ctx.Time().Before(o.StartsAt):
 		return errUnknown
-	case !guarded(o):
+	case guarded(o):
+		if usedUp, err := h.usedUp(e); err != nil {
+			return err
+		} else if usedUp {
+			return errEnded
+		}
+	default:
 		v := h.describe(ctx, e)
 		v.Trim()
 		view.Destination = string(h.choose(ctx, &v, e))

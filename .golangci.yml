@@ -37,6 +37,7 @@ linters:
           files: ["${base-path}/edge/**", "${base-path}/cmd/waypost-edge/**", "!$test"]
           deny:
             - { pkg: waypost/shared/store/sqlite, desc: the edge does not link SQLite }
+            - { pkg: github.com/xuri/excelize, desc: the edge does not link the spreadsheet reader }
             - { pkg: modernc.org/sqlite, desc: the edge does not link SQLite }
         control:
           files: ["${base-path}/control/**", "${base-path}/cmd/waypost-control/**"]

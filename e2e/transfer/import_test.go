@@ -76,6 +76,9 @@ func TestImport(t *testing.T) {
 			"two imports of one file at once create each link once":               twoAtOnce,
 			"the report is bounded and counts every failure":                      boundedReport,
 			"a bad request is refused whole":                                      refusedWhole,
+			"keys from other shorteners' files redirect":                          otherLayoutsRedirect,
+			"a workbook is read through the API and the command line":             workbookByAPIAndCommand,
+			"a note says how a row differs from the link that has its key":        differencesAreNoted,
 		} {
 			accounts++
 			t.Run(name, func(t *testing.T) { test(t, s, s.SignUp(t, fmt.Sprintf("owner%d@example.com", accounts))) })

@@ -12,12 +12,10 @@ import (
 	"unicode/utf8"
 
 	"waypost/shared/fault"
-	"waypost/shared/sheet"
 )
 
 const (
-	// headerWithin is how many lines are searched for the header, and longestHeader how many bytes it may have.
-	headerWithin  = 30
+	// longestHeader is the size of the longest line that is tried as a header.
 	longestHeader = 32 << 10
 	// noSeparator reads a file of one column, in which a URL may hold any of the others.
 	noSeparator = '\x1f'
@@ -25,17 +23,7 @@ const (
 
 var jsonMember = regexp.MustCompile(`"\w+"\s*:`)
 
-// table is the shape of a CSV file.
-type table struct {
-	*header
-	line      int
-	separator rune
-	titles    []string
-	// needed is the number of cells up to the last named column.
-	needed int
-}
-
-func (r *reading) csv(text *bufio.Reader) error {
+func (r *reader) csv(text *bufio.Reader) error {
 	in := &lines{file: text}
 	t, err := r.findHeader(in)
 	if err != nil {
@@ -61,38 +49,13 @@ func (r *reading) csv(text *bufio.Reader) error {
 			in.putBack(in.row[1:])
 			err = r.fail(first.number, unreadable(err, len(in.row)))
 		} else {
-			err = r.csvRow(t, first.number, in.size, cells)
+			err = r.tableRow(t, first.number, in.size, cells)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return in.failure()
-}
-
-func (r *reading) csvRow(t *table, line, size int, cells []string) error {
-	filled := 0
-	for i, cell := range cells {
-		if !utf8.ValidString(cell) {
-			return r.fail(line, notUnicode())
-		}
-		if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
-			filled = i + 1
-		}
-	}
-	switch {
-	case filled == 0, slices.Equal(cells, t.titles): // files that were joined repeat their header
-		return nil
-	case filled > t.needed:
-		return r.fail(line, refuse("This row has %d cells and the header has %d. Put a cell that contains %q in quotation marks, or name its column.", filled, t.needed, t.separator))
-	case len(cells) < t.needed && !t.typed:
-		return r.fail(line, refuse("This row has %d of the header's %d cells. If the file was cut short, export it again.", len(cells), t.needed))
-	}
-	row := row{header: t.header, fromSheet: true}
-	for i, cell := range cells[:filled] {
-		row.cells[t.fields[i]] = sheet.Unguard(cell)
-	}
-	return r.emit(line, size, &row)
 }
 
 func unreadable(err error, lines int) error {
@@ -103,7 +66,7 @@ func unreadable(err error, lines int) error {
 }
 
 // findHeader takes the line, and the separator, that give the most known columns. It leaves in at the line after.
-func (r *reading) findHeader(in *lines) (*table, error) {
+func (r *reader) findHeader(in *lines) (*table, error) {
 	var top []line
 	var best *table
 	separators := []rune{noSeparator, ',', ';', '\t', '|'}
@@ -117,8 +80,7 @@ func (r *reading) findHeader(in *lines) (*table, error) {
 			separators = append(separators, declared)
 		}
 		for _, separator := range separators {
-			if t := asHeader(next, separator); t != nil && (best == nil || t.known > best.known ||
-				t.line == best.line && t.known == best.known && len(t.titles) > len(best.titles)) {
+			if t := asHeader(next, separator); t.betterThan(best) {
 				best = t
 			}
 		}
@@ -131,10 +93,10 @@ func (r *reading) findHeader(in *lines) (*table, error) {
 	case best == nil && slices.ContainsFunc(top, func(l line) bool { return jsonMember.Match(l.text) }):
 		return nil, refuse("This looks like JSON, but does not begin with { or [. Remove what stands before it, such as a comment.")
 	case best == nil:
-		return nil, refuse(`No header with a "url" column is in the first %d lines. Name the columns in the first row, and save the file as "CSV UTF-8".`, headerWithin)
+		return nil, refuse(`No header with a "url" column is in the first %d lines. Name the columns in the first row, and save the file as .xlsx or "CSV UTF-8".`, headerWithin)
 	}
 	if above := slices.IndexFunc(top[:best.line-1], hasText); above >= 0 {
-		r.note(above+1, "The header is on line %d. What stands above it was left out.", best.line)
+		r.noteAboveHeader(above+1, best)
 	}
 	in.putBack(top[best.line:])
 	return best, best.err
@@ -161,16 +123,7 @@ func asHeader(l line, separator rune) *table {
 	if err != nil {
 		return nil
 	}
-	t := &table{header: newHeader(titles), line: l.number, separator: separator, titles: titles}
-	for i := range titles {
-		if titles[i] = strings.TrimSpace(titles[i]); titles[i] != "" {
-			t.needed = i + 1
-		}
-	}
-	if t.names[fieldURL] == "" {
-		return nil
-	}
-	return t
+	return newTable(l.number, titles, separator)
 }
 
 func newParser(in io.Reader, separator rune) *csv.Reader {

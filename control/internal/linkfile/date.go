@@ -46,7 +46,8 @@ var (
 // parseDate reads a moment. One without a zone is in UTC, and a day without a time is its start.
 // Date libraries guess at zone names and at the order of day and month, which is what must not happen here.
 func parseDate(text string, order DateOrder) (time.Time, error) {
-	if text == "0" || strings.EqualFold(text, "never") {
+	// Go and MySQL write an unset time as the year 1 and the year 0.
+	if text == "0" || strings.EqualFold(text, "never") || text == "0001-01-01T00:00:00Z" || strings.HasPrefix(text, "0000-00-00") {
 		return time.Time{}, nil
 	}
 	t, err := time.Parse(time.RFC3339, text)

@@ -1,31 +1,33 @@
 package linkfile
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"waypost/shared/fault"
 )
 
+// maxWrapperDepth is how many objects may enclose the list of links.
+const maxWrapperDepth = 3
+
 var errAfterEnd = errors.New("more text follows the end of the document")
 
-// document walks a JSON file: a list of links, or an object with one under "links", "data" or "items".
+// document walks a JSON file: a list of links, an object that wraps such a list, several of those joined, or one link a line.
 type document struct {
-	*reading
+	*reader
 	in      *window
 	decoder *json.Decoder
 	// own is set by the "format" of Waypost's own exports.
 	own bool
 	// listed counts the items read, and total is how many the file says there are.
 	listed, total int64
-	hasList       bool
+	// morePages is set when the last page read says that another follows.
+	morePages bool
+	hasList   bool
 	// header belongs to the item whose sorted member names are names. Most items repeat them.
 	header *header
 	names  []string
@@ -33,14 +35,14 @@ type document struct {
 	stopped error
 }
 
-func (r *reading) json(text io.Reader) error {
-	d := document{reading: r, in: &window{file: text, line: 1}}
+func (r *reader) json(text io.Reader) error {
+	d := document{reader: r, in: &window{file: text, line: 1}}
 	d.decoder = json.NewDecoder(d.in)
 	err := d.walk()
 	if d.own {
 		r.Format = ownFormat
 	} else if r.Format == "" {
-		r.Format = layouts[len(layouts)-1].name
+		r.Format = plainFormat
 	}
 	switch {
 	case d.stopped != nil:
@@ -49,10 +51,12 @@ func (r *reading) json(text io.Reader) error {
 		return d.in.err
 	case err != nil:
 		return d.broken(err)
-	case !d.hasList:
-		return refuse(`This JSON file has no list of links. It must be a list, or an object with one under "links", "data" or "items".`)
+	case !d.hasList && d.listed == 0:
+		return refuse(`This JSON file has no list of links. It must be a list, an object with one under "links", "data" or "items", or one link a line, each with a "url".`)
 	case d.total > d.listed:
 		r.note(1, "The file holds %d of %d links. Export and import the other pages too.", d.listed, d.total)
+	case d.morePages:
+		r.note(1, "The file is one page of a longer list. Export and import the other pages too.")
 	}
 	return nil
 }
@@ -73,80 +77,135 @@ func (d *document) broken(cause error) error {
 	return d.fail(line, err)
 }
 
+// walk reads top-level values until the file ends.
 func (d *document) walk() error {
-	open, err := d.decoder.Token()
-	if err != nil {
+	for first := true; ; first = false {
+		open, err := d.decoder.Token()
+		switch {
+		case errors.Is(err, io.EOF) && !first:
+			return nil
+		case open == json.Delim('['):
+			err = d.list()
+		case open == json.Delim('{'):
+			err = d.topObject()
+		case err == nil:
+			err = errAfterEnd
+		}
+		if err != nil || !d.hasList {
+			return err
+		}
+	}
+}
+
+// topObject reads an object that wraps a list. If it is a link itself, the file is JSON Lines, and is read to its end.
+func (d *document) topObject() error {
+	line := d.in.lineAt(d.decoder.InputOffset())
+	members, err := d.wrapper(1)
+	if err != nil || d.hasList || newHeader(members.names()).names[fieldURL] == "" {
 		return err
 	}
-	if open == json.Delim('[') {
-		err = d.list()
-	} else {
-		err = d.members()
+	raw, _ := json.Marshal(members) // the decoder has checked the values
+	if d.stopped = d.item(line, raw); d.stopped != nil {
+		return d.stopped
 	}
-	if err != nil || !d.hasList {
+	if err := d.items(); err != nil {
 		return err
 	}
 	if _, err := d.decoder.Token(); !errors.Is(err, io.EOF) {
-		return errAfterEnd
+		return cmp.Or(err, errAfterEnd)
 	}
 	return nil
 }
 
-func (d *document) members() error {
+// wrapper reads the rest of an object and any list of links in it. It returns the other members.
+func (d *document) wrapper(depth int) (object, error) {
+	others, size := object{}, 0
 	for d.decoder.More() {
 		token, err := d.decoder.Token()
 		if err != nil {
-			return err
+			return nil, err
 		}
 		name, _ := token.(string)
-		if err := d.member(fold(name)); err != nil {
-			return err
+		if slices.Contains([]string{"links", "data", "items", "shorturls"}, fold(name)) {
+			if err := d.wrapped(name, depth); err != nil {
+				return nil, err
+			}
+			continue
 		}
+		raw, _, err := d.value()
+		if err != nil {
+			return nil, err
+		}
+		if size += len(name) + len(raw); size <= MaxRow {
+			others[name] = raw
+		} else if !d.hasList {
+			return nil, errLongRow
+		}
+		if d.stopped = d.metadata(fold(name), raw); d.stopped != nil {
+			return nil, d.stopped
+		}
+	}
+	_, err := d.decoder.Token()
+	return others, err
+}
+
+// wrapped reads the value of a member that holds the list of links, or another wrapper.
+func (d *document) wrapped(name string, depth int) error {
+	open, err := d.decoder.Token()
+	switch {
+	case open == json.Delim('['):
+		err = d.list()
+	case open == json.Delim('{') && depth < maxWrapperDepth:
+		_, err = d.wrapper(depth + 1)
+	case err == nil:
+		err = errors.New(strconv.Quote(name) + " is not a list")
+	}
+	return err
+}
+
+// metadata reads what a wrapper says about the file: its version, and whether it is one page of several.
+func (d *document) metadata(name string, raw json.RawMessage) error {
+	switch text := cellOf(raw); name {
+	case "format":
+		d.own = text == ownFormat
+	case "formatversion":
+		return checkVersion(text)
+	case "total": // Kutt
+		d.total, _ = parseCount(text)
+	case "listcomplete": // Sink
+		d.morePages = text == "false"
+	case "pagination":
+		var page struct {
+			TotalItems int64  `json:"totalItems"` // Shlink
+			Next       string `json:"next"`       // Bitly
+		}
+		_ = json.Unmarshal(raw, &page) // another shape only means no note
+		d.total, d.morePages = max(d.total, page.TotalItems), page.Next != ""
+	}
+	return nil
+}
+
+func (d *document) list() error {
+	d.hasList = true
+	if err := d.items(); err != nil {
+		return err
 	}
 	_, err := d.decoder.Token()
 	return err
 }
 
-func (d *document) member(name string) error {
-	if name == "links" || name == "data" || name == "items" {
-		open, err := d.decoder.Token()
-		if err == nil && open != json.Delim('[') {
-			return errors.New(strconv.Quote(name) + " is not a list")
-		}
-		if err != nil {
-			return err
-		}
-		return d.list()
-	}
-	raw, _, err := d.value()
-	if err != nil {
-		return err
-	}
-	switch text := cellOf(raw); name {
-	case "format":
-		d.own = text == ownFormat
-	case "formatversion":
-		d.stopped = checkVersion(text)
-	case "total":
-		d.total, _ = parseCount(text)
-	}
-	return d.stopped
-}
-
-func (d *document) list() error {
-	d.hasList = true
+// items reads links up to the end of the current list, or of the file.
+func (d *document) items() error {
 	for d.decoder.More() {
 		raw, line, err := d.value()
 		if err != nil {
 			return err
 		}
-		d.listed++
 		if d.stopped = d.item(line, raw); d.stopped != nil {
 			return d.stopped
 		}
 	}
-	_, err := d.decoder.Token()
-	return err
+	return nil
 }
 
 // value returns the next value and the line on which it begins.
@@ -158,88 +217,4 @@ func (d *document) value() (raw json.RawMessage, line int, err error) {
 	line = d.in.lineAt(end - int64(len(raw)))
 	d.in.lineAt(end)
 	return raw, line, nil
-}
-
-func (d *document) item(line int, raw json.RawMessage) error {
-	if !utf8.Valid(raw) {
-		return d.fail(line, notUnicode())
-	}
-	var members map[string]json.RawMessage
-	if json.Unmarshal(raw, &members) != nil {
-		return d.fail(line, refuse(`A link must be an object, such as {"url": "https://example.com"}.`))
-	}
-	if names := slices.Sorted(maps.Keys(members)); d.header == nil || !slices.Equal(names, d.names) {
-		d.header, d.names = newHeader(names), names
-		if d.own {
-			d.header.layout = &layouts[0]
-		}
-		if d.Format == "" {
-			d.Format = d.header.name
-		}
-		d.noteIgnored(line, d.header)
-	}
-	if d.header.err != nil {
-		return d.fail(line, d.header.err)
-	}
-	row := row{header: d.header}
-	for i, name := range d.names {
-		f, value := d.header.fields[i], members[name]
-		takesList := f == fieldTags || f == fieldRules || f == fieldVariants
-		if f > fieldDropped && (value[0] == '{' || value[0] == '[' && !takesList) {
-			return d.fail(line, refuse("%.40q cannot be a list or an object here.", name))
-		}
-		row.cells[f] = cellOf(value)
-	}
-	return d.emit(line, len(raw), &row)
-}
-
-// cellOf writes a value as a CSV file would hold it. Lists stay JSON.
-func cellOf(value json.RawMessage) string {
-	switch first := value[0]; {
-	case first == '"' || first == 'n':
-		var text string
-		_ = json.Unmarshal(value, &text) // the decoder has checked it
-		return strings.TrimSpace(text)
-	case first >= '0' && first <= '9' && bytes.ContainsAny(value, ".eE"):
-		// A program's exponent, unlike a spreadsheet's, hides no digits.
-		if n, err := strconv.ParseFloat(string(value), 64); err == nil {
-			return strconv.FormatFloat(n, 'f', -1, 64)
-		}
-	}
-	return string(value)
-}
-
-// window holds what a json.Decoder has read past the last value, to count lines and to bound a value's size.
-type window struct {
-	file io.Reader
-	held bytes.Buffer
-	// offset and line are those of the first byte held, and last is the byte before it.
-	offset int64
-	line   int
-	last   byte
-	err    error
-}
-
-func (w *window) Read(p []byte) (int, error) {
-	if w.held.Len() > MaxRow {
-		return 0, errLongRow
-	}
-	n, err := w.file.Read(p)
-	w.held.Write(p[:n])
-	if !errors.Is(err, io.EOF) && w.err == nil {
-		w.err = err
-	}
-	return n, err
-}
-
-// lineAt returns the line of an offset, and lets go of all before it.
-func (w *window) lineAt(offset int64) int {
-	for _, c := range w.held.Next(int(offset - w.offset)) {
-		if c == '\r' || c == '\n' && w.last != '\r' {
-			w.line++
-		}
-		w.last = c
-	}
-	w.offset = offset
-	return w.line
 }

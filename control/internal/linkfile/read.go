@@ -1,12 +1,13 @@
 // Package linkfile reads the files in which people bring links, and writes Waypost's own.
 //
-// A file's layout is recognised from its column names. Both directions stream, so memory does
-// not grow with the file. Where a cell could mean two things, its row fails with a message that
+// A file's layout is recognised from its column names. CSV and JSON are streamed in both
+// directions, and a workbook is read within fixed limits. Where a cell could mean two things, its row fails with a message that
 // names the cell and the remedy. Whether a link may be stored is for the caller to decide.
 package linkfile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ const (
 	// Version is the newest version of Waypost's own layout.
 	Version = 1
 
-	maxFileNotes = 20
+	maxFileNotes = 50
 )
 
 var startsAsJSON = regexp.MustCompile(`^\s*(\{|\[\s*[{\]])`)
@@ -45,8 +46,13 @@ type Entry struct {
 	Notes []string
 	// Size is the length of the row in bytes, by which a caller can bound what it holds.
 	Size int
-	Err  error
+	// Specified says which details the row states, even if as empty.
+	Specified Specified
+	Err       error
 }
+
+// Specified tells a detail that a row leaves empty from one that its file has no column for.
+type Specified struct{ Title, Tags, Expiry, Options bool }
 
 // Note is a remark on a file that does not stop a link.
 type Note struct {
@@ -71,49 +77,58 @@ func Read(file io.Reader, order DateOrder, each func(Entry) error) (Summary, err
 	if err != nil && !errors.Is(err, io.EOF) {
 		return Summary{}, err
 	}
-	r := reading{order: order, each: each}
-	if startsAsJSON.Match(start) {
+	r := reader{order: order, each: each}
+	switch {
+	case bytes.HasPrefix(start, []byte(zipSignature)), bytes.HasPrefix(start, []byte(oleSignature)):
+		err = r.workbook(text)
+	case startsAsJSON.Match(start):
 		err = r.json(text)
-	} else {
+	default:
 		err = r.csv(text)
 	}
 	return r.Summary, err
 }
 
-// reading is one pass through a file.
-type reading struct {
+// reader holds the state of one pass through a file.
+type reader struct {
 	Summary
 	order DateOrder
 	each  func(Entry) error
 }
 
-func (r *reading) fail(line int, err error) error {
+func (r *reader) fail(line int, err error) error {
 	return r.each(Entry{Line: line, Err: err})
 }
 
 // note records a remark on the file, once.
-func (r *reading) note(line int, format string, args ...any) {
+func (r *reader) note(line int, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	if len(r.Notes) < maxFileNotes && !slices.ContainsFunc(r.Notes, func(n Note) bool { return n.Message == message }) {
 		r.Notes = append(r.Notes, Note{line, message})
 	}
 }
 
-func (r *reading) noteIgnored(line int, h *header) {
+func (r *reader) noteIgnored(line int, h *header) {
 	for _, name := range h.unknown {
 		r.note(line, "%.40q is not a column that Waypost knows, so its values were left out.", name)
 	}
 }
 
-// emit hands on what a row holds.
-func (r *reading) emit(line, size int, row *row) error {
+// emit passes a row's links, or its error, to the caller.
+func (r *reader) emit(line, size int, row *row) error {
 	// A row of totals adds up the versions too.
 	if err := checkVersion(row.cells[fieldVersion]); err != nil && row.cells[fieldURL] != "" {
 		return err
 	}
+	r.clearPlaceholders(line, row)
 	entries, err := row.entries(r.order)
 	if err != nil {
 		return r.fail(line, err)
+	}
+	for _, f := range []field{fieldComment, fieldDescription} {
+		if text := row.cells[f]; text != "" && text != row.title() {
+			r.note(line, "A link has one title and no description, so %.40q was left out where a row has both.", row.names[f])
+		}
 	}
 	for _, e := range entries {
 		e.Line, e.Size = line, size

@@ -134,7 +134,7 @@ func TestABadRowNamesItsLineAndCauseAndStopsNoOther(t *testing.T) {
 		"example.com,#NAME?":           "spreadsheet",
 		"example.com,4-Mar":            "spreadsheet",
 		"example.com,7,,s.example/007": "spreadsheet",
-		"example.com,k,n/a":            `"n/a" in "clicks"`,
+		"example.com,k,many":           `"many" in "clicks"`,
 		"example.com," + strings.Repeat("k", 2*MaxRow): "1 MiB",
 	} {
 		t.Run(row[:min(len(row), 30)], func(t *testing.T) {
@@ -172,7 +172,7 @@ func TestAnUnusableFileIsRefusedWhole(t *testing.T) {
 		"u\x00r\x00l\x00\n\x00":                 "UTF-8",
 		"// mine\n[{\"url\": \"example.com\"}]": "before it",
 		"url,key,alias\n":                       "mean the same",
-		`{"url": "example.com"}`:                "no list of links",
+		`{"name": "example.com"}`:               "no list of links",
 		"url,waypost_format\nexample.com,2\n":   "version 2",
 		`{"format_version": 2, "links": [{}]}`:  "version 2",
 		`{"links": [{"url": example.com}]}`:     "broken",

@@ -25,7 +25,7 @@ var looksLikeURL = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*:|//|(localhost|\d+
 type row struct {
 	*header
 	cells [fieldCount]string
-	// fromSheet is set for CSV, which a spreadsheet may have rewritten.
+	// fromSheet is set for CSV and workbooks, whose cells a spreadsheet may have rewritten.
 	fromSheet bool
 	// err is the first fault found in a cell.
 	err error
@@ -36,7 +36,7 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 	date := func(text string) (time.Time, error) { return parseDate(text, order) }
 	e := Entry{Spent: cell(r, fieldSpent, parseCount), Link: link.Link{
 		URL:           r.destination(),
-		Title:         r.text(cmp.Or(r.cells[fieldTitle], r.cells[fieldDescription])),
+		Title:         r.text(r.title()),
 		Tags:          cell(r, fieldTags, r.parseTags),
 		CreatedAt:     cell(r, fieldCreated, date),
 		ExpiresAt:     cell(r, fieldExpires, date),
@@ -52,6 +52,8 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 		},
 	}}
 	r.protect(&e)
+	r.applyLayoutRules(&e)
+	e.Specified = r.specified(&e.Link)
 	names := r.linkNames()
 	if r.err != nil {
 		return nil, r.err
@@ -63,6 +65,37 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 		e.Link.CarriedClicks = 0 // the row's clicks are counted once
 	}
 	return entries, nil
+}
+
+func (r *row) title() string {
+	return cmp.Or(r.cells[fieldTitle], r.cells[fieldComment], r.cells[fieldDescription])
+}
+
+// applyLayoutRules carries over what the other shortener does without a column that says so.
+func (r *row) applyLayoutRules(e *Entry) {
+	switch r.name {
+	case shlinkFormat:
+		if e.Link.MaxVisits > 0 && r.names[fieldSpent] == "" { // every visit counts towards Shlink's limit
+			e.Spent = min(e.Link.CarriedClicks, e.Link.MaxVisits)
+		}
+	case golinkFormat:
+		e.Link.ForwardQuery = true
+		if strings.Contains(e.Link.URL, "{{") {
+			r.reject(fieldURL, fault.InvalidURL, "is a golink template, which Waypost cannot run. Replace it with a plain URL")
+		}
+	}
+	if cell(r, fieldHasRules, parseBool) {
+		e.Notes = append(e.Notes, "The link had redirect rules, which the file does not hold. Add them again.")
+	}
+}
+
+func (r *row) specified(l *link.Link) Specified {
+	// Waypost's own JSON omits what is empty.
+	has := func(f field) bool { return r.name == ownFormat || r.names[f] != "" }
+	return Specified{
+		Title: has(fieldTitle) || l.Title != "", Tags: has(fieldTags), Expiry: has(fieldExpires),
+		Options: r.name == ownFormat || !l.Plain(),
+	}
 }
 
 // cell parses a field. An empty cell gives the zero value, and a bad one fails the row.
@@ -97,7 +130,7 @@ func (r *row) destination() string {
 	return url
 }
 
-// text composes the accents that macOS writes apart. Waypost's own text comes back as it left.
+// text normalises to NFC, since macOS decomposes accents. Waypost's own exports are left as they are.
 func (r *row) text(typed string) string {
 	if r.name == ownFormat {
 		return typed
@@ -133,6 +166,9 @@ func (r *row) protect(e *Entry) {
 	}
 	if cell(r, fieldBlocked, parseBool) {
 		disable("an administrator had blocked it.")
+	}
+	if cell(r, fieldDeleted, parseBool) {
+		disable("it had been deleted.")
 	}
 	// Bitly's archived and hidden links still redirect.
 	if status := fold(r.cells[fieldStatus]); !slices.Contains([]string{"", "active", "archived", "hidden"}, status) {

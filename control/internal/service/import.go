@@ -40,7 +40,7 @@ type ImportReport struct {
 
 	Failed      []ImportFailure `json:"failed" nullable:"false" doc:"The first 1,000."`
 	FailedCount int             `json:"failed_count"`
-	Notes       []linkfile.Note `json:"notes" nullable:"false" doc:"What could not be carried over; the first 1,000."`
+	Notes       []linkfile.Note `json:"notes" nullable:"false" doc:"What could not be carried over, and how a row differs from the link that has its key; the first 1,000."`
 	NoteCount   int             `json:"note_count"`
 }
 

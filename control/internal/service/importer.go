@@ -34,18 +34,26 @@ type importer struct {
 	*Service
 	workspace string
 	report    ImportReport
-	// claims maps the names that rows have taken, but the catalog does not hold, to their destinations.
-	// Both are hashed, so a dry run keeps 16 bytes a link. A real run empties it with each write.
-	claims map[uint64]uint64
+	// claims holds the links that earlier rows will create and the catalog does not have yet, by the hash of their names.
+	// A dry run keeps 24 bytes a link. A real run empties it with each write.
+	claims map[uint64]claim
 	seed   maphash.Seed
 	// foreign lists the first domains of the file that are not the workspace's.
 	foreign []string
+}
+
+// claim is a link that an earlier row creates, as hashes.
+type claim struct {
+	destination uint64
+	details     detailHashes
 }
 
 // arrival is an entry on its way into the catalog. With no Err it is created, unless it is unchanged.
 type arrival struct {
 	linkfile.Entry
 	unchanged bool
+	// differences names the details in which an unchanged row differs from the link that was kept.
+	differences []string
 	// content is set for a row without a key, and is what its keys are drawn from.
 	content []byte
 	// draw counts the keys that turned out to be other links'.
@@ -54,7 +62,7 @@ type arrival struct {
 
 func newImporter(s *Service, workspace string, dryRun bool) *importer {
 	return &importer{
-		Service: s, workspace: workspace, claims: map[uint64]uint64{}, seed: maphash.MakeSeed(),
+		Service: s, workspace: workspace, claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
 		report: ImportReport{DryRun: dryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
 	}
 }
@@ -88,6 +96,9 @@ func (im *importer) take(ctx context.Context, batch []arrival) error {
 			im.report.fail(a.Line, a.Err)
 		case a.unchanged:
 			im.report.Unchanged++
+			if len(a.differences) > 0 {
+				im.report.note(a.Line, fmt.Sprintf("The key %q exists with the same destination, and was kept as it is. This row differs in: %s.", a.Link.Key, strings.Join(a.differences, ", ")))
+			}
 		default:
 			im.report.Created++
 			for _, note := range a.Notes {
@@ -161,7 +172,7 @@ func (im *importer) place(ctx context.Context, pending []*arrival) (again []*arr
 	}
 	var fresh []*arrival
 	for i, a := range pending {
-		a.unchanged, a.Err = im.judge(&a.Link, found[i])
+		a.unchanged, a.Err = im.claim(a, found[i])
 		if a.Err == nil && !a.unchanged {
 			links[len(fresh)], found[len(fresh)] = links[i], found[i]
 			fresh = append(fresh, a)
@@ -186,20 +197,25 @@ func (im *importer) place(ctx context.Context, pending []*arrival) (again []*arr
 	return again, err
 }
 
-// judge claims the link's name if it is free.
-func (im *importer) judge(l *link.Link, v vacancy) (unchanged bool, _ error) {
-	name, destination := maphash.Comparable(im.seed, l.Name), maphash.String(im.seed, l.URL)
-	claim, claimed := im.claims[name]
-	if was := v.holder.Link; was != nil && was.Workspace == l.Workspace && !was.Deleted() {
-		claim, claimed = maphash.String(im.seed, was.URL), true
-	}
+// claim takes the row's name if it is free. If the name already leads to the row's destination, it records how the two differ.
+func (im *importer) claim(a *arrival, v vacancy) (unchanged bool, _ error) {
+	l := &a.Link
+	name, details := maphash.Comparable(im.seed, l.Name), detailsOf(l)
+	row := claim{maphash.String(im.seed, l.URL), details.hash(im.seed)}
+	earlier, claimed := im.claims[name]
+	stored := v.holder.Link
+	exists := stored != nil && stored.Workspace == l.Workspace && !stored.Deleted()
 	switch {
-	case claimed && claim == destination:
+	case exists && stored.URL == l.URL:
+		a.differences = differences(a.Specified, details, detailsOf(stored))
 		return true, nil
-	case claimed:
+	case !exists && claimed && earlier.destination == row.destination:
+		a.differences = differences(a.Specified, row.details, earlier.details)
+		return true, nil
+	case exists, claimed:
 		return false, fault.New(fault.AliasTaken, "The key %q already leads to another destination, which was kept.", l.Key)
 	case v.refusal == nil:
-		im.claims[name] = destination
+		im.claims[name] = row
 	}
 	return false, v.refusal
 }

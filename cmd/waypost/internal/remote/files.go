@@ -18,7 +18,7 @@ import (
 )
 
 type importFile struct {
-	File      string `arg:"" predictor:"file" help:"The file, or - for standard input."`
+	File      string `arg:"" predictor:"file" help:"The CSV, JSON or .xlsx file, or - for standard input."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	DateOrder string `placeholder:"ORDER" help:"How to read a date such as 03/04/2025: dmy or mdy."`
 	Connection
@@ -33,7 +33,7 @@ func (c *importFile) Run(k *kong.Context) error {
 			}
 			defer file.Close()
 			if info, err := file.Stat(); err == nil && info.IsDir() {
-				return fmt.Errorf("%s is a folder; give a CSV or JSON file", c.File)
+				return fmt.Errorf("%s is a folder; give a CSV, JSON or .xlsx file", c.File)
 			} else if err == nil && info.Mode().IsRegular() {
 				size = info.Size()
 			}

@@ -2,7 +2,9 @@ package linkfile
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,9 +21,10 @@ const (
 )
 
 var (
-	// mangledKey matches what spreadsheets make of keys such as 12e345, -ab1, 7, 3-4 and true.
+	// mangledKey matches what spreadsheets make of keys such as 12e345, -ab1, 7, 3-4 and true,
+	// and what database tools write for a missing key.
 	mangledKey = regexp.MustCompile(`^(\d+([.,]\d+)?[Ee]\+\d+|\d+[.,]\d+[Ee]-\d+|#[A-Z/0]+[?!]?|Err:\d+|\d+[.,]0+|\d{1,3}(,\d{3})+|` +
-		`\d\d?-` + monthNames + `(-\d+)?|` + monthNames + `-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|TRUE|FALSE)$`)
+		`\d{4}-\d\d-\d\d \d\d:\d\d:\d\d|NULL|\\N|\d\d?-` + monthNames + `(-\d+)?|` + monthNames + `-\d\d|\d\d?[/.]\d\d?[/.]\d{4}|TRUE|FALSE)$`)
 	digitsOnly = regexp.MustCompile(`^\d+$`)
 )
 
@@ -50,10 +53,14 @@ func (r *row) linkNames() []link.Name {
 	return names
 }
 
-// key returns the key that a cell holds. The path of the row's short URL, which no spreadsheet rewrites, vouches for it.
+// key returns the key that a cell holds. The path of the row's short URL, which no spreadsheet rewrites, confirms it.
 func (r *row) key(typed, path string) string {
 	if typed == path || strings.HasSuffix(path, "/"+typed) {
 		return typed
+	}
+	// Visitors' paths are decoded before the lookup, so an encoded key could never be reached.
+	if decoded, err := url.PathUnescape(typed); err == nil && utf8.ValidString(decoded) && r.name != ownFormat {
+		typed = decoded
 	}
 	if strings.HasPrefix(typed, "/") {
 		return cmp.Or(strings.Trim(typed, "/"), typed)
@@ -65,7 +72,7 @@ func (r *row) key(typed, path string) string {
 		return meant
 	}
 	if mangledKey.MatchString(typed) || path != "" && digitsOnly.MatchString(typed) {
-		r.reject(fieldKey, fault.InvalidRequest, "looks like a key that a spreadsheet turned into a number, a date or an error. "+
+		r.reject(fieldKey, fault.InvalidRequest, "looks like a key that a spreadsheet turned into a number, a date or an error, or like a missing one. "+
 			"Import the original file or, if this is the key, write an apostrophe before it")
 	}
 	return typed
@@ -82,10 +89,17 @@ func parseShortURL(text string) (link.Name, error) {
 
 func parseShortURLs(text string) ([]link.Name, error) {
 	var names []link.Name
-	for short := range strings.FieldsFuncSeq(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(anyTagSeparator, c) }) {
+	shorts := strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(anyTagSeparator, c) })
+	if strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &shorts) != nil {
+		return nil, errors.New(`is not a list of short links such as ["https://s.example/key"]`)
+	}
+	for _, short := range shorts {
 		name, err := parseShortURL(short)
 		if err != nil {
 			return nil, err
+		}
+		if slices.Contains(names, name) {
+			continue
 		}
 		if names = append(names, name); len(names) > maxCustomLinks {
 			return nil, errors.New("holds more than 20 links; give the others rows of their own")

@@ -75,7 +75,7 @@ func TestFilesGrantNoRights(t *testing.T) {
 			admin.Post(t, "/api/v1/domains", `{"host": "go.example", "workspace": "`+workspace+`"}`).Expect(t, http.StatusCreated)
 			send(t, owner, "", "url,short_url\nexample.com/own,go.example/own\n")
 			send(t, admin, "", "url,short_url\nexample.com/foreign,go.example/foreign\n")
-			if own, foreign := find(t, owner, "own").ShortURL, find(t, admin, "foreign").ShortURL; own != "http://go.example/own" || foreign != s.URL+"/foreign" {
+			if own, foreign := find(t, owner, "own").ShortURL, find(t, admin, "foreign").ShortURL; own != strings.Replace(s.URL, "127.0.0.1", "go.example", 1)+"/own" || foreign != s.URL+"/foreign" {
 				t.Errorf("got %s and %s", own, foreign)
 			}
 		})

@@ -19,7 +19,7 @@ func (a *API) transferRoutes() {
 	file := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
 	rawRoute(a, operation{
 		route: "POST /api/v1/imports", id: "importLinks", tag: tag, summary: "Import links from a file",
-		about: "The body is a CSV or JSON file of up to 256 MiB, or an .xlsx file of up to 32 MiB, from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet. " +
+		about: "The body is a CSV or JSON file of up to 256 MiB, or an .xlsx file of up to 16 MiB, from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet. " +
 			"A bad row does not stop the rest, nothing is overwritten, and sending the file again changes nothing.",
 		status: http.StatusOK, inWorkspace: true, maxBody: service.MaxImportBytes, timeout: caller.TransferTime,
 		document: func(o *huma.Operation) {

@@ -167,7 +167,7 @@ func (d *document) wrapped(name string, depth int) error {
 func (d *document) metadata(name string, raw json.RawMessage) error {
 	switch text := cellOf(raw); name {
 	case "format":
-		d.own = text == ownFormat
+		d.own = fold(text) == ownFormat
 	case "formatversion":
 		return checkVersion(text)
 	case "total": // Kutt

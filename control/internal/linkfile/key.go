@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -102,7 +103,7 @@ func parseShortURLs(text string) ([]link.Name, error) {
 			continue
 		}
 		if names = append(names, name); len(names) > maxCustomLinks {
-			return nil, errors.New("holds more than 20 links; give the others rows of their own")
+			return nil, fmt.Errorf("holds more than %d links; give the others rows of their own", maxCustomLinks)
 		}
 	}
 	return names, nil

@@ -52,6 +52,8 @@ func TestOtherShortenersFilesAndHandMadeTablesAreRead(t *testing.T) {
 			[]string{"/hr https://example.com/hr?a&b from 2022-06-02T21:27:43Z",
 				`3: "https://example.com/{{.Path}}" in "Long" is a golink template, which Waypost cannot run. Replace it with a plain URL.`,
 				"/old https://example.com/old"}, []string{`"Owner"`}},
+		"Waypost's name retyped": {`{"format": "Waypost", "links": [{"key": "k", "short_url": "https://old.example/k", "url": "example.com"}]}`, "waypost",
+			[]string{"/k example.com"}, nil},
 		"one JSON line": {`{"url": "example.com", "tags": ["a"]}`, "plain", []string{`/ example.com ["a"]`}, nil},
 		"Sink's comment and description": {`{"links": [{"slug": "a", "url": "example.com", "createdAt": 1600000000, "comment": "Mine", "description": "For previews"}], "list_complete": false}`, "sink",
 			[]string{`/a example.com "Mine" from 2020-09-13T12:26:40Z`}, []string{`"description" was left out`, "one page"}},

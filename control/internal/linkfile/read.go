@@ -1,8 +1,9 @@
 // Package linkfile reads the files in which people bring links, and writes Waypost's own.
 //
 // A file's layout is recognised from its column names. CSV and JSON are streamed in both
-// directions, and a workbook is read within fixed limits. Where a cell could mean two things, its row fails with a message that
-// names the cell and the remedy. Whether a link may be stored is for the caller to decide.
+// directions, and a workbook is read in memory, within fixed limits. Where a cell could mean two
+// things, its row fails with a message that names the cell and the remedy. Whether a link may be
+// stored is for the caller to decide.
 package linkfile
 
 import (

@@ -13,24 +13,21 @@ import (
 	"waypost/shared/fault"
 )
 
-const (
-	// maxSheets is how many sheets are searched for a header.
-	maxSheets = 100
-	// maxPartInMemory is the size above which excelize unpacks a sheet, or the shared strings, to a temporary file.
-	maxPartInMemory = 4 << 20
-)
+// maxSheets is how many sheets are searched for a header.
+const maxSheets = 100
 
 // workbook reads the sheet of an .xlsx file that holds the links. A zip file's index is at its end, so the file is held in memory.
 func (r *reader) workbook(file io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(file, MaxWorkbook+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxWorkbook+1))
 	if err != nil {
 		return err
 	}
 	if err := r.checkWorkbook(data); err != nil {
 		return err
 	}
+	// Equal limits keep excelize from using temporary files, whose texts it reads as empty when the disk is full.
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
-		UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxPartInMemory, ShortDatePattern: isoDateFormat,
+		UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped, ShortDatePattern: isoDateFormat,
 	})
 	if book != nil {
 		defer book.Close()

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -177,7 +178,7 @@ func TestASpreadsheetThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 		"a file cut short":   {good[:len(good)/2], "damaged"},
 		"a broken sheet":     {edited(firstSheet, `<row r="3"`, `<<row r="3"`), "damaged"},
 		"no header":          {workbookOf(t, []any{"name"}), `"url" column`},
-		"too many bytes":     {good + strings.Repeat(" ", MaxWorkbook), "too large"},
+		"too many bytes":     {good + strings.Repeat(" ", maxWorkbook), "too large"},
 		"too large unpacked": {bomb.String(), "too large"},
 		"too many values":    {edited(firstSheet, "</row>", strings.Repeat(`<c t="s"><v>1</v></c>`, maxRowValues)+"</row>"), "too large"},
 		"too long a row":     {edited(firstSheet, "</row>", strings.Repeat("<c/>", MaxRow/2)+"</row>"), "too large"},
@@ -192,14 +193,22 @@ func TestASpreadsheetThatCannotBeReadIsRefusedWithTheCause(t *testing.T) {
 	}
 }
 
-func TestASheetTooLargeForMemoryIsReadWhole(t *testing.T) {
-	rows, padding := [][]any{{"url"}}, strings.Repeat("x", 4000)
-	for i := range maxPartInMemory/len(padding) + 1 {
-		rows = append(rows, []any{fmt.Sprintf("example.com/%s/%d", padding, i)})
+func TestALargeWorkbookIsReadWholeWithoutTemporaryFiles(t *testing.T) {
+	rows, padding := [][]any{{"url"}}, strings.Repeat("x", 30_000)
+	for i := range excelize.StreamChunkSize/len(padding) + 1 {
+		rows = append(rows, []any{fmt.Sprintf("example.com/%d/%s", i, padding)})
 	}
-	got, _ := describeAll(t, workbookOf(t, rows...))
-	if last := rows[len(rows)-1][0]; len(got) != len(rows)-1 || got[len(got)-1] != fmt.Sprint("/ ", last) {
-		t.Errorf("got %d of %d rows, or a wrong last one", len(got), len(rows)-1)
+	file, folder, read := workbookOf(t, rows...), t.TempDir(), 0
+	t.Setenv("TMPDIR", folder)
+	_, err := Read(strings.NewReader(file), "", func(e Entry) error {
+		if files, _ := os.ReadDir(folder); len(files) > 0 || e.Link.URL != rows[e.Line-1][0] {
+			return fmt.Errorf("row %d is %.30q, with the temporary files %v", e.Line, e.Link.URL, files)
+		}
+		read++
+		return nil
+	})
+	if err != nil || read != len(rows)-1 {
+		t.Errorf("read %d of %d rows: %v", read, len(rows)-1, err)
 	}
 }
 

@@ -16,9 +16,9 @@ const (
 	// oleSignature starts both an .xls file and an encrypted .xlsx file.
 	oleSignature = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-	// MaxWorkbook is the largest .xlsx file, in bytes.
-	MaxWorkbook = 32 << 20
-	maxUnzipped = 128 << 20
+	// maxWorkbook is the largest .xlsx file, in bytes.
+	maxWorkbook = 16 << 20
+	maxUnzipped = 64 << 20
 
 	saveAsXLSX = `Save it as .xlsx or "CSV UTF-8", and import that.`
 )
@@ -33,7 +33,7 @@ func (r *reader) checkWorkbook(data []byte) error {
 		}
 		return refuse("This is a file in Excel's old .xls format, which Waypost does not read. " + saveAsXLSX)
 	}
-	if len(data) > MaxWorkbook {
+	if len(data) > maxWorkbook {
 		return workbookTooLarge()
 	}
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -79,6 +79,6 @@ func checkArchiveKind(archive *zip.Reader) error {
 }
 
 func workbookTooLarge() error {
-	return fault.New(fault.TooLarge, `This workbook is too large: the limits are %d MiB, %d MiB unpacked, and %d values or %d MiB in a row. Save the sheet as "CSV UTF-8", and import that.`,
-		MaxWorkbook>>20, maxUnzipped>>20, maxRowValues, MaxRow>>20)
+	return fault.New(fault.TooLarge, `This workbook is too large: the limits are %d MiB, %d MiB unpacked, %d distinct texts, and %d values or %d MiB in a row. Save the sheet as "CSV UTF-8", and import that.`,
+		maxWorkbook>>20, maxUnzipped>>20, maxHeldElements, maxRowValues, MaxRow>>20)
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxHeldElements bounds the shared strings, styles and other XML elements that excelize keeps in memory.
-	maxHeldElements = 2_000_000
+	maxHeldElements = 500_000
 	// A row may repeat one shared string in every cell, so these two bound its size together.
 	maxSharedString = 128 << 10
 	maxRowValues    = 1000

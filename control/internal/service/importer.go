@@ -130,6 +130,7 @@ func (im *importer) prepare(t *sites, a *arrival) error {
 	}
 	l.Workspace, l.Domain = im.workspace, im.domain(t, a)
 	if l.Key == "" {
+		// These bytes must stay the same between releases, or an old file would create its links again.
 		a.content, _ = json.Marshal(l) // a clean link always encodes
 	} else if err := link.CheckImportedKey(l.Key); err != nil {
 		return err

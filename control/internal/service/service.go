@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"waypost/control/internal/fairqueue"
 	"waypost/control/internal/once"
 	"waypost/shared/ballotbox"
 	"waypost/shared/fault"
@@ -54,6 +55,8 @@ type Service struct {
 	log       *slog.Logger
 	passwords *secret.Passwords
 	siteCache siteCache
+	// statsQueue keeps one workspace's statistics from holding up the others'.
+	statsQueue *fairqueue.Queue
 	// importing holds a value for each import under way.
 	importing chan struct{}
 	// countsAwayUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
@@ -64,9 +67,10 @@ type Service struct {
 func New(settings Settings, stores store.Stores, log *slog.Logger) *Service {
 	return &Service{
 		Settings: settings, Clock: time.Now, stores: stores, ballots: ballotbox.New(stores), log: log,
-		Answers:   once.New(stores.Answers, settings.Secret),
-		importing: make(chan struct{}, importsAtOnce),
-		passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
+		Answers:    once.New(stores.Answers, settings.Secret),
+		statsQueue: fairqueue.New(statsAtOnce, longestStatsWait),
+		importing:  make(chan struct{}, importsAtOnce),
+		passwords:  secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
 	}
 }
 

@@ -16,6 +16,12 @@ import (
 	"waypost/shared/sheet"
 )
 
+// Counting clicks takes memory and whole cores, so each control runs only a few queries at once.
+const (
+	statsAtOnce      = 3
+	longestStatsWait = 30 * time.Second
+)
+
 // Stats is statistics with the query that they answer.
 type Stats struct {
 	click.Stats
@@ -41,7 +47,10 @@ func (s *Service) Stats(ctx context.Context, actor Actor, linkID string, paramet
 		return Stats{}, err
 	}
 	stats.Query.Workspace, stats.Query.Link = workspace, linkID
-	if stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query); err != nil {
+	if err := s.statsQueue.Do(ctx, workspace, func() (err error) {
+		stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query)
+		return err
+	}); err != nil {
 		return Stats{}, err
 	}
 	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.linkIDs())

@@ -44,6 +44,7 @@ func (s *site) pollRoutes(poll string, access handler) {
 	s.route(get, poll+"/results.csv", access, (*request).pollCSV)
 	s.route(post, poll+"/invites", access, (*request).invitePollVoters)
 	s.route(post, poll+"/close", access, (*request).closePoll)
+	s.route(post, poll+"/reopen", access, (*request).reopenPoll)
 	s.route(post, poll+"/delete", access, (*request).deletePoll)
 }
 

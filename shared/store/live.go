@@ -89,4 +89,6 @@ type Rate struct {
 type Limits interface {
 	// Take counts one event under key, and returns 0 if the rate allows it, else how long to wait.
 	Take(ctx context.Context, key string, rate Rate) (wait time.Duration, err error)
+	// Refund undoes one Take that was allowed.
+	Refund(ctx context.Context, key string, rate Rate) error
 }

@@ -23,6 +23,7 @@ func Live(t *testing.T, l store.Live) {
 		{"exactly the allowed visits are spent", visitsAreExact},
 		{"a repeated attempt spends one visit", attemptsRepeat},
 		{"a count is archived until its latest value is saved", visitsAreArchived},
+		{"a refund gives back one event, and never more than was taken", rateIsRefunded},
 		{"a rate allows its count at once and then says how long to wait", rateIsKept},
 		{"a rate's allowance comes back", rateRecovers},
 		{"of several answers one is added, until it expires or is deleted", oneAnswerIsAdded},
@@ -154,6 +155,24 @@ func rateIsKept(t *testing.T, l store.Live) {
 		return refused
 	}), 6)
 	result(l.Limits.Take(t.Context(), key+"2", rate)).is(t, 0)
+}
+
+func rateIsRefunded(t *testing.T, l store.Live) {
+	key, rate := secret.NewID(), store.Rate{Count: 2, Per: time.Hour}
+	allowed := func() (n int) {
+		for n < 10 && result(l.Limits.Take(t.Context(), key, rate)).ok(t) == 0 {
+			n++
+		}
+		return n
+	}
+	for _, step := range []struct{ refunds, want int }{{1, 2}, {1, 1}, {5, 2}} {
+		for range step.refunds {
+			if err := l.Limits.Refund(t.Context(), key, rate); err != nil {
+				t.Fatal(err)
+			}
+		}
+		wantSame(t, allowed(), step.want)
+	}
 }
 
 func rateRecovers(t *testing.T, l store.Live) {

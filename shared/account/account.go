@@ -15,9 +15,47 @@ type User struct {
 	Admin     bool   `json:"admin,omitempty"`
 	Disabled  bool   `json:"disabled,omitempty"`
 	// SessionEpoch rises to end every session that was started before.
-	SessionEpoch int64     `json:"session_epoch,omitempty"`
-	CreatedAt    time.Time `json:"created_at"`
+	SessionEpoch int64 `json:"session_epoch,omitempty"`
+	// AdminEpoch and EnabledEpoch rise with each change of Admin and of Disabled, which ends the tickets made before.
+	AdminEpoch   int64 `json:"admin_epoch,omitempty"`
+	EnabledEpoch int64 `json:"enabled_epoch,omitempty"`
+	// Block is set while an administrator has blocked the account's content.
+	Block     *ContentBlock `json:"block,omitempty"`
+	CreatedAt time.Time     `json:"created_at"`
 }
+
+// ContentBlock lists the workspaces whose links, polls and domains are blocked with an account.
+type ContentBlock struct {
+	Workspaces []string `json:"workspaces"`
+}
+
+// BlockedWorkspaces lists the workspaces that are blocked with the account.
+func (u *User) BlockedWorkspaces() []string {
+	if u.Block == nil {
+		return nil
+	}
+	return u.Block.Workspaces
+}
+
+// SetAdmin gives or takes administration.
+func (u *User) SetAdmin(admin bool) {
+	if u.Admin != admin {
+		u.Admin = admin
+		u.AdminEpoch++
+	}
+}
+
+// SetDisabled disables the account, which ends its sessions, or enables it.
+func (u *User) SetDisabled(disabled bool) {
+	if u.Disabled != disabled {
+		u.Disabled = disabled
+		u.EnabledEpoch++
+		u.SessionEpoch++
+	}
+}
+
+// Administers reports whether the user can log in and administer.
+func (u *User) Administers() bool { return u.Admin && !u.Disabled }
 
 // Session is one login.
 type Session struct {
@@ -44,9 +82,11 @@ const (
 
 // Member gives a user a role in a workspace.
 type Member struct {
-	Workspace string    `json:"workspace"`
-	User      string    `json:"user"`
-	Role      Role      `json:"role"`
+	Workspace string `json:"workspace"`
+	User      string `json:"user"`
+	Role      Role   `json:"role"`
+	// Grant is drawn anew when the user joins or their role changes, which ends the invitations that they made before.
+	Grant     string    `json:"grant,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
 
@@ -98,7 +138,32 @@ type Ticket struct {
 	Workspace string `json:"workspace,omitempty"`
 	Role      Role   `json:"role,omitempty"`
 	// User is whose password a reset changes, or who made an invitation.
-	User      string    `json:"user,omitempty"`
+	User string `json:"user,omitempty"`
+	// Maker is the id of the user who made it, or OperatorMaker, and Rights are those that they held then.
+	// The first release stored neither.
+	Maker     string    `json:"maker,omitempty"`
+	Rights    Rights    `json:"rights,omitzero"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// OperatorMaker is the Maker of a ticket from a command that ran on the stores themselves.
+const OperatorMaker = "operator"
+
+// Rights identifies one unbroken tenure of a user's rights. A right that is lost and regained has another value.
+type Rights struct {
+	AdminEpoch   int64  `json:"admin_epoch,omitempty"`
+	EnabledEpoch int64  `json:"enabled_epoch,omitempty"`
+	Grant        string `json:"grant,omitempty"`
+}
+
+// MakerID returns the id of the user on whose rights the ticket depends, or "" if there is none.
+func (t *Ticket) MakerID() string {
+	switch {
+	case t.Purpose == Invitation:
+		return t.User
+	case t.Maker == OperatorMaker:
+		return ""
+	}
+	return t.Maker
 }

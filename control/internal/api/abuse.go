@@ -18,14 +18,20 @@ type subjectBody struct {
 	ShortURL     string       `json:"short_url"`
 	Title        string       `json:"title,omitempty"`
 	Destinations []string     `json:"destinations,omitempty"`
-	Blocked      bool         `json:"blocked"`
+	Blocked      bool         `json:"blocked" doc:"It is blocked directly, with an account, or both."`
 	Owners       []memberBody `json:"owners" nullable:"false" doc:"The owners of its workspace."`
+
+	BlockedDirectly bool     `json:"blocked_directly,omitempty"`
+	BlockedAccounts []string `json:"blocked_accounts,omitempty" doc:"The addresses of the accounts with which it is blocked."`
+	BlockedHosts    []string `json:"blocked_hosts,omitempty" doc:"The hosts of its destinations that are blocked."`
+	CutOff          bool     `json:"cut_off,omitempty" doc:"Its workspace no longer has its domain."`
 }
 
 func bodyOfSubject(s service.Subject) subjectBody {
 	return subjectBody{
 		Kind: cmp.Or(s.Kind, "deleted"), ID: s.ID, ShortURL: s.ShortURL, Title: s.Title,
 		Destinations: s.Destinations, Blocked: s.Blocked, Owners: each(s.Owners, bodyOfMember),
+		BlockedDirectly: s.BlockedDirectly, BlockedAccounts: s.BlockedAccounts, BlockedHosts: s.BlockedHosts, CutOff: s.CutOff,
 	}
 }
 
@@ -42,7 +48,7 @@ type (
 		Subject   subjectBody `json:"subject"`
 	}
 	blockFields struct {
-		Blocked bool `json:"blocked"`
+		Blocked bool `json:"blocked" doc:"Sets or lifts its direct block. A block of its owner's account or of a host stays."`
 	}
 	lookUp struct {
 		URL string `query:"url" required:"true" doc:"The short URL."`
@@ -52,7 +58,15 @@ type (
 func (a *API) reportRoutes() {
 	route(a, operation{route: "POST /api/v1/reports", id: "report", tag: abuseTag, summary: "Report a link or a poll", access: public},
 		func(ctx context.Context, actor service.Actor, in *request[reportFields]) (*nothing, error) {
-			return nil, a.svc.Report(ctx, actor, cmp.Or(in.Body.Domain, exchangeOf(ctx).Host()), in.Body.Key, in.Body.Reason)
+			host := exchangeOf(ctx).Host()
+			// Any host that reaches this server means the default domain, but another shortener's does not.
+			if named := in.Body.Domain; named != "" && named != host {
+				if err := a.svc.CheckDomain(ctx, named); err != nil {
+					return nil, err
+				}
+				host = named
+			}
+			return nil, a.svc.Report(ctx, actor, host, in.Body.Key, in.Body.Reason)
 		})
 	route(a, operation{route: "GET /api/v1/admin/reports", id: "listReports", tag: abuseTag, summary: "List the reports, oldest first", about: forAdmins},
 		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[reportBody]], error) {

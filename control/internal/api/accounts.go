@@ -24,10 +24,17 @@ type userBody struct {
 	Admin     bool      `json:"admin"`
 	Disabled  bool      `json:"disabled,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
+
+	ContentBlocked bool                `json:"content_blocked,omitempty"`
+	WorkspacesLeft []leftWorkspaceBody `json:"workspaces_left,omitempty" doc:"After an administrator's change: the shared workspaces that the block of the content has left alone."`
+	StillBlocked   int64               `json:"still_blocked,omitempty" doc:"After an unblock: how many links and polls stay blocked for other causes."`
 }
 
 func bodyOfUser(u account.User) userBody {
-	return userBody{ID: u.ID, Email: u.Email, Workspace: u.Workspace, TimeZone: u.TimeZone, Admin: u.Admin, Disabled: u.Disabled, CreatedAt: u.CreatedAt}
+	return userBody{
+		ID: u.ID, Email: u.Email, Workspace: u.Workspace, TimeZone: u.TimeZone, CreatedAt: u.CreatedAt,
+		Admin: u.Admin, Disabled: u.Disabled, ContentBlocked: u.Block != nil,
+	}
 }
 
 type meBody struct {
@@ -122,7 +129,7 @@ func (a *API) profileRoutes() {
 		})
 	route(a, operation{
 		route: "DELETE /api/v1/me", id: "deleteMe", tag: accountsTag, summary: "Delete the account and its data", timeout: erasingTime,
-		about: "Workspaces without other members go with it. Where there are others, one of them must be an owner.",
+		about: "Workspaces without other members go with it. Where there are others, one of them must be an owner who is not disabled. The only administrator is refused.",
 	}, func(ctx context.Context, actor service.Actor, in *request[confirmation]) (*endReply, error) {
 		return a.answerEnd(a.svc.DeleteAccount(ctx, actor, in.Body.Password))
 	})

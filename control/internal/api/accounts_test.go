@@ -168,3 +168,42 @@ func TestADeletedAccountsAddressNamesNoWorkspace(t *testing.T) {
 		contains(t, heir.Get(t, "/api/v1/workspaces").Body, `"id":"`+leaver.Workspace+`","name":"Workspace"`)
 	})
 }
+
+func TestTheOnlyAdministratorCannotDeleteTheirAccount(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		admin, heir := w.admin(t), w.signUp(t, "")
+		patch(t, admin.Client, heir.account(), `{"admin":true,"disabled":true}`)
+		contains(t, refused(t, admin.deleteAccount(t), fault.Conflict, ""), "only administrator")
+		patch(t, admin.Client, heir.account(), `{"disabled":false}`)
+		admin.deleteAccount(t).Expect(t, 204)
+	})
+}
+
+func TestOnlyWrongPasswordsCountAgainstTheLoginLimit(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		user := w.signUp(t, "")
+		for range 11 {
+			w.logIn(t, user.Email, password).Expect(t, 200)
+		}
+		// The allowance grows back meanwhile, so a slow machine takes more than ten.
+		var wrong int
+		for ; wrong < 30 && w.logIn(t, user.Email, "wrong").Status == 401; wrong++ {
+			if wrong < 9 {
+				w.logIn(t, user.Email, password).Expect(t, 200)
+			}
+		}
+		if wrong < 10 || wrong == 30 {
+			t.Errorf("%d wrong passwords were checked, want 10", wrong)
+		}
+	}, func(s *service.Settings) { s.RateLimits = true })
+}
+
+func TestAProfilesTimeZoneIsTypedInAnyCase(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		user := w.signUp(t, "")
+		contains(t, user.Do(t, "PATCH", "/api/v1/me", `{"time_zone":"asia/tokyo"}`).Expect(t, 200).Body, `"time_zone":"Asia/Tokyo"`)
+		for _, zone := range []string{"Local", "Asia/Nowhere"} {
+			refused(t, user.Do(t, "PATCH", "/api/v1/me", `{"time_zone":"`+zone+`"}`), fault.InvalidRequest, "time_zone")
+		}
+	})
+}

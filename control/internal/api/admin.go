@@ -11,9 +11,26 @@ import (
 const forAdmins = "For administrators, with a session token."
 
 type userFields struct {
-	Admin          optional[bool] `json:"admin,omitzero"`
-	Disabled       optional[bool] `json:"disabled,omitzero" doc:"Ends the user's sessions, and stops their API keys and invitations."`
-	ContentBlocked optional[bool] `json:"content_blocked,omitzero" doc:"Blocks, or unblocks, every link and poll in the workspaces that the user alone owns."`
+	Admin            optional[bool] `json:"admin,omitzero"`
+	Disabled         optional[bool] `json:"disabled,omitzero" doc:"Ends the user's sessions, invitations and reset links, and stops their API keys."`
+	ContentBlocked   optional[bool] `json:"content_blocked,omitzero" doc:"Blocks the links, polls and domains of the user's own workspace and of those that they alone own, or lifts that block. Blocks with other causes stay."`
+	BlockWorkspaces  []string       `json:"block_workspaces,omitempty" maxItems:"100" doc:"With content_blocked true: the ids of further workspaces of the user to block."`
+	LiftDirectBlocks bool           `json:"lift_direct_blocks,omitempty" doc:"With content_blocked false: also lifts the blocks of single links and polls in those workspaces."`
+}
+
+type leftWorkspaceBody struct {
+	ID     string       `json:"id"`
+	Name   string       `json:"name"`
+	Owners []memberBody `json:"owners" nullable:"false" doc:"Its other owners."`
+}
+
+func bodyOfEditedUser(u service.EditedUser) userBody {
+	body := bodyOfUser(u.User)
+	body.StillBlocked = u.StillBlocked
+	body.WorkspacesLeft = each(u.Left, func(w service.LeftWorkspace) leftWorkspaceBody {
+		return leftWorkspaceBody{w.ID, w.Name, each(w.Owners, bodyOfMember)}
+	})
+	return body
 }
 
 func (a *API) adminRoutes() {
@@ -25,8 +42,11 @@ func (a *API) adminRoutes() {
 		})
 	route(a, operation{route: "PATCH /api/v1/admin/users/{id}", id: "editUser", tag: tag, summary: "Disable an account, or make it an administrator", about: forAdmins, timeout: erasingTime},
 		func(ctx context.Context, actor service.Actor, in *requestOn[userFields]) (*reply[userBody], error) {
-			user, err := a.svc.EditUser(ctx, actor, in.ID, service.UserInput{Admin: in.Body.Admin.Field, Disabled: in.Body.Disabled.Field, ContentBlocked: in.Body.ContentBlocked.Field})
-			return answer(bodyOfUser(user), err)
+			user, err := a.svc.EditUser(ctx, actor, in.ID, service.UserInput{
+				Admin: in.Body.Admin.Field, Disabled: in.Body.Disabled.Field, ContentBlocked: in.Body.ContentBlocked.Field,
+				BlockWorkspaces: in.Body.BlockWorkspaces, LiftDirectBlocks: in.Body.LiftDirectBlocks,
+			})
+			return answer(bodyOfEditedUser(user), err)
 		})
 	route(a, operation{route: "POST /api/v1/admin/users/{id}/reset", id: "issueReset", tag: tag, summary: "Make a link that resets a password", about: forAdmins, status: http.StatusCreated},
 		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[ticketBody], error) {

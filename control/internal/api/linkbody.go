@@ -58,7 +58,7 @@ type linkBody struct {
 	ExpiresAt     *time.Time `json:"expires_at" doc:"null is never."`
 	Clicks        int64      `json:"clicks"`
 	ClicksUnknown bool       `json:"clicks_unknown,omitempty" doc:"The counts could not be read just now, so clicks and visits_spent are too low."`
-	Status        string     `json:"status" enum:"active,scheduled,expired,used_up,disabled,blocked"`
+	Status        string     `json:"status" enum:"active,scheduled,expired,used_up,disabled,blocked,cut_off"`
 	Workspace     string     `json:"workspace,omitempty"`
 	ManageToken   string     `json:"manage_token,omitempty" doc:"Given once, when the link is made without an account."`
 

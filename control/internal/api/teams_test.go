@@ -58,3 +58,17 @@ func TestAWorkspaceKeepsAnOwner(t *testing.T) {
 		refused(t, guest.Do(t, "DELETE", "/api/v1/members/"+founder.ID+"?workspace="+founder.Workspace, ""), fault.Conflict, "")
 	})
 }
+
+func TestADisabledOwnerDoesNotCountAsOne(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		admin, founder := w.admin(t), w.signUp(t, "")
+		team := create(t, founder.Client, "/api/v1/workspaces", `{"name":"Team"}`).ID
+		second, membership := w.member(t, founder, team, "owner"), "/api/v1/members/"+founder.ID+"?workspace="+team
+		patch(t, admin.Client, second.account(), `{"disabled":true}`)
+		contains(t, refused(t, founder.deleteAccount(t), fault.Conflict, ""), "not disabled")
+		refused(t, founder.Do(t, "DELETE", membership, ""), fault.Conflict, "")
+		refused(t, founder.Do(t, "PATCH", membership, `{"role":"editor"}`), fault.Conflict, "")
+		patch(t, admin.Client, second.account(), `{"disabled":false}`)
+		founder.deleteAccount(t).Expect(t, 204)
+	})
+}

@@ -12,7 +12,7 @@ import (
 
 const mostBlockedHosts = 10_000
 
-// BlockLink blocks or unblocks anyone's link.
+// BlockLink sets or lifts the direct block of anyone's link. A block with another cause stays.
 func (s *Service) BlockLink(ctx context.Context, actor Actor, id string, blocked bool) error {
 	_, err := s.blockLink(ctx, actor, id, blocked)
 	return err
@@ -24,7 +24,7 @@ func (s *Service) blockLink(ctx context.Context, actor Actor, id string, blocked
 	}
 	err = s.changeLink(ctx, id, func(ctx context.Context, was link.Link) error {
 		next = was
-		next.Blocked = blocked
+		next.SetBlock(link.DirectBlock, blocked)
 		return s.replaceLink(ctx, was, next)
 	})
 	return next, orNotFound(err, "link")
@@ -69,4 +69,16 @@ func (s *Service) UnblockHost(ctx context.Context, actor Actor, host string) err
 	}
 	defer s.sitesChanged(ctx)
 	return orNotFound(s.stores.BlockedHosts.Delete(ctx, foldHost(host)), "blocked host")
+}
+
+// HostBlocked reports whether the host, or a domain above it, is blocked.
+func (s *Service) HostBlocked(ctx context.Context, actor Actor, host string) (bool, error) {
+	if err := actor.needAdmin(); err != nil {
+		return false, err
+	}
+	t, err := s.sites(ctx)
+	if err != nil {
+		return false, err
+	}
+	return t.blocked.HasHost(foldHost(host)), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"waypost/shared/account"
 	"waypost/shared/fault"
+	"waypost/shared/secret"
 	"waypost/shared/store"
 )
 
@@ -23,10 +24,29 @@ func (s *Service) Invite(ctx context.Context, actor Actor, role account.Role) (I
 	if _, err := s.stores.Workspaces.Get(ctx, actor.Workspace); err != nil {
 		return IssuedTicket{}, orNotFound(err, "workspace")
 	}
-	if err := needRoom(ctx, s.stores.Tickets, byWorkspace(actor.Workspace), mostInvitations, "open invitations to a workspace"); err != nil {
+	if err := s.needRoomForInvitation(ctx, actor); err != nil {
 		return IssuedTicket{}, err
 	}
-	return s.issue(ctx, account.Ticket{Purpose: account.Invitation, Workspace: actor.Workspace, Role: role, User: actor.User.ID}, "invite", invitationLife)
+	return s.issue(ctx, actor, account.Ticket{Purpose: account.Invitation, Workspace: actor.Workspace, Role: role, User: actor.User.ID}, "invite", invitationLife)
+}
+
+// needRoomForInvitation deletes the invitations that have ended when they are in the way, since no page lists them.
+func (s *Service) needRoomForInvitation(ctx context.Context, actor Actor) error {
+	in := byWorkspace(actor.Workspace)
+	room := func() error {
+		return needRoom(ctx, s.stores.Tickets, in, mostInvitations, "open invitations to a workspace")
+	}
+	if err := room(); !fault.Is(err, fault.Conflict) {
+		return err
+	}
+	_, ended, err := s.sortInvitations(ctx, actor.Workspace)
+	for i := 0; err == nil && i < len(ended); i++ {
+		err = unlessGone(s.stores.Tickets.Delete(ctx, ended[i].ID))
+	}
+	if err != nil {
+		return err
+	}
+	return room()
 }
 
 // InviteAccount makes a link that lets one person sign up, and joins them to no workspace.
@@ -34,7 +54,7 @@ func (s *Service) InviteAccount(ctx context.Context, actor Actor) (IssuedTicket,
 	if err := actor.needAdmin(); err != nil {
 		return IssuedTicket{}, err
 	}
-	return s.issue(ctx, account.Ticket{Purpose: account.Invitation, User: actor.User.ID}, "invite", invitationLife)
+	return s.issue(ctx, actor, account.Ticket{Purpose: account.Invitation, User: actor.User.ID}, "invite", invitationLife)
 }
 
 // Invitations lists the open invitations to the actor's workspace.
@@ -42,8 +62,30 @@ func (s *Service) Invitations(ctx context.Context, actor Actor) ([]account.Ticke
 	if err := actor.need(account.Owner); err != nil {
 		return nil, err
 	}
-	tickets, err := s.stores.Tickets.All(ctx, byWorkspace(actor.Workspace))
-	return slices.DeleteFunc(tickets, func(t account.Ticket) bool { return !s.now().Before(t.ExpiresAt) }), err
+	open, _, err := s.sortInvitations(ctx, actor.Workspace)
+	return open, err
+}
+
+func (s *Service) sortInvitations(ctx context.Context, workspace string) (open, ended []account.Ticket, err error) {
+	tickets, err := s.stores.Tickets.All(ctx, byWorkspace(workspace))
+	if err != nil {
+		return nil, nil, err
+	}
+	verdicts := inParallel(len(tickets), func(i int) error {
+		_, err := s.checkTicket(ctx, tickets[i])
+		return err
+	})
+	for i, err := range verdicts {
+		switch {
+		case err == nil:
+			open = append(open, tickets[i])
+		case errors.Is(err, store.ErrNotFound):
+			ended = append(ended, tickets[i])
+		default:
+			return nil, nil, err
+		}
+	}
+	return open, ended, nil
 }
 
 // RevokeInvitation makes an invitation's link useless.
@@ -70,63 +112,53 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor Actor, token strin
 		return "", err
 	}
 	ticket, err := s.ticketFor(ctx, token, account.Invitation, account.FirstAdmin)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case ticket.Purpose == account.FirstAdmin:
+	}
+	if err := s.CheckAcceptance(ctx, actor, ticket); err != nil {
+		return "", err
+	}
+	if ticket.Purpose == account.FirstAdmin {
 		return actor.User.Workspace, s.spend(ctx, ticket, func() error {
-			_, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.Admin = true; return nil })
+			_, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
 			return err
 		})
-	case ticket.Workspace == "":
-		return "", fault.New(fault.Conflict, "This invitation is for a new account, and you have one. Pass it on, or log out first.")
 	}
 	return ticket.Workspace, s.spend(ctx, ticket, func() error { return s.join(ctx, ticket, actor.User.ID) })
 }
 
-func (s *Service) join(ctx context.Context, ticket account.Ticket, userID string) error {
-	if ticket.Workspace == "" {
+// CheckAcceptance returns why the actor, or the account that a stranger would create, cannot use a good ticket now.
+func (s *Service) CheckAcceptance(ctx context.Context, actor Actor, ticket account.Ticket) error {
+	switch {
+	case ticket.Purpose != account.Invitation:
+		return nil
+	case ticket.Workspace == "" && actor.LoggedIn():
+		return fault.New(fault.Conflict, "This invitation is for a new account, and you have one. Pass it on, or log out first.")
+	case ticket.Workspace == "":
 		return nil
 	}
-	if err := needRoom(ctx, s.stores.Members, byWorkspace(ticket.Workspace), mostMembers, "members of a workspace"); err != nil {
+	members, err := s.stores.Members.All(ctx, byWorkspace(ticket.Workspace))
+	switch {
+	case err != nil:
 		return err
+	case actor.LoggedIn() && slices.ContainsFunc(members, func(m account.Member) bool { return m.User == actor.User.ID }):
+		return alreadyMember()
+	case len(members) >= mostMembers:
+		return fault.New(fault.Conflict, "This workspace is full: it can have at most %d members. The invitation stays open until an owner makes room.", mostMembers)
+	case actor.LoggedIn():
+		return s.needRoomForWorkspace(ctx, actor.User.ID)
 	}
-	if err := s.needRoomForWorkspace(ctx, userID); err != nil {
-		return err
-	}
-	err := s.stores.Members.Insert(ctx, account.Member{Workspace: ticket.Workspace, User: userID, Role: ticket.Role, CreatedAt: s.now()})
-	if errors.Is(err, store.ErrExists) {
-		return fault.New(fault.Conflict, "You are a member of this workspace already. The invitation stays open for someone else.")
-	}
-	return err
+	return nil
 }
 
-// readInvitation returns store.ErrNotFound for an invitation whose maker could no longer make it.
-// Everyone owns a workspace, so where sign-up is by invitation only an administrator's creates an account.
-func (s *Service) readInvitation(ctx context.Context, ticket Ticket) (_ Ticket, err error) {
-	maker := *Operator("").User
-	if ticket.User != "" {
-		if maker, err = s.stores.Users.Get(ctx, ticket.User); err != nil {
-			return ticket, err
-		}
+func (s *Service) join(ctx context.Context, ticket account.Ticket, userID string) error {
+	member := account.Member{Workspace: ticket.Workspace, User: userID, Role: ticket.Role, Grant: secret.NewID(), CreatedAt: s.now()}
+	if err := s.stores.Members.Insert(ctx, member); !errors.Is(err, store.ErrExists) {
+		return err
 	}
-	ticket.CreatesAccount = maker.Admin || s.Signup == SignupOpen
-	if maker.Disabled || (ticket.Workspace == "" && !maker.Admin) {
-		return ticket, store.ErrNotFound
-	}
-	if ticket.Workspace == "" {
-		return ticket, nil
-	}
-	if ticket.User != "" {
-		member, err := s.stores.Members.Get(ctx, account.MemberID(ticket.Workspace, ticket.User))
-		if err != nil {
-			return ticket, err
-		}
-		if member.Role != account.Owner {
-			return ticket, store.ErrNotFound
-		}
-	}
-	workspace, err := s.stores.Workspaces.Get(ctx, ticket.Workspace)
-	ticket.WorkspaceName = workspace.Name
-	return ticket, err
+	return alreadyMember()
+}
+
+func alreadyMember() error {
+	return fault.New(fault.Conflict, "You are a member of this workspace already. The invitation stays open for someone else.")
 }

@@ -23,6 +23,7 @@ func (s *Service) Jobs() []Job {
 	return []Job{
 		{"release_keys", 10 * time.Minute, s.releaseKeys},
 		{"expire_tickets", 10 * time.Minute, s.expireTickets},
+		{"find_former_domains", time.Hour, s.findFormerDomains},
 		{"expire_clicks", time.Hour, s.expireClicks},
 		{"archive_visits", 2 * time.Second, s.archiveVisits},
 		{"archive_tallies", 2 * time.Second, s.ballots.Archive},

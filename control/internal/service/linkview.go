@@ -26,6 +26,8 @@ const (
 	UsedUp    Status = "used_up"
 	Disabled  Status = "disabled"
 	Blocked   Status = "blocked"
+	// CutOff is for a link whose workspace no longer has its domain.
+	CutOff Status = "cut_off"
 )
 
 // Link is a link as its owner sees it.
@@ -46,6 +48,8 @@ func (s *Service) viewOfLink(t *sites, l link.Link) Link {
 	switch now := s.now(); {
 	case l.Blocked || t.blocked.HasAny(l.Destinations()...):
 		view.Status = Blocked
+	case t.cutOff(&l):
+		view.Status = CutOff
 	case l.Disabled:
 		view.Status = Disabled
 	case l.Expired(now):

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"net/mail"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"waypost/shared/account"
 	"waypost/shared/fault"
-	"waypost/shared/peer"
 	"waypost/shared/secret"
 	"waypost/shared/store"
 )
@@ -29,14 +27,14 @@ type Login struct {
 // LogIn starts a session. An unknown address gets the same answer as a wrong password, after the same work.
 func (s *Service) LogIn(ctx context.Context, actor Actor, email, password string) (Login, error) {
 	email = foldEmail(email)
-	if err := s.limitGuesses(ctx, actor, email); err != nil {
-		return Login{}, err
-	}
-	user, err := s.stores.Users.GetUnique(ctx, email)
-	if err = unlessGone(err); err != nil {
-		return Login{}, err
-	}
-	switch right, err := s.passwords.Check(ctx, password, user.PasswordHash); {
+	var user account.User
+	right, err := s.guess(ctx, actor, email, func() (_ bool, err error) {
+		if user, err = s.stores.Users.GetUnique(ctx, email); unlessGone(err) != nil {
+			return false, err
+		}
+		return s.passwords.Check(ctx, password, user.PasswordHash)
+	})
+	switch {
 	case err != nil:
 		return Login{}, err
 	case !right:
@@ -45,26 +43,23 @@ func (s *Service) LogIn(ctx context.Context, actor Actor, email, password string
 	return s.startSession(ctx, user)
 }
 
-// limitGuesses counts one try of a password. The tight limits are those of the client's
-// address, so that a stranger at one address cannot lock the account's owner out.
-func (s *Service) limitGuesses(ctx context.Context, actor Actor, email string) error {
-	from, target := peer.Subscriber(actor.Address), secret.Hash(email)
-	if err := s.limit(ctx, "login", from, store.Rate{Count: 60, Per: 5 * time.Minute}); err != nil {
-		return err
-	}
-	if err := s.limit(ctx, "login", from+":"+target, store.Rate{Count: 10, Per: 5 * time.Minute}); err != nil {
-		return err
-	}
-	return s.limit(ctx, "login", target, store.Rate{Count: 200, Per: time.Hour})
+func accountDisabled() error {
+	return fault.New(fault.Forbidden, "An administrator has disabled this account.")
 }
 
 func (s *Service) startSession(ctx context.Context, user account.User) (Login, error) {
 	if user.Disabled {
-		return Login{}, fault.New(fault.Forbidden, "An administrator has disabled this account.")
+		return Login{}, accountDisabled()
 	}
 	token := secret.NewToken(sessionPrefix)
 	err := s.stores.Sessions.Put(ctx, secret.Hash(token), account.Session{User: user.ID, Epoch: user.SessionEpoch}, s.SessionIdle)
 	return Login{Token: token, User: user}, err
+}
+
+// abandon ends a session that was started for something that then failed, and returns that failure.
+func (s *Service) abandon(ctx context.Context, login Login, failure error) error {
+	_ = s.stores.Sessions.Delete(ctx, secret.Hash(login.Token)) // nobody has its token, and it expires by itself
+	return failure
 }
 
 // LogOut ends the actor's session at once.
@@ -104,15 +99,24 @@ func (s *Service) ResetPassword(ctx context.Context, actor Actor, token, passwor
 	if err != nil {
 		return Login{}, err
 	}
-	var user account.User
-	err = s.spend(ctx, ticket, func() (err error) {
-		user, err = s.setPassword(ctx, ticket.User, hash)
-		return err
-	})
+	user, err := s.stores.Users.Get(ctx, ticket.User)
+	if err != nil {
+		return Login{}, orNotFound(err, "user")
+	}
+	// The session comes first, in the epoch that the new password begins, so that no failure follows the change.
+	user.SessionEpoch++
+	login, err := s.startSession(ctx, user)
 	if err != nil {
 		return Login{}, err
 	}
-	return s.startSession(ctx, user)
+	err = s.spend(ctx, ticket, func() (err error) {
+		login.User, err = s.setPassword(ctx, ticket.User, hash)
+		return err
+	})
+	if err != nil {
+		return Login{}, s.abandon(ctx, login, err)
+	}
+	return login, nil
 }
 
 // setPassword also ends the user's sessions and reset tickets, which came with the old password.
@@ -122,6 +126,9 @@ func (s *Service) setPassword(ctx context.Context, userID, hash string) (account
 		return account.User{}, err
 	}
 	user, err := s.stores.Users.Update(ctx, userID, func(u *account.User) error {
+		if u.Disabled {
+			return accountDisabled()
+		}
 		u.PasswordHash = hash
 		u.SessionEpoch++
 		return nil
@@ -134,10 +141,7 @@ func (s *Service) confirm(ctx context.Context, actor Actor, field, password stri
 	if err := actor.needLogin(); err != nil {
 		return err
 	}
-	if err := s.limitGuesses(ctx, actor, actor.User.Email); err != nil {
-		return err
-	}
-	right, err := s.passwords.Check(ctx, password, actor.User.PasswordHash)
+	right, err := s.guess(ctx, actor, actor.User.Email, func() (bool, error) { return s.passwords.Check(ctx, password, actor.User.PasswordHash) })
 	if err == nil && !right {
 		return fault.Invalid(field, "This is not your password.")
 	}

@@ -2,11 +2,10 @@ package service
 
 import (
 	"context"
-	"net/url"
 
 	"waypost/shared/account"
-	"waypost/shared/click"
 	"waypost/shared/fault"
+	"waypost/shared/timezone"
 )
 
 // SetTimeZone sets the zone in which the user's statistics are shown unless they ask for another. "" is UTC.
@@ -14,11 +13,55 @@ func (s *Service) SetTimeZone(ctx context.Context, actor Actor, zone string) (ac
 	if err := actor.needLogin(); err != nil {
 		return account.User{}, err
 	}
-	if _, err := click.ParseQuery(url.Values{"tz": {zone}}, s.now()); err != nil {
-		return account.User{}, fault.From(err).On("time_zone")
+	if zone != "" {
+		known, ok := timezone.Load(zone)
+		if !ok {
+			return account.User{}, fault.Invalid("time_zone", "%.60q is not a time zone. Give a name such as Europe/Berlin.", zone)
+		}
+		zone = known.String()
 	}
 	user, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.TimeZone = zone; return nil })
 	return user, orNotFound(err, "user")
+}
+
+// departure is one workspace of an account that is to be deleted.
+type departure struct {
+	Workspace
+	alone bool
+}
+
+// CheckAccountDeletion returns why the actor's account cannot be deleted now.
+func (s *Service) CheckAccountDeletion(ctx context.Context, actor Actor) error {
+	if err := actor.needLogin(); err != nil {
+		return err
+	}
+	_, err := s.departures(ctx, actor)
+	return err
+}
+
+// departures lists the actor's workspaces, unless one of them or the server would be left with nobody to manage it.
+func (s *Service) departures(ctx context.Context, actor Actor) ([]departure, error) {
+	if actor.Admin() {
+		if err := s.needOtherAdmin(ctx, actor.User.ID); err != nil {
+			return nil, err
+		}
+	}
+	workspaces, err := s.Workspaces(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	departures := make([]departure, len(workspaces))
+	for i, w := range workspaces {
+		members, err := s.membersOf(ctx, w.ID)
+		if err != nil {
+			return nil, err
+		}
+		departures[i] = departure{w, len(members) == 1}
+		if len(members) > 1 && w.Role == account.Owner && !otherOwner(members, actor.User.ID) {
+			return nil, fault.New(fault.Conflict, "Others are in %q, and you are its only owner whose account is not disabled. Make one of them an owner, or remove them.", w.Name)
+		}
+	}
+	return departures, nil
 }
 
 // DeleteAccount deletes the actor's account and the workspaces that it alone is in. It leaves the
@@ -27,36 +70,49 @@ func (s *Service) DeleteAccount(ctx context.Context, actor Actor, password strin
 	if err := s.confirm(ctx, actor, "password", password); err != nil {
 		return err
 	}
-	user := actor.User.ID
-	workspaces, err := s.Workspaces(ctx, actor)
+	departures, err := s.departures(ctx, actor)
 	if err != nil {
 		return err
 	}
-	alone := map[string]bool{}
-	for _, w := range workspaces {
-		members, err := s.stores.Members.All(ctx, byWorkspace(w.ID))
-		if err != nil {
-			return err
-		}
-		if alone[w.ID] = len(members) == 1; !alone[w.ID] && !otherOwner(members, user) {
-			return fault.New(fault.Conflict, "Others work in %q, and you are its only owner. Make one of them an owner, or remove them.", w.Name)
-		}
+	user, err := s.changeRights(ctx, actor.User.ID, Set(false), Field[bool]{})
+	if err != nil {
+		return err
 	}
-	for _, w := range workspaces {
-		depart := s.leave
-		if alone[w.ID] {
-			depart = s.eraseWorkspace
-		} else if w.Own && w.Name == actor.User.Email { // the address must not outlast the account
-			if _, err := s.RenameWorkspace(ctx, actor, w.ID, "Workspace"); err != nil {
+	// Shared workspaces come first: leaving one can still be refused, and erasing cannot be undone.
+	for _, d := range departures {
+		if !d.alone {
+			if err := s.handOver(ctx, actor, d.Workspace); err != nil {
 				return err
 			}
 		}
-		if err := depart(ctx, w.ID, user); err != nil {
+	}
+	for _, d := range departures {
+		if d.alone {
+			if err := s.eraseWorkspace(ctx, d.ID, user.ID); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.detachBlocks(ctx, user); err != nil {
+		return err
+	}
+	if err := deleteWhere(ctx, s.stores.Tickets, byUser(user.ID), everyTicket); err != nil {
+		return err
+	}
+	return unlessGone(s.stores.Users.Delete(ctx, user.ID))
+}
+
+// handOver leaves a workspace to its other members.
+func (s *Service) handOver(ctx context.Context, actor Actor, w Workspace) error {
+	if w.Own && w.Name == actor.User.Email { // the address must not outlast the account
+		if _, err := s.stores.Workspaces.Update(ctx, w.ID, func(w *account.Workspace) error { w.Name = "Workspace"; return nil }); err != nil {
 			return err
 		}
 	}
-	if err := deleteWhere(ctx, s.stores.Tickets, byUser(user), everyTicket); err != nil {
-		return err
+	if w.Role == account.Owner {
+		if err := s.stepDown(ctx, w.ID, actor.User.ID, account.Viewer); err != nil {
+			return err
+		}
 	}
-	return unlessGone(s.stores.Users.Delete(ctx, user))
+	return s.leave(ctx, w.ID, actor.User.ID)
 }

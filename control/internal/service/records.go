@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"waypost/shared/fault"
+	"waypost/shared/length"
 	"waypost/shared/store"
 )
 
@@ -57,8 +58,8 @@ func pageOfTable[T any](ctx context.Context, table store.Table[T], p Paging, idO
 // parseText returns what a person typed as one line of 1 to longest characters.
 func parseText(field, typed string, longest int) (string, error) {
 	text := strings.TrimSpace(strings.Join(strings.FieldsFunc(typed, unicode.IsControl), " "))
-	if n := utf8.RuneCountInString(text); n == 0 || n > longest || !utf8.ValidString(text) {
+	if text == "" || !utf8.ValidString(text) {
 		return "", fault.Invalid(field, "Give a %s of 1 to %d characters.", field, longest)
 	}
-	return text, nil
+	return text, length.Check(field, "A "+field, text, longest)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/peer"
@@ -21,16 +20,6 @@ const (
 	mostReports     = 1000
 	reportsOfTarget = 5
 )
-
-// Subject is a link or a poll as an administrator sees it.
-type Subject struct {
-	// Kind is "link" or "poll", or empty when the subject has been deleted.
-	Kind, ID, ShortURL, Title string
-	Destinations              []string
-	Blocked                   bool
-	// Owners are those of its workspace; none if it was made without an account.
-	Owners []Member
-}
 
 // Report is a report with what it is about.
 type Report struct {
@@ -105,27 +94,15 @@ func (s *Service) Reports(ctx context.Context, actor Actor, p Paging) (List[Repo
 	}
 	reports := make([]Report, len(page.Items))
 	failures := inParallel(len(reports), func(i int) (err error) {
-		reports[i].Report = page.Items[i]
-		reports[i].Subject, err = s.reported(ctx, page.Items[i])
+		r := &reports[i]
+		r.Report = page.Items[i]
+		// By the target's id, so that renaming a link does not shake off its reports.
+		if r.Subject, err = s.Subject(ctx, actor, r.Target); r.Subject.Kind == "" {
+			r.Subject.ShortURL = r.ShortURL(s.BaseURL)
+		}
 		return err
 	})
 	return List[Report]{Items: reports, NextCursor: page.NextCursor}, errors.Join(failures...)
-}
-
-// reported goes by the target's id, so that renaming a link does not shake off its reports.
-func (s *Service) reported(ctx context.Context, r link.Report) (Subject, error) {
-	l, err := s.stores.Links.Get(ctx, r.Target)
-	if err == nil {
-		return s.subjectOf(ctx, store.Holder{Link: &l})
-	}
-	if !errors.Is(err, store.ErrNotFound) {
-		return Subject{}, err
-	}
-	p, err := s.stores.Polls.Get(ctx, r.Target)
-	if err != nil {
-		return Subject{ID: r.Target, ShortURL: r.ShortURL(s.BaseURL)}, unlessGone(err)
-	}
-	return s.subjectOf(ctx, store.Holder{Poll: &p})
 }
 
 // DismissReport takes a report off the queue.
@@ -134,32 +111,4 @@ func (s *Service) DismissReport(ctx context.Context, actor Actor, id string) err
 		return err
 	}
 	return orNotFound(s.stores.Reports.Delete(ctx, id), "report")
-}
-
-// LookUp finds anyone's link or poll by its short URL, for complaints that come by other ways.
-func (s *Service) LookUp(ctx context.Context, actor Actor, shortURL string) (Subject, error) {
-	if err := actor.needAdmin(); err != nil {
-		return Subject{}, err
-	}
-	d, err := link.ParseDestination(shortURL)
-	if err != nil {
-		return Subject{}, err
-	}
-	holder, err := s.visited(ctx, d.Host, d.Path)
-	if err != nil {
-		return Subject{}, err
-	}
-	return s.subjectOf(ctx, holder)
-}
-
-func (s *Service) subjectOf(ctx context.Context, h store.Holder) (subject Subject, err error) {
-	var workspace string
-	if l, p := h.Link, h.Poll; l != nil {
-		workspace, subject = l.Workspace, Subject{Kind: "link", ID: l.ID, ShortURL: l.ShortURL(s.BaseURL), Title: l.Title, Destinations: l.Destinations(), Blocked: l.Blocked}
-	} else {
-		workspace, subject = p.Workspace, Subject{Kind: "poll", ID: p.ID, ShortURL: p.PageURL(s.BaseURL), Title: p.Title, Blocked: p.Blocked}
-	}
-	members, err := s.membersOf(ctx, workspace)
-	subject.Owners = slices.DeleteFunc(members, func(m Member) bool { return m.Role != account.Owner })
-	return subject, err
 }

@@ -59,6 +59,8 @@ type Service struct {
 	statsQueue *fairqueue.Queue
 	// importing holds a value for each import under way.
 	importing chan struct{}
+	// guessing holds a value for each password that is being checked under the rate limits.
+	guessing chan struct{}
 	// countsAwayUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
 	countsAwayUntil atomic.Int64
 }
@@ -70,6 +72,7 @@ func New(settings Settings, stores store.Stores, log *slog.Logger) *Service {
 		Answers:    once.New(stores.Answers, settings.Secret),
 		statsQueue: fairqueue.New(statsAtOnce, longestStatsWait),
 		importing:  make(chan struct{}, importsAtOnce),
+		guessing:   make(chan struct{}, guessesAtOnce),
 		passwords:  secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)),
 	}
 }

@@ -35,20 +35,20 @@ func (s *Service) SignUp(ctx context.Context, actor Actor, in Signup) (Login, er
 	if user.PasswordHash, err = s.hashPassword(ctx, "password", in.Password); err != nil {
 		return Login{}, err
 	}
-	if in.Ticket == "" {
-		err = s.createUser(ctx, user)
-	} else {
-		err = s.spend(ctx, ticket, func() error {
-			if err := s.createUser(ctx, user); err != nil {
-				return err
-			}
-			return s.join(ctx, ticket, user.ID)
-		})
-	}
+	// The session comes first, so that no failure follows the making of the account. It opens nothing until then.
+	login, err := s.startSession(ctx, user)
 	if err != nil {
 		return Login{}, err
 	}
-	return s.startSession(ctx, user)
+	if in.Ticket == "" {
+		err = s.createUser(ctx, user, ticket)
+	} else {
+		err = s.spend(ctx, ticket, func() error { return s.createUser(ctx, user, ticket) })
+	}
+	if err != nil {
+		return Login{}, s.abandon(ctx, login, err)
+	}
+	return login, nil
 }
 
 func (s *Service) limitSignups(ctx context.Context, actor Actor) error {
@@ -75,16 +75,25 @@ func (s *Service) admission(ctx context.Context, token string) (account.Ticket, 
 	return ticket.Ticket, nil
 }
 
-// createUser stores the user last, so that nobody can log in to an account that is half made.
-func (s *Service) createUser(ctx context.Context, user account.User) error {
+// createUser stores the user last, so that nobody can log in to an account that is half made, and a refusal leaves none.
+func (s *Service) createUser(ctx context.Context, user account.User, ticket account.Ticket) error {
+	if err := s.CheckAcceptance(ctx, Actor{}, ticket); err != nil {
+		return err
+	}
 	if err := s.createWorkspace(ctx, account.Workspace{ID: user.Workspace, Name: user.Email, CreatedAt: user.CreatedAt}, user.ID); err != nil {
 		return err
+	}
+	if ticket.Workspace != "" {
+		if err := s.join(ctx, ticket, user.ID); err != nil {
+			return err
+		}
 	}
 	err := s.stores.Users.Insert(ctx, user)
 	if !errors.Is(err, store.ErrExists) {
 		return err
 	}
-	if err := errors.Join(s.stores.Members.Delete(ctx, account.MemberID(user.Workspace, user.ID)), s.stores.Workspaces.Delete(ctx, user.Workspace)); err != nil {
+	err = deleteWhere(ctx, s.stores.Members, byUser(user.ID), func(m account.Member) (string, bool) { return account.MemberID(m.Workspace, m.User), true })
+	if err := errors.Join(err, s.stores.Workspaces.Delete(ctx, user.Workspace)); err != nil {
 		return err
 	}
 	return fault.New(fault.Conflict, "An account cannot be made with this address. If it is yours, log in.").On("email")

@@ -34,7 +34,11 @@ type Ticket struct {
 	CreatesAccount bool
 }
 
-func (s *Service) issue(ctx context.Context, ticket account.Ticket, page string, life time.Duration) (IssuedTicket, error) {
+func (s *Service) issue(ctx context.Context, maker Actor, ticket account.Ticket, page string, life time.Duration) (IssuedTicket, error) {
+	ticket, err := s.withMaker(ctx, ticket, maker)
+	if err != nil {
+		return IssuedTicket{}, err
+	}
 	token := secret.NewToken(ticketPrefix)
 	ticket.ID, ticket.Hash, ticket.CreatedAt = secret.NewID(), secret.Hash(token), s.now()
 	ticket.ExpiresAt = ticket.CreatedAt.Add(life)
@@ -43,25 +47,11 @@ func (s *Service) issue(ctx context.Context, ticket account.Ticket, page string,
 
 // SetupLink returns a link that makes the first administrator, or "" when there is one. It is for whoever starts the server.
 func (s *Service) SetupLink(ctx context.Context) (string, error) {
-	if found, err := s.hasAdmin(ctx); found || err != nil {
+	if found, err := s.hasAdmin(ctx, ""); found || err != nil {
 		return "", err
 	}
-	issued, err := s.issue(ctx, account.Ticket{Purpose: account.FirstAdmin}, "setup", setupLife)
+	issued, err := s.issue(ctx, Operator(""), account.Ticket{Purpose: account.FirstAdmin}, "setup", setupLife)
 	return issued.URL, err
-}
-
-// hasAdmin reads the oldest accounts first, among which an administrator nearly always is.
-func (s *Service) hasAdmin(ctx context.Context) (bool, error) {
-	for after := ""; ; {
-		users, err := s.stores.Users.Find(ctx, store.Where{}, after, MaxPage)
-		if err != nil || len(users) == 0 {
-			return false, err
-		}
-		if slices.ContainsFunc(users, func(u account.User) bool { return u.Admin && !u.Disabled }) {
-			return true, nil
-		}
-		after = users[len(users)-1].ID
-	}
 }
 
 // IssueReset makes a link with which a user sets a new password.
@@ -72,7 +62,7 @@ func (s *Service) IssueReset(ctx context.Context, actor Actor, userID string) (I
 	if _, err := s.stores.Users.Get(ctx, userID); err != nil {
 		return IssuedTicket{}, orNotFound(err, "user")
 	}
-	return s.issue(ctx, account.Ticket{Purpose: account.PasswordReset, User: userID}, "reset", resetLife)
+	return s.issue(ctx, actor, account.Ticket{Purpose: account.PasswordReset, User: userID}, "reset", resetLife)
 }
 
 // Ticket says what a token is good for, without spending it.
@@ -89,23 +79,42 @@ func (s *Service) readTicket(ctx context.Context, token string) (Ticket, error) 
 	if err != nil {
 		return Ticket{}, err
 	}
+	byAdmin, err := s.checkTicket(ctx, stored)
+	if err != nil {
+		return Ticket{}, err
+	}
 	ticket := Ticket{Ticket: stored}
-	switch {
-	case !s.now().Before(stored.ExpiresAt):
-		return ticket, store.ErrNotFound
-	case stored.Purpose == account.PasswordReset:
+	if stored.Purpose == account.PasswordReset {
 		user, err := s.stores.Users.Get(ctx, stored.User)
+		if user.Disabled {
+			err = accountDisabled()
+		}
 		ticket.Email = user.Email
 		return ticket, err
-	case stored.Purpose == account.FirstAdmin:
-		found, err := s.hasAdmin(ctx)
-		if found {
-			err = store.ErrNotFound
-		}
-		ticket.CreatesAccount = true
-		return ticket, err
 	}
-	return s.readInvitation(ctx, ticket)
+	// Everyone owns a workspace, so where sign-up is by invitation only an administrator's creates an account.
+	ticket.CreatesAccount = byAdmin || s.Signup == SignupOpen
+	if stored.Workspace == "" {
+		return ticket, nil
+	}
+	workspace, err := s.stores.Workspaces.Get(ctx, stored.Workspace)
+	ticket.WorkspaceName = workspace.Name
+	return ticket, err
+}
+
+// checkTicket returns store.ErrNotFound for a ticket that has ended, and whether an administrator stands behind it.
+func (s *Service) checkTicket(ctx context.Context, ticket account.Ticket) (byAdmin bool, err error) {
+	if !s.now().Before(ticket.ExpiresAt) {
+		return false, store.ErrNotFound
+	}
+	if ticket.Purpose != account.FirstAdmin {
+		return s.checkMaker(ctx, ticket)
+	}
+	found, err := s.hasAdmin(ctx, "")
+	if found {
+		err = store.ErrNotFound
+	}
+	return true, err
 }
 
 func (s *Service) ticketFor(ctx context.Context, token string, purposes ...account.Purpose) (account.Ticket, error) {
@@ -118,13 +127,16 @@ func (s *Service) ticketFor(ctx context.Context, token string, purposes ...accou
 
 // spend runs use for only one of those who bring the same ticket. If use fails, the ticket is good again.
 func (s *Service) spend(ctx context.Context, ticket account.Ticket, use func() error) error {
-	if err := s.stores.Tickets.Delete(ctx, ticket.ID); errors.Is(err, store.ErrNotFound) {
+	_, err := s.checkTicket(ctx, ticket) // again, since hashing a password can take seconds
+	if err == nil {
+		err = s.stores.Tickets.Delete(ctx, ticket.ID)
+	}
+	if errors.Is(err, store.ErrNotFound) {
 		return badTicket()
 	} else if err != nil {
 		return err
 	}
-	err := use()
-	if err != nil {
+	if err = use(); err != nil {
 		if err := s.stores.Tickets.Insert(context.WithoutCancel(ctx), ticket); err != nil {
 			s.log.Warn("a ticket was spent on something that failed", "ticket", ticket.ID, "error", err)
 		}
@@ -133,5 +145,5 @@ func (s *Service) spend(ctx context.Context, ticket account.Ticket, use func() e
 }
 
 func badTicket() error {
-	return fault.New(fault.NotFound, "This link has expired or has been used. Ask for a new one.").On("ticket")
+	return fault.New(fault.NotFound, "This link has expired, has been used or has been withdrawn. Ask for a new one.").On("ticket")
 }

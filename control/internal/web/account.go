@@ -3,13 +3,14 @@ package web
 import (
 	"net/url"
 
+	"waypost/shared/fault"
 	"waypost/shared/page"
 )
 
 // submitNamed is submit for one of several forms on a page, which its button names in the field "form".
 func (x *request) submitNamed(name string, defaults url.Values, accept func(*fields) error) *page.Form {
 	if x.r.PostForm.Get("form") != name {
-		return page.NewForm(defaults)
+		return editForm(defaults)
 	}
 	return x.submit(defaults, accept)
 }
@@ -17,10 +18,20 @@ func (x *request) submitNamed(name string, defaults url.Values, accept func(*fie
 type accountView struct {
 	frame
 	Zone, Password, Deletion *page.Form
+	// Obstacle is why the account cannot be deleted now.
+	Obstacle string
 }
 
-func (x *request) account() error {
-	return x.show("account", "Account", &accountView{
+// obstacle turns the result of a check into the sentence that a page shows in place of a form.
+func obstacle(err error) (string, error) {
+	if fault.Is(err, fault.Conflict) {
+		return fault.From(err).Message, nil
+	}
+	return "", err
+}
+
+func (x *request) account() (err error) {
+	view := accountView{
 		Zone: x.submitNamed("zone", url.Values{"time_zone": {x.chosenZone()}}, func(f *fields) error {
 			_, err := x.svc.SetTimeZone(x.ctx(), x.user, f.text("time_zone"))
 			return x.finish(err, x.r.URL.Path, "Your time zone is saved.")
@@ -36,5 +47,12 @@ func (x *request) account() error {
 			}
 			return x.leave("Your account is deleted.")
 		}),
-	})
+	}
+	if x.answered {
+		return nil
+	}
+	if view.Obstacle, err = obstacle(x.svc.CheckAccountDeletion(x.ctx(), x.user)); err != nil {
+		return err
+	}
+	return x.show("account", "Account", &view)
 }

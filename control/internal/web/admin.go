@@ -56,11 +56,26 @@ func (x *request) block() error {
 	if x.r.PathValue("kind") == "poll" {
 		kind, set = "poll", x.svc.BlockPoll
 	}
-	blocked, outcome := x.typed().checked("blocked"), " works again."
-	if blocked {
-		outcome = " is blocked."
+	id, blocked := x.r.PathValue("id"), x.typed().checked("blocked")
+	if err := set(x.ctx(), x.user, id, blocked); err != nil || blocked {
+		return x.finish(err, adminRoot, "The "+kind+" is blocked.")
 	}
-	return x.finish(set(x.ctx(), x.user, x.r.PathValue("id"), blocked), adminRoot, "The "+kind+outcome)
+	subject, err := x.svc.Subject(x.ctx(), x.user, id)
+	return x.finish(err, adminRoot, strings.Join(append([]string{"The " + kind + "'s own block is lifted."}, otherStops(subject)...), " "))
+}
+
+// otherStops says what, besides a block of its own, keeps visitors from a link or a poll.
+func otherStops(s service.Subject) (sentences []string) {
+	if len(s.BlockedAccounts) > 0 {
+		sentences = append(sentences, "It stays blocked with the account of "+strings.Join(s.BlockedAccounts, ", ")+".")
+	}
+	if len(s.BlockedHosts) > 0 {
+		sentences = append(sentences, "It stays blocked while it leads to a blocked host: "+strings.Join(s.BlockedHosts, ", ")+".")
+	}
+	if s.CutOff {
+		sentences = append(sentences, "It is cut off, because its domain was removed.")
+	}
+	return sentences
 }
 
 type hostsView struct {
@@ -81,7 +96,15 @@ func (x *request) blockedHosts() error {
 }
 
 func (x *request) unblockHost() error {
-	return x.finish(x.svc.UnblockHost(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/hosts", "The host is unblocked.")
+	host, outcome := x.r.PathValue("host"), "The host is unblocked."
+	if err := x.svc.UnblockHost(x.ctx(), x.user, host); err != nil {
+		return err
+	}
+	still, err := x.svc.HostBlocked(x.ctx(), x.user, host)
+	if still {
+		outcome = "The host is off the list, but stays blocked with a domain above it."
+	}
+	return x.finish(err, adminRoot+"/hosts", outcome)
 }
 
 type allDomainsView struct {

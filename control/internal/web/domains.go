@@ -11,8 +11,9 @@ import (
 )
 
 type domainForm struct {
-	Host string
-	Form *page.Form
+	Host    string
+	Blocked bool
+	Form    *page.Form
 }
 
 type domainsView struct {
@@ -32,16 +33,17 @@ func (x *request) domains() error {
 	}
 	var view domainsView
 	for _, d := range domains {
-		form := page.NewForm(url.Values{"root_url": {d.RootURL}, "not_found_url": {d.NotFoundURL}})
+		stored := url.Values{"root_url": {d.RootURL}, "not_found_url": {d.NotFoundURL}}
+		form := editForm(stored)
 		if d.Host == posted {
-			form = x.submit(nil, func(f *fields) error {
+			form = x.submit(stored, func(f *fields) error {
 				in := service.DomainInput{RootURL: service.Set(f.text("root_url")), NotFoundURL: service.Set(f.text("not_found_url"))}
 				_, err := x.svc.EditDomain(x.ctx(), x.actor, d.Host, in)
 				return x.finish(err, x.root()+"/domains", "The domain is saved.")
 			})
 		}
 		form.ID = d.Host + "-"
-		view.Domains = append(view.Domains, domainForm{d.Host, form})
+		view.Domains = append(view.Domains, domainForm{d.Host, d.Block != nil, form})
 	}
 	return x.show("domains", "Domains", &view)
 }

@@ -17,8 +17,8 @@ type keysView struct {
 // shownKey is a key with what the page says about it. Maker is empty for the reader's own.
 type shownKey struct {
 	account.APIKey
-	Maker   string
-	Expired bool
+	Maker                  string
+	Expired, MakerDisabled bool
 }
 
 func (x *request) keys() (err error) {
@@ -53,15 +53,15 @@ func (x *request) shownKeys() ([]shownKey, error) {
 		return nil, err
 	}
 	members, err := x.svc.Members(x.ctx(), x.actor)
-	others := map[string]string{}
+	others := map[string]service.Member{}
 	for _, m := range members {
 		if m.User != x.user.User.ID {
-			others[m.User] = m.Email
+			others[m.User] = m
 		}
 	}
 	shown := make([]shownKey, len(keys))
 	for i, key := range keys {
-		shown[i] = shownKey{key, others[key.User], key.Expired(x.svc.Clock())}
+		shown[i] = shownKey{key, others[key.User].Email, key.Expired(x.svc.Clock()), others[key.User].Disabled}
 	}
 	return shown, err
 }

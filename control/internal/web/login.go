@@ -21,6 +21,8 @@ type credentialsView struct {
 	Next, Here string
 	SignupOpen bool
 	Ticket     service.Ticket
+	// Obstacle is why the ticket cannot be used now.
+	Obstacle string
 }
 
 func (credentialsView) PasswordHint() string {
@@ -123,6 +125,12 @@ func (x *request) useTicket() error {
 		login, err := x.svc.SignUp(x.ctx(), x.actor, service.Signup{Email: f.text("email"), Password: f.Get("password"), Ticket: token})
 		return x.enter(login, err, home)
 	})
+	if x.answered {
+		return nil
+	}
 	view.Ticket = ticket
+	if view.Obstacle, err = obstacle(x.svc.CheckAcceptance(x.ctx(), x.user, ticket.Ticket)); err != nil {
+		return err
+	}
 	return x.render("ticket", view)
 }

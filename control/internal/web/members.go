@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"slices"
 
 	"waypost/control/internal/service"
 	"waypost/shared/account"
@@ -19,6 +20,16 @@ type membersView struct {
 
 func (membersView) Roles() []account.Role {
 	return []account.Role{account.Viewer, account.Editor, account.Owner}
+}
+
+// CanStepDown reports whether a member may leave, be removed or take a lesser role.
+func (v membersView) CanStepDown(userID string) bool {
+	return service.CheckStepDown(v.Members, userID) == nil
+}
+
+// Deletable is false for a workspace that came with a member's account.
+func (v membersView) Deletable() bool {
+	return !slices.ContainsFunc(v.Members, func(m service.Member) bool { return m.Holder })
 }
 
 // revealTicket shows a one-time link.

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"fmt"
+	"net/url"
 	"strings"
 
 	"waypost/control/internal/service"
@@ -11,8 +13,14 @@ import (
 type usersView struct {
 	adminFrame
 	Me, Email string
-	Users     []account.User
+	Users     []shownUser
 	Secret    revealed
+}
+
+// shownUser is an account with the workspaces that a block of its content has left alone.
+type shownUser struct {
+	account.User
+	Left []service.LeftWorkspace
 }
 
 // users lists the accounts, or finds one. Its buttons make a link to sign up or, with a user's id, to reset a password.
@@ -36,8 +44,13 @@ func (x *request) users() error {
 		if view.Secret.Text != "" && user.ID == x.typed().text("reset") {
 			view.Secret.Title += " of " + user.Email
 		}
+		left, err := x.svc.WorkspacesLeft(x.ctx(), x.user, user)
+		if err != nil {
+			return err
+		}
+		view.Users = append(view.Users, shownUser{user, left})
 	}
-	view.adminFrame, view.Users = x.adminFrame(form, users.NextCursor), users.Items
+	view.adminFrame = x.adminFrame(form, users.NextCursor)
 	return x.show("admin-users", "Users", &view)
 }
 
@@ -58,11 +71,21 @@ func (x *request) changeUser() error {
 		"promote": {Admin: on}, "demote": {Admin: off},
 		"disable": {Disabled: on}, "enable": {Disabled: off},
 		"block": {Disabled: on, ContentBlocked: on}, "unblock": {Disabled: off, ContentBlocked: off},
+		"block-workspace": {ContentBlocked: on, BlockWorkspaces: []string{x.typed().text("workspace")}},
+		"lift-blocks":     {ContentBlocked: off, LiftDirectBlocks: true},
 	}[x.r.PathValue("change")]
 	if !known {
 		return fault.New(fault.NotFound, "There is no such page.")
 	}
 	x.allow(longTime)
 	user, err := x.svc.EditUser(x.ctx(), x.user, x.r.PathValue("id"), in)
-	return x.finish(err, adminRoot+"/users", "The account of "+user.Email+" is changed.")
+	target, outcome := adminRoot+"/users", "The account of "+user.Email+" is changed."
+	switch {
+	case in.ContentBlocked.Value && len(user.Left) > 0:
+		target += "?email=" + url.QueryEscape(user.Email)
+		outcome += " The shared workspaces below are not blocked with it."
+	case user.StillBlocked > 0:
+		outcome += fmt.Sprintf(" Links and polls that stay blocked for another cause: %d.", user.StillBlocked)
+	}
+	return x.finish(err, target, outcome)
 }

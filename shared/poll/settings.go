@@ -70,7 +70,8 @@ func (s *Settings) clean(options int) error {
 	case s.MaxChoices != 0 && (s.MaxChoices < s.MinChoices || s.MaxChoices > options):
 		return fault.Invalid("max_choices", "The most choices must be from %d to %d, the number of options.", s.MinChoices, options)
 	case s.AllowChange && s.OneVotePer == Unlimited:
-		return fault.Invalid("allow_change", "A vote can be changed only where voters are told apart. Allow one vote per browser, address or invite.")
+		return fault.Invalid("allow_change", "A vote can be changed only where voters are told apart. Allow one vote per browser, address or invite.").
+			OnPages("A vote can be changed only where voters are told apart. Untick this, or choose a limit under “One vote per”.")
 	}
 	return nil
 }
@@ -84,5 +85,5 @@ func oneOf[T ~string](field string, value *T, allowed ...T) error {
 	for i, name := range allowed {
 		names[i] = string(name)
 	}
-	return fault.Invalid(field, "%s cannot be %.40q. Use one of: %s.", field, string(*value), strings.Join(names, ", "))
+	return fault.Invalid(field, "%s cannot be %.40q. Use one of: %s.", field, string(*value), strings.Join(names, ", ")).OnPages("Choose one from the list.")
 }

@@ -86,8 +86,8 @@ func (a *API) bodyOfPoll(p service.Poll) pollBody {
 	}
 }
 
-func (a *API) answerPoll(p service.Poll, err error) (*reply[pollBody], error) {
-	return answer(a.bodyOfPoll(p), err)
+func (a *API) answerPoll(p service.Poll, err error) (*tagged[pollBody], error) {
+	return answerTagged(a.bodyOfPoll(p), p.Revision, err)
 }
 
 type pollInviteBody struct {

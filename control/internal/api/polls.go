@@ -20,7 +20,7 @@ func (a *API) pollRoutes() {
 			return answer(listOf(list, a.bodyOfPoll), err)
 		})
 	route(a, operation{route: "GET /api/v1/polls/{id}", id: "getPoll", tag: pollsTag, summary: "Read a poll"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+		func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
 			return a.answerPoll(a.svc.Poll(ctx, actor, in.ID))
 		})
 	route(a, operation{
@@ -29,22 +29,25 @@ func (a *API) pollRoutes() {
 			"a change of options, kind, min_choices, max_choices or one_vote_per is 409 conflict.",
 	}, a.editPoll)
 	route(a, operation{route: "DELETE /api/v1/polls/{id}", id: "deletePoll", tag: pollsTag, summary: "Delete a poll and its votes"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.DeletePoll(ctx, actor, in.ID)
+		func(ctx context.Context, actor service.Actor, in *struct {
+			ByID
+			Conditional
+		}) (*nothing, error) {
+			return nil, a.svc.DeletePollIf(ctx, actor, in.ID, in.IfMatch)
 		})
 	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+		func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
 			return a.answerPoll(a.svc.ClosePoll(ctx, actor, in.ID))
 		})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/reopen", id: "reopenPoll", tag: pollsTag, summary: "Let a closed poll take votes again",
 		about: "A deadline that has passed is removed, and the results gain reopened_at. An expired or blocked poll is 409 conflict.",
-	}, func(ctx context.Context, actor service.Actor, in *ByID) (*reply[pollBody], error) {
+	}, func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
 		return a.answerPoll(a.svc.ReopenPoll(ctx, actor, in.ID))
 	})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/claim", id: "claimPoll", tag: pollsTag, summary: "Move a poll made without an account into a workspace", inWorkspace: true,
-	}, func(ctx context.Context, actor service.Actor, in *requestOn[claimFields]) (*reply[pollBody], error) {
+	}, func(ctx context.Context, actor service.Actor, in *requestOn[claimFields]) (*tagged[pollBody], error) {
 		return a.answerPoll(a.svc.ClaimPoll(ctx, actor, in.ID, in.Body.ManageToken))
 	})
 	route(a, operation{
@@ -54,7 +57,7 @@ func (a *API) pollRoutes() {
 	a.votingRoutes()
 }
 
-func (a *API) createPoll(ctx context.Context, actor service.Actor, in *request[pollFields]) (*reply[pollBody], error) {
+func (a *API) createPoll(ctx context.Context, actor service.Actor, in *request[pollFields]) (*tagged[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
@@ -62,11 +65,12 @@ func (a *API) createPoll(ctx context.Context, actor service.Actor, in *request[p
 	return a.answerPoll(a.svc.CreatePoll(ctx, actor, input))
 }
 
-func (a *API) editPoll(ctx context.Context, actor service.Actor, in *requestOn[pollFields]) (*reply[pollBody], error) {
+func (a *API) editPoll(ctx context.Context, actor service.Actor, in *editOn[pollFields]) (*tagged[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
 	}
+	input.IfMatch = in.IfMatch
 	return a.answerPoll(a.svc.EditPoll(ctx, actor, in.ID, input))
 }
 

@@ -23,13 +23,17 @@ func (s *Service) CreatePollInvites(ctx context.Context, actor Actor, id string,
 	p, err := s.changePoll(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
 		switch {
 		case count < 1 || count > poll.MaxInvitesAtOnce:
-			return fault.Invalid("count", "Ask for 1 to %d invites at a time.", poll.MaxInvitesAtOnce)
+			return fault.Invalid("count", "Ask for 1 to %d invites at a time.", poll.MaxInvitesAtOnce).
+				OnPages("Make 1 to %d invitations at a time.", poll.MaxInvitesAtOnce)
 		case p.OneVotePer != poll.PerInvite:
-			return fault.New(fault.Conflict, "This poll does not use invites. Set one_vote_per to invite first.")
+			return fault.New(fault.Conflict, "This poll does not use invites. Set one_vote_per to invite first.").
+				OnPages("This poll does not use invitations.")
 		case p.Closed(s.now()):
-			return fault.New(fault.PollClosed, "This poll is closed, so an invite would be of no use.")
+			return fault.New(fault.PollClosed, "This poll is closed, so an invite would be of no use.").
+				OnPages("This poll is closed, so an invitation would be of no use.")
 		case p.Invites+count > poll.MaxInvites:
-			return fault.Invalid("count", "A poll has at most %d invites, and this one has %d.", poll.MaxInvites, p.Invites)
+			return fault.Invalid("count", "A poll has at most %d invites, and this one has %d.", poll.MaxInvites, p.Invites).
+				OnPages("A poll has at most %d invitations, and this one has %d.", poll.MaxInvites, p.Invites)
 		}
 		p.Invites += count
 		return nil

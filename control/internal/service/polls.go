@@ -24,6 +24,9 @@ type PollInput struct {
 	ShowResults Field[poll.Visibility]
 	ClosesAt    Field[time.Time]
 	Expiry      Expiry
+
+	// IfMatch is the condition of an edit.
+	IfMatch IfMatch
 }
 
 func ownerOfPoll(p *poll.Poll) owner { return owner{p.Workspace, p.ManageHash} }
@@ -106,6 +109,9 @@ func (s *Service) pollFor(ctx context.Context, actor Actor, id string, role acco
 // EditPoll changes the fields that are set. Those that give ballots their meaning are frozen by the first vote.
 func (s *Service) EditPoll(ctx context.Context, actor Actor, id string, in PollInput) (Poll, error) {
 	p, err := s.changePoll(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) (err error) {
+		if err := in.IfMatch.check(p.Revision, "poll"); err != nil {
+			return err
+		}
 		*p, err = s.applyPollInput(*p, in)
 		return err
 	})
@@ -221,9 +227,17 @@ func (s *Service) holdVotes(ctx context.Context, was, next *poll.Poll) error {
 
 // DeletePoll deletes a poll with its votes and invites.
 func (s *Service) DeletePoll(ctx context.Context, actor Actor, id string) error {
+	return s.DeletePollIf(ctx, actor, id, "")
+}
+
+// DeletePollIf deletes a poll whose revision meets the condition.
+func (s *Service) DeletePollIf(ctx context.Context, actor Actor, id string, condition IfMatch) error {
 	return untilFresh(ctx, func() error {
 		p, err := s.pollFor(ctx, actor, id, account.Editor)
 		if err != nil {
+			return err
+		}
+		if err := condition.check(p.Revision, "poll"); err != nil {
 			return err
 		}
 		return s.deletePoll(ctx, p)

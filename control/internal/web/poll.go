@@ -47,7 +47,7 @@ func (x *request) pollView() (*pollView, error) {
 	}
 	zone := x.zone()
 	view := &pollView{Poll: shownPoll{p}, Self: x.self("polls"), Results: pollview.New(results), InviteForm: page.NewForm(nil)}
-	view.Form = page.NewForm(url.Values{
+	view.Form = editForm(url.Values{
 		"title": {p.Title}, "options": {strings.Join(p.Options, "\n")}, "show_results": {string(p.ShowResults)},
 		"tz": {zone.String()}, "closes_at": {showMoment(p.ClosesAt, zone)}, "expires_at": {showMoment(p.ExpiresAt, zone)},
 	})
@@ -65,6 +65,7 @@ func (x *request) editPoll() error {
 		if f.err != nil {
 			return f.err
 		}
+		in.IfMatch = service.IfMatch(service.ETag(view.Poll.Revision)) // the form is merged with this revision
 		saved, err := x.svc.EditPoll(x.ctx(), x.actor, view.Poll.ID, in)
 		return x.finish(err, view.Self, savedMessage(view.Poll.Status, saved.Status))
 	})

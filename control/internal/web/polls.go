@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"waypost/control/internal/service"
+	"waypost/shared/account"
+	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
 
@@ -64,6 +66,9 @@ func (x *request) newPoll() error {
 }
 
 func (x *request) pollForm(around frame) error {
+	if x.actor.LoggedIn() && !x.actor.Can(account.Editor) {
+		return fault.New(fault.Forbidden, "You are a viewer in this workspace, so you cannot create a poll here. Ask an owner to make you an editor.")
+	}
 	form := x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
 		in := f.pollInput(&poll.Poll{})
 		in.Kind = service.Set(poll.Kind(f.text("kind")))

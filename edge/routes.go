@@ -70,6 +70,9 @@ func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) front.Route {
 	p, which := r.pollAt(ctx, path, r.sites)
 	if p == nil {
 		if p = r.redirects.Serve(ctx); p == nil {
+			if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
+				r.pollPages.Missing(ctx)
+			}
 			return front.Redirect
 		}
 	}

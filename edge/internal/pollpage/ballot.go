@@ -3,7 +3,7 @@ package pollpage
 import (
 	"cmp"
 	"crypto/rand"
-	"fmt"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -23,10 +23,10 @@ type ballotView struct {
 	Options []ballotOption
 	// Shape ties the form to the options that it shows, and Nonce lets it be sent twice and counted once.
 	Shape, Nonce string
-	// Voted says that this voter has a ballot, which Options show. Locked says that the form takes no vote.
-	Voted, Locked, NeedsInvite bool
-	SeesResults                bool
-	Problem                    string
+	// Invite goes into the form and not into its Action, so that it is in no address after the vote.
+	Invite, Action string
+	SeesResults    bool
+	Problem        string
 }
 
 type ballotOption struct {
@@ -34,6 +34,17 @@ type ballotOption struct {
 	Text  string
 	// Place is the option's place on the ballot, from 1, or 0 if it is not on it.
 	Place int
+}
+
+// Counted tells of the vote that stands for this visitor, and calls it theirs only if it is.
+func (v ballotView) Counted() string {
+	switch {
+	case v.Standing.Voted || v.Poll.OneVotePer == poll.PerBrowser:
+		return "You have voted."
+	case v.Poll.OneVotePer == poll.PerIP:
+		return "A vote from your network is counted."
+	}
+	return "A vote with this invitation is counted."
 }
 
 // Places lists the places that an option can be given.
@@ -45,107 +56,119 @@ func (v ballotView) Places() []int {
 	return places
 }
 
-func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, places map[int]int) ballotView {
-	v := ballotView{frame: h.frame(ctx, p, which, carried(ctx)), Shape: p.Gate().Shape, Nonce: rand.Text()}
-	v.NeedsInvite = p.OneVotePer == poll.PerInvite && len(ctx.QueryArgs().Peek("invite")) == 0
-	v.Locked, v.SeesResults = v.Closed || v.NeedsInvite, voting.Anyone.Check(p, ctx.Time()) == nil
+// ballotView shows the places that a refused form chose or, if they are nil, the visitor's own ballot.
+func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string, places map[int]int) ballotView {
+	v := ballotView{frame: h.frame(ctx, p, which, invite), Shape: p.Gate().Shape, Nonce: rand.Text(), Invite: invite}
+	v.Action = path(p.ID, which, with(url.Values{}, voting.PassParameter, v.Standing.Pass))
+	sight := voting.Anyone
+	if v.Standing.Taken || v.Standing.Voted {
+		sight = voting.Voter
+	}
+	v.SeesResults = sight.Check(p, ctx.Time()) == nil
+	v.Follow.State, v.Follow.Ballot = stateOf(p, v.Closed, false), true
 	for i, text := range p.Options {
-		v.Options = append(v.Options, ballotOption{Index: i, Text: text, Place: places[i]})
+		option := ballotOption{Index: i, Text: text, Place: places[i]}
+		if places == nil {
+			option.Place = slices.Index(v.Standing.Ballot, i) + 1
+		}
+		v.Options = append(v.Options, option)
 	}
-	v.Scripts = []string{"choose.js"}
-	if p.Kind == poll.Ranked {
-		v.Scripts = []string{"rank.js"}
-		slices.SortStableFunc(v.Options, func(a, b ballotOption) int {
-			return cmp.Compare(cmp.Or(a.Place, poll.MaxOptions), cmp.Or(b.Place, poll.MaxOptions))
-		})
+	if p.Kind != poll.Ranked {
+		v.Scripts = append(v.Scripts, "choose.js")
+		return v
 	}
+	v.Scripts = append(v.Scripts, "rank.js")
+	slices.SortStableFunc(v.Options, func(a, b ballotOption) int {
+		return cmp.Compare(cmp.Or(a.Place, poll.MaxOptions), cmp.Or(b.Place, poll.MaxOptions))
+	})
 	return v
-}
-
-func (v *ballotView) markVoted(ctx *fasthttp.RequestCtx) {
-	v.Voted, v.Locked = true, v.Locked || !v.Poll.AllowChange
-	v.SeesResults = voting.Voter.Check(v.Poll, ctx.Time()) == nil
 }
 
 func (h *Handler) showBallot(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
 	if err := p.CheckPublic(ctx.Time()); err != nil {
 		return err
 	}
-	// While the live store is away the ballot is shown empty. The vote is checked when it comes.
-	cast, _ := h.booth.BallotOf(ctx, p, string(ctx.QueryArgs().Peek("invite")))
-	places := map[int]int{}
-	for i, option := range cast {
-		places[option] = i + 1
-	}
-	v := h.ballotView(ctx, p, which, places)
-	if cast != nil {
-		v.markVoted(ctx)
-	}
+	v := h.ballotView(ctx, p, which, inviteOf(ctx), nil)
 	h.booth.Greet(ctx, p)
 	h.replies.Page(ctx, fasthttp.StatusOK, page.Embeddable, "ballot", v)
 	return nil
 }
 
-// vote takes the form, and leads on to the results or shows the form again with what was chosen.
-func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
+func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
 	body, err := front.Body(ctx, nil, voting.MaxBody)
 	if err != nil {
-		return err
-	}
-	if err := p.CheckPublic(ctx.Time()); err != nil {
-		return err
+		return nil, err
 	}
 	form, err := url.ParseQuery(string(body))
 	if err != nil {
-		return fault.New(fault.InvalidRequest, "The form cannot be read. Open the poll again.")
+		return nil, fault.New(fault.InvalidRequest, "The form cannot be read. Open the poll again.")
 	}
-	places, err := h.cast(ctx, p, form)
-	if err == nil {
-		query := with(carried(ctx), "voted", "1")
-		if len(ctx.Request.Header.Peek(fasthttp.HeaderCookie)) == 0 { // so none that is set now may come back
-			query = with(query, "receipt", h.booth.Receipt(p))
+	return form, nil
+}
+
+// vote takes the form, and leads on to the results or shows the form again with what was chosen.
+func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
+	form, err := readForm(ctx)
+	if err := cmp.Or(err, p.CheckPublic(ctx.Time())); err != nil {
+		return err
+	}
+	vote := voting.Form{Nonce: form.Get("nonce"), Invite: cmp.Or(form.Get("invite"), inviteOf(ctx))}
+	var places map[int]int
+	switch {
+	case voting.CrossSite(ctx):
+		err = fault.New(fault.Forbidden, "Another site sent it. You can vote here.")
+	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
+		err = fault.New(fault.Conflict, "The options changed after you opened this poll. Choose again.")
+	default:
+		if vote.Ballot, places, err = readBallot(p, form); err == nil {
+			err = h.cast(ctx, p, which, vote)
 		}
-		ctx.Response.Header.Set(fasthttp.HeaderLocation, h.frame(ctx, p, which, query).ResultsPath)
-		ctx.SetStatusCode(fasthttp.StatusSeeOther)
-		return nil
 	}
-	h.replies.Error(ctx, err) // for its log line and its Retry-After; the page takes the place of its body
-	refusal, v := fault.From(err), h.ballotView(ctx, p, which, places)
-	v.Problem, v.Nonce = refusal.Message, cmp.Or(form.Get("nonce"), v.Nonce)
-	if refusal.Code == fault.AlreadyVoted {
-		v = h.ballotView(ctx, p, which, nil)
-		v.markVoted(ctx)
+	if err != nil {
+		h.showRefusal(ctx, p, which, vote, places, err)
 	}
-	h.replies.Page(ctx, refusal.Code.Status(), page.Embeddable, "ballot", v)
 	return nil
 }
 
-// cast also returns the places of the options that the form chose, as far as they can be shown again.
-func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, form url.Values) (places map[int]int, err error) {
-	switch {
-	case voting.CrossSite(ctx):
-		return nil, fault.New(fault.Forbidden, "Another site sent this vote, so it was not counted. You can vote here.")
-	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
-		return nil, fault.New(fault.Conflict, "The options changed after you opened this poll. Choose again.")
-	}
-	ballot, places, err := readBallot(p, form)
+func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form) error {
+	pass, err := h.booth.CastForm(ctx, p, vote)
 	if err != nil {
-		return places, err
+		return err
 	}
-	vote := voting.Vote{Ballot: ballot, Invite: string(ctx.QueryArgs().Peek("invite"))}
-	var earlier poll.Ballot
-	if p.AllowChange {
-		if earlier, err = h.booth.BallotOf(ctx, p, vote.Invite); err != nil {
-			return places, err
-		}
+	query := url.Values{"voted": {"1"}}
+	if pass != "" {
+		query = with(with(query, voting.PassParameter, pass), "receipt", h.booth.Receipt(p))
 	}
-	// A change replaces, so it is safe to send twice. With a key, changing back would pass for a repeat.
-	if nonce := form.Get("nonce"); nonce != "" && (earlier == nil || slices.Equal(earlier, ballot)) {
-		// Going back and choosing something else is another vote, not a repeat.
-		vote.Key = fmt.Sprint(nonce, ballot)
+	ctx.Response.Header.Set(fasthttp.HeaderLocation, resultsPath(p, which, query))
+	ctx.SetStatusCode(fasthttp.StatusSeeOther)
+	return nil
+}
+
+func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form, places map[int]int, err error) {
+	h.replies.Error(ctx, err) // for its log line and its Retry-After; the page takes the place of its body
+	refusal := fault.From(err)
+	if refusal.Code == fault.AlreadyVoted || refusal.Code == fault.PollClosed {
+		places = nil // ticks on a locked form would pass for the ballot that is counted
 	}
-	_, err = h.booth.Cast(ctx, p, vote)
-	return places, err
+	v := h.ballotView(ctx, p, which, vote.Invite, places)
+	v.Nonce, v.Follow.Page = cmp.Or(vote.Nonce, v.Nonce), v.BallotPath
+	if errors.Is(err, voting.ErrClosed) { // the live store may know it before this edge does
+		v.Closed, v.Follow.State = true, stateOf(p, true, false)
+	}
+	v.Problem = notCounted(refusal, v.Counted())
+	h.replies.Page(ctx, refusal.Code.Status(), page.Embeddable, "ballot", v)
+}
+
+// notCounted says in a voter's words what became of a refused vote. earlier tells of the vote that stands.
+func notCounted(refusal *fault.Error, earlier string) string {
+	const verdict = "This vote was not counted. "
+	switch {
+	case refusal.Code == fault.AlreadyVoted:
+		return verdict + earlier
+	case refusal.Cause != nil:
+		return "This vote may not have been counted, because of a fault on our side. Send it again: it will count only once."
+	}
+	return verdict + cmp.Or(refusal.PageMessage, refusal.Message)
 }
 
 // readBallot reads the fields "option" of a choice, or the fields "place-N" of a ranking, whose places may have gaps.

@@ -68,15 +68,15 @@ func (h *Handler) Asset(ctx *fasthttp.RequestCtx) bool { return h.replies.Asset(
 // Serve answers a request for one of a poll's pages.
 func (h *Handler) Serve(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) {
 	var err error
-	switch hasBallot := which == Ballot || which == embedded; {
-	case ctx.IsPost() && hasBallot:
+	switch {
+	case ctx.IsPost() && which.hasBallot():
 		err = h.vote(ctx, p, which)
 	case ctx.IsPost():
 		ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD")
 		err = fault.New(fault.WrongMethod, "Open this page with GET.")
 	case which == embedded && ctx.QueryArgs().Has("results"), which == tally, which == present:
 		err = h.showResults(ctx, p, which)
-	case hasBallot:
+	case which.hasBallot():
 		err = h.showBallot(ctx, p, which)
 	case which == download:
 		err = h.download(ctx, p)
@@ -84,55 +84,74 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) {
 		err = h.stream(ctx, p)
 	}
 	if err != nil {
-		h.refuse(ctx, which, err)
+		h.refuse(ctx, p.ID, which, err)
 	}
-}
-
-func (h *Handler) refuse(ctx *fasthttp.RequestCtx, which Page, err error) {
-	f := fault.From(err)
-	if !reply.WantsPage(ctx) || (f.Code != fault.PollNotFound && f.Code != fault.Gone) {
-		h.replies.Error(ctx, err)
-		return
-	}
-	notice := page.NewNotice(f.Code.Status(), "This poll has ended", f.Message)
-	if which == embedded {
-		notice.Layout = page.Bare
-	}
-	h.replies.Page(ctx, notice.Status, page.Embeddable, page.NoticePage, notice)
 }
 
 // frame is what all of a poll's pages know.
 type frame struct {
 	page.Meta
+	Follow           follow
 	Poll             *poll.Poll
+	Standing         voting.Standing
 	Closed, Embedded bool
-	// The links keep the invite and the receipt, for a browser that keeps no cookies.
-	BallotPath, ResultsPath, CSVPath, LivePath string
+	// The links keep an unspent invite, and what stands in for the cookies of a browser that keeps none.
+	BallotPath, ResultsPath, CSVPath string
 }
 
-func (h *Handler) frame(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, carried url.Values) frame {
+// Open reports whether the poll takes votes.
+func (f frame) Open() bool { return !f.Closed && !f.Poll.Blocked }
+
+// MayVote reports whether a vote from this visitor would count.
+func (f frame) MayVote() bool {
+	s := f.Standing
+	return f.Open() && s.Invited && (!s.Taken || (f.Poll.AllowChange && s.Known))
+}
+
+func (h *Handler) frame(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string) frame {
+	// While the live store is unavailable the visitor passes for a new one. A vote is checked when it comes.
+	standing, _ := h.booth.StandingOf(ctx, p, invite)
+	carried := with(with(url.Values{}, "receipt", string(ctx.QueryArgs().Peek("receipt"))), voting.PassParameter, standing.Pass)
+	if !standing.Taken {
+		carried = with(carried, "invite", invite)
+	} else if invite != "" && !standing.Voted {
+		carried = with(carried, "receipt", h.booth.Receipt(p))
+	}
 	f := frame{
-		Meta: page.Meta{Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(p), Menu: []page.Action{{Label: "New poll", URL: "/create"}}},
-		Poll: p, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
-		BallotPath: path(p, Ballot, carried), ResultsPath: path(p, tally, carried), CSVPath: path(p, download, carried), LivePath: path(p, live, carried),
+		Meta: page.Meta{
+			Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(p), Layout: which.layout(),
+			Menu: []page.Action{{Label: "New poll", URL: "/create"}}, Scripts: []string{"live.js"},
+		},
+		Follow: follow{Path: path(p.ID, live, carried)},
+		Poll:   p, Standing: standing, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
+		BallotPath: path(p.ID, Ballot, carried), ResultsPath: resultsPath(p, which, carried), CSVPath: path(p.ID, download, carried),
 	}
 	if f.Embedded {
-		f.BallotPath, f.ResultsPath = path(p, embedded, carried), path(p, embedded, with(carried, "results", "1"))
+		f.BallotPath = path(p.ID, embedded, carried)
 	}
-	if f.Embedded || which == present {
-		f.Layout = page.Bare
+	if which == present {
+		f.Follow.Path = path(p.ID, live, with(carried, "projected", "1"))
 	}
 	return f
 }
 
-// carried returns the parameters that a page passes on to the next.
-func carried(ctx *fasthttp.RequestCtx) url.Values {
-	values := url.Values{}
-	for _, name := range [...]string{"invite", "receipt"} {
-		values = with(values, name, string(ctx.QueryArgs().Peek(name)))
+func (p Page) hasBallot() bool { return p == Ballot || p == embedded }
+
+func (p Page) layout() page.Layout {
+	if p == embedded || p == present {
+		return page.Bare
 	}
-	return values
+	return page.Public
 }
+
+func resultsPath(p *poll.Poll, from Page, query url.Values) string {
+	if from == embedded {
+		return path(p.ID, embedded, with(query, "results", "1"))
+	}
+	return path(p.ID, tally, query)
+}
+
+func inviteOf(ctx *fasthttp.RequestCtx) string { return string(ctx.QueryArgs().Peek("invite")) }
 
 // with returns a copy of values that also has the value, unless that is empty.
 func with(values url.Values, name, value string) url.Values {
@@ -143,8 +162,8 @@ func with(values url.Values, name, value string) url.Values {
 	return more
 }
 
-func path(p *poll.Poll, which Page, query url.Values) string {
-	return (&url.URL{Path: "/" + p.ID + string(which), RawQuery: query.Encode()}).String()
+func path(id string, which Page, query url.Values) string {
+	return (&url.URL{Path: "/" + id + string(which), RawQuery: query.Encode()}).String()
 }
 
 // describe is the text of a chat app's preview.

@@ -1,12 +1,10 @@
 package pollpage
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/results"
 	"waypost/edge/internal/voting"
 	"waypost/shared/fault"
 	"waypost/shared/page"
@@ -20,7 +18,7 @@ type resultsView struct {
 	// Results is nil while they are hidden, and Hidden then says why.
 	Results *pollview.Results
 	Hidden  string
-	// Private says that the viewer sees them only as the owner.
+	// Voted confirms a vote, and Private says that the viewer sees the results only as the owner.
 	Voted, Private bool
 	QR             qr.Code
 }
@@ -45,12 +43,12 @@ func (h *Handler) sight(ctx *fasthttp.RequestCtx, p *poll.Poll, projected bool) 
 }
 
 func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
-	v, status := resultsView{frame: h.frame(ctx, p, which, carried(ctx)), Voted: ctx.QueryArgs().Has("voted")}, fasthttp.StatusOK
-	v.Scripts = []string{"live.js"}
+	v, status, afterVote := resultsView{frame: h.frame(ctx, p, which, inviteOf(ctx))}, fasthttp.StatusOK, ctx.QueryArgs().Has("voted")
+	v.Voted = afterVote && v.Standing.Voted
 	sight, err := h.sight(ctx, p, which == present)
 	switch {
 	case fault.Is(err, fault.ResultsHidden):
-		if v.Hidden = fault.From(err).Message; !v.Voted { // after a vote, this page is its confirmation
+		if v.Hidden = fault.From(err).Message; !afterVote { // after a vote, this page is its confirmation
 			status = fasthttp.StatusForbidden
 		}
 	case err != nil:
@@ -61,13 +59,15 @@ func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 			return err
 		}
 		v.Results, v.Private = new(pollview.New(state.Results)), sight == voting.Owner
+		v.Poll, v.Closed = state.Poll, state.Results.Poll.Closed
 	}
+	v.Follow.State = stateOf(v.Poll, v.Closed, v.Results != nil)
 	if v.QR, err = qr.New(v.URL); err != nil {
 		return err
 	}
 	name := "results"
 	if which == present {
-		name, v.LivePath = "present", path(p, live, with(carried(ctx), "projected", "1"))
+		name, v.Scripts = "present", append(v.Scripts, "present.js")
 	}
 	h.replies.Page(ctx, status, page.Embeddable, name, v)
 	return nil
@@ -86,20 +86,4 @@ func (h *Handler) download(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "private, no-store")
 	ctx.Response.Header.Set(fasthttp.HeaderXContentTypeOptions, "nosniff")
 	return pollview.CSV(ctx, state.Results)
-}
-
-// stream sends the block "live" anew for each state, so the charts are drawn by one template, with JavaScript or without.
-func (h *Handler) stream(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
-	sight, err := h.sight(ctx, p, ctx.QueryArgs().Has("projected"))
-	if err != nil {
-		return err
-	}
-	return h.board.Stream(ctx, p, h.booth.StillSees(ctx, sight), results.AsHTML(func(state *results.State) []byte {
-		var part bytes.Buffer
-		v := resultsView{frame: frame{Poll: state.Poll, Closed: state.Results.Poll.Closed}, Results: new(pollview.New(state.Results))}
-		if err := h.replies.Pages.RenderPart(&part, "results", "live", v); err != nil {
-			h.env.Log.Error("a page failed", "error", err)
-		}
-		return part.Bytes()
-	}))
 }

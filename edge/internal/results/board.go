@@ -35,8 +35,8 @@ type State struct {
 
 	stamp  poll.Stamp
 	events [formats]struct {
-		once sync.Once
-		text []byte
+		once       sync.Once
+		data, text []byte
 	}
 }
 

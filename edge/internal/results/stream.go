@@ -46,10 +46,17 @@ func AsJSON() Format {
 // AsHTML streams what render makes of each state.
 func AsHTML(render func(*State) []byte) Format { return Format{1, "", render} }
 
+// Data returns the data of a state's event. It is shared, so nobody may change it.
+func (f Format) Data(s *State) []byte {
+	f.event(s)
+	return s.events[f.slot].data
+}
+
 func (f Format) event(s *State) []byte {
 	event := &s.events[f.slot]
 	event.once.Do(func() {
-		for line := range bytes.Lines(f.render(s)) {
+		event.data = f.render(s)
+		for line := range bytes.Lines(event.data) {
 			event.text = append(append(append(event.text, "data: "...), bytes.TrimRight(line, "\r\n")...), '\n')
 		}
 		event.text = append(event.text, '\n')

@@ -25,11 +25,14 @@ const (
 	storeDeadline = 3 * time.Second
 )
 
+// ErrClosed refuses a vote that came after the close.
+var ErrClosed = fault.New(fault.PollClosed, "This poll is closed, and takes no more votes.")
+
 var (
-	errClosed    = fault.New(fault.PollClosed, "This poll is closed, and takes no more votes.")
 	errVoted     = fault.New(fault.AlreadyVoted, "You have already voted in this poll.")
-	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite")
-	errChanging  = &fault.Error{Code: fault.Unavailable, Message: "This poll's options are being edited. Look at them again, then vote.", RetryAfter: time.Second}
+	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite").
+			OnPages("This poll is by invitation. Open the whole link that you were sent.")
+	errChanging = &fault.Error{Code: fault.Unavailable, Message: "This poll's options are being edited. Look at them again, then vote.", RetryAfter: time.Second}
 )
 
 // Booth is safe for concurrent use.
@@ -42,6 +45,8 @@ type Booth struct {
 	batches *batcher
 	limits  *limiter // nil when rate limits are off
 	metrics *metrics
+	// origin is the base URL.
+	origin string
 }
 
 // New returns a booth.
@@ -51,7 +56,7 @@ func New(stores store.Stores, origins *origin.Resolver, control *forward.Proxy, 
 		return nil, err
 	}
 	b := &Booth{stores: stores, box: ballotbox.New(stores), origins: origins, control: control, keys: keys, metrics: newMetrics(env.Metrics)}
-	b.batches = newBatcher(stores.Tallies, b.metrics)
+	b.batches, b.origin = newBatcher(stores.Tallies, b.metrics), env.BaseURL.String()
 	if env.RateLimits {
 		b.limits, err = newLimiter()
 	}
@@ -64,17 +69,33 @@ type Vote struct {
 	// Key is the same each time that this vote is sent, or empty.
 	Key    string
 	Invite string
+
+	// voter is set where the ballot page has already told who votes, and proven where a pass spares them the invite.
+	voter  string
+	proven bool
 }
 
 // Cast counts a vote on a poll that is open to the public, and sets the voter's cookies.
 // It returns how many options were counted: for a repeated key, those of the first time.
 func (b *Booth) Cast(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (options int, err error) {
+	counted, err := b.count(ctx, p, v)
+	switch {
+	case err != nil:
+		return 0, err
+	case counted.Outcome == store.Repeated:
+		return counted.FirstLen, nil
+	}
+	return len(v.Ballot), nil
+}
+
+// count returns the vote as the store has decided it.
+func (b *Booth) count(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (store.Vote, error) {
 	t := b.batches.ticket(p)
 	defer b.batches.release(t)
-	err = b.cast(ctx, t, v)
+	err := b.cast(ctx, t, v)
 	b.metrics.count(t.vote.Outcome, err)
 	if err != nil {
-		return 0, err
+		return store.Vote{}, err
 	}
 	if t.vote.Unseen {
 		b.keys.setVoterCookie(ctx, &t.scratch)
@@ -82,10 +103,7 @@ func (b *Booth) Cast(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (options in
 	if p.ShowResults == poll.AfterVote {
 		b.keys.setReceiptCookie(ctx, p.ID)
 	}
-	if t.vote.Outcome == store.Repeated {
-		return t.vote.FirstLen, nil
-	}
-	return len(v.Ballot), nil
+	return t.vote, nil
 }
 
 func (b *Booth) cast(ctx *fasthttp.RequestCtx, t *ticket, v Vote) (err error) {
@@ -98,19 +116,24 @@ func (b *Booth) cast(ctx *fasthttp.RequestCtx, t *ticket, v Vote) (err error) {
 			return err
 		}
 	}
-	t.vote = store.Vote{Marks: p.Marks(v.Ballot), Voter: b.voter(ctx, p, v.Invite, &t.scratch), Key: shortKey(v.Key)}
+	if v.voter == "" {
+		v.voter = b.voter(ctx, p, v.Invite, &t.scratch)
+	}
+	t.vote = store.Vote{Marks: p.Marks(v.Ballot), Voter: v.voter, Key: shortKey(v.Key)}
 	if p.OneVotePer == poll.PerBrowser && t.vote.Voter == "" {
 		t.vote.Voter, t.vote.Unseen = b.keys.newBrowser(p.ID, &t.scratch), true
 	}
-	if t.vote.Barred, err = b.uninvited(p, v.Invite); err != nil {
-		return err
+	if !v.proven {
+		if t.vote.Barred, err = b.uninvited(p, v.Invite); err != nil {
+			return err
+		}
 	}
 	if err := b.submit(t); err != nil {
 		return err
 	}
 	switch t.vote.Outcome {
 	case store.Closed:
-		return errClosed
+		return ErrClosed
 	case store.Changing:
 		return errChanging
 	case store.Barred:
@@ -157,9 +180,8 @@ func (b *Booth) uninvited(p *poll.Poll, token string) (bool, error) {
 	return !set.Has(token), err
 }
 
-// BallotOf returns what the sender of the request has voted, or nil. It changes no count and spends no invite.
-func (b *Booth) BallotOf(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) (poll.Ballot, error) {
-	voter := b.voter(ctx, p, invite, new(scratch))
+// ballotOf returns what the voter has voted, or nil.
+func (b *Booth) ballotOf(p *poll.Poll, voter string) (poll.Ballot, error) {
 	if voter == "" {
 		return nil, nil
 	}
@@ -175,9 +197,9 @@ func (b *Booth) BallotOf(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) 
 }
 
 // Greet gives a browser its cookie before it votes, so that two clicks at once are one voter,
-// and so that its vote shows whether it could keep a receipt.
+// and so that its vote shows whether it keeps cookies.
 func (b *Booth) Greet(ctx *fasthttp.RequestCtx, p *poll.Poll) {
-	if s := new(scratch); (p.OneVotePer == poll.PerBrowser || p.ShowResults == poll.AfterVote) && b.keys.browser(ctx, p.ID, s) == "" {
+	if s := new(scratch); b.keys.browser(ctx, p.ID, s) == "" {
 		b.keys.newBrowser(p.ID, s)
 		b.keys.setVoterCookie(ctx, s)
 	}

@@ -46,9 +46,9 @@ type scratch struct {
 func newKeys(from secret.Key, https bool) (*keys, error) {
 	cookies, cookiesErr := aes.NewCipher(from.Derive("voter cookies"))
 	names, namesErr := aes.NewCipher(from.Derive("voter names"))
-	k := &keys{cookies: cookies, names: names, hashes: from.Derive("voter hashes"), attributes: "; Path=/; HttpOnly; SameSite=Lax"}
+	k := &keys{cookies: cookies, names: names, hashes: from.Derive("voter hashes"), attributes: "; HttpOnly; SameSite=Lax"}
 	if https { // only then can a ballot in another site's frame have a cookie
-		k.attributes = "; Path=/; HttpOnly; Secure; SameSite=None; Partitioned"
+		k.attributes = "; HttpOnly; Secure; SameSite=None; Partitioned"
 	}
 	return k, errors.Join(cookiesErr, namesErr)
 }
@@ -93,7 +93,7 @@ func (k *keys) name(pollID string, s *scratch) string {
 
 func (k *keys) setVoterCookie(ctx *fasthttp.RequestCtx, s *scratch) {
 	line := base64.RawURLEncoding.AppendEncode(append(s.text[:0], voterCookie+"="...), s.cookie[:])
-	line = append(append(line, "; Max-Age=31536000"...), k.attributes...)
+	line = append(append(line, "; Max-Age=31536000; Path=/"...), k.attributes...)
 	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderSetCookie), line)
 }
 
@@ -104,7 +104,7 @@ func (k *keys) address(pollID string, addr netip.Addr) string {
 func (k *keys) receipt(pollID string) string { return k.hash("receipt " + pollID) }
 
 func (k *keys) setReceiptCookie(ctx *fasthttp.RequestCtx, pollID string) {
-	ctx.Response.Header.Add(fasthttp.HeaderSetCookie, receiptCookie+pollID+"="+k.receipt(pollID)+"; Max-Age=2592000"+k.attributes)
+	ctx.Response.Header.Add(fasthttp.HeaderSetCookie, receiptCookie+pollID+"="+k.receipt(pollID)+"; Max-Age=2592000; Path=/"+k.attributes)
 }
 
 func (k *keys) hasReceipt(ctx *fasthttp.RequestCtx, pollID string) bool {

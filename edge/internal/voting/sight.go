@@ -52,7 +52,7 @@ func (b *Booth) Sight(ctx *fasthttp.RequestCtx, p *poll.Poll) (Sight, error) {
 		if b.keys.hasReceipt(ctx, p.ID) {
 			return Voter, nil
 		}
-		if ballot, err := b.BallotOf(ctx, p, string(ctx.QueryArgs().Peek("invite"))); err != nil || ballot != nil {
+		if s, err := b.StandingOf(ctx, p, string(ctx.QueryArgs().Peek("invite"))); err != nil || s.Taken || s.Voted {
 			return Voter, err
 		}
 	}

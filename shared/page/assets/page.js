@@ -26,7 +26,12 @@ document.addEventListener("click", async (event) => {
 });
 
 const styles = { date: { dateStyle: "medium" }, time: { dateStyle: "medium", timeStyle: "short" } };
-for (const time of document.querySelectorAll("time[data-local]")) {
-  time.title = time.textContent;
-  time.textContent = new Date(time.dateTime).toLocaleString(undefined, styles[time.dataset.local]);
+function localize(root) {
+  for (const time of root.querySelectorAll("time[data-local]")) {
+    time.title = time.textContent;
+    time.textContent = new Date(time.dateTime).toLocaleString(undefined, styles[time.dataset.local]);
+  }
 }
+localize(document);
+// A script sends this event with the HTML that it is about to show.
+document.addEventListener("localize", ({ detail }) => localize(detail));

@@ -2,6 +2,8 @@
 
 const list = document.querySelector(".ballot .ranking");
 const most = Number(list.closest("form").dataset.most);
+// A hand moves a few pixels during a click.
+const dragDistance = 8;
 const ranked = () => [...list.querySelectorAll("li:not(.unranked)")];
 
 function update() {
@@ -47,12 +49,13 @@ list.addEventListener("click", (event) => {
 list.addEventListener("pointerdown", (down) => {
   const item = down.target.closest("li");
   const grabs = down.target.closest(".handle") || (down.pointerType === "mouse" && !down.target.closest("button"));
-  if (!item?.querySelector(".handle") || !grabs || down.button !== 0) return;
+  if (!item || list.closest(":disabled") || !grabs || down.button !== 0) return;
   down.preventDefault();
   item.setPointerCapture(down.pointerId);
-  item.classList.add("dragging");
   const drag = new AbortController();
-  item.addEventListener("pointermove", ({ clientY }) => {
+  item.addEventListener("pointermove", ({ clientX, clientY }) => {
+    if (!item.matches(".dragging") && Math.hypot(clientX - down.clientX, clientY - down.clientY) < dragDistance) return;
+    item.classList.add("dragging");
     const above = (other) => {
       const box = other.getBoundingClientRect();
       return other !== item && box.top + box.height / 2 < clientY;
@@ -61,8 +64,8 @@ list.addEventListener("pointerdown", (down) => {
   }, { signal: drag.signal });
   item.addEventListener("lostpointercapture", () => {
     drag.abort();
+    if (item.matches(".dragging")) announce(item);
     item.classList.remove("dragging");
-    announce(item);
   }, { signal: drag.signal });
 });
 

@@ -133,6 +133,9 @@ func lifeOfAPoll(sh shell, _ *stack.Stack, _ stack.Client) {
 	sh.match(sh.exit(1, "polls", "vote", page, "1", "--json").Stdout, "poll_closed")
 	sh.match(sh.run("polls", "results", page+"/results"), `(?s)\(closed\).*2\. Milk, warm  1  100%.*Schulze: Milk, warm`)
 	sh.match(sh.run("polls"), `ranked +closed +1  Which drink\?`)
+	sh.match(sh.run("polls", "reopen", page), "is open")
+	sh.run("polls", "vote", page, "1")
+	sh.match(sh.run("polls", "results", page), `(?s)Voters: 2.*was reopened on`)
 	sh.run("polls", "delete", page)
 	sh.exit(1, "polls", "results", page)
 }

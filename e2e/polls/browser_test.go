@@ -3,7 +3,6 @@ package polls
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -18,7 +17,8 @@ const lunch = `"title": "Where shall we go for lunch on Friday?", "options": ["T
 
 func TestPages(t *testing.T) {
 	b := browser.Start(t)
-	stack.Each(t, stack.Options{}, func(t *testing.T, s *stack.Stack) {
+	stack.Each(t, stack.Options{Flags: []string{"--poll-max-options=100", "--no-rate-limits"}}, func(t *testing.T, s *stack.Stack) {
+		admin := s.Admin(t)
 		// The pages are the same in both set-ups, so one audit serves.
 		audit := func(tab *browser.Tab, name string) {
 			if s.Setup == stack.Standalone {
@@ -29,7 +29,27 @@ func TestPages(t *testing.T) {
 		t.Run("options are ranked by keyboard and by drag", func(t *testing.T) { rankingWorks(t, b, s, audit) })
 		t.Run("a projector reveals the results at the close", func(t *testing.T) { projectorReveals(t, b, s, audit) })
 		t.Run("voting works without JavaScript", func(t *testing.T) { worksWithoutScripts(t, b, s) })
-		t.Run("a vote in another site's frame counts", func(t *testing.T) { framesWork(t, b, s) })
+		for _, page := range []struct {
+			name  string
+			check func(*testing.T, *browser.Browser, *stack.Stack)
+		}{
+			{"a vote in another site's frame counts", framesWork},
+			{"a frame without cookies changes its vote", framesChangeVotes},
+			{"seven frames on a page all vote and follow", sevenFramesVote},
+			{"a used invitation or a shared address shows no ballot", ballotsStayPrivate},
+			{"only a voter is told that their vote is counted", onlyVotersAreTold},
+			{"a refused vote says that it was not counted", refusalsAreClear},
+			{"every open page follows every change of state", func(t *testing.T, b *browser.Browser, s *stack.Stack) { pagesFollow(t, b, s, admin) }},
+			{"the projector always fits", projectorFits},
+			{"a click is not a drag", clicksDoNotRank},
+			{"a double tap makes one poll", doubleTapsMakeOnePoll},
+			{"a reload makes no more invitations", reloadsInviteNobody},
+			{"an edit in a second tab undoes nothing", editsAreMerged},
+			{"the owner reopens a poll with a button", buttonReopens},
+			{"a viewer is offered no form", viewersGetNoForm},
+		} {
+			t.Run(page.name, func(t *testing.T) { page.check(t, b, s) })
+		}
 	})
 }
 
@@ -119,23 +139,4 @@ func worksWithoutScripts(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	tab.Expect(".winners", "Zig")
 	tab.Follow("#refresh")
 	tab.Expect(".tally-basis", "1 voter")
-}
-
-// framesWork frames 127.0.0.1 in localhost, another site. Over plain HTTP no cookie reaches such a frame.
-func framesWork(t *testing.T, b *browser.Browser, s *stack.Stack) {
-	p := create(t, s.Client(), `"show_results": "after_vote", "max_choices": 1`)
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = fmt.Fprintf(w, `<!doctype html><iframe src="%s/embed" width="500" height="500" onload="window.loads = (window.loads ?? 0) + 1"></iframe>`, p.PageURL)
-	}))
-	defer site.Close()
-	tab := b.Open(t, browser.Profile{})
-	tab.Visit(strings.Replace(site.URL, "127.0.0.1", "localhost", 1))
-	tab.Until("window.loads === 1")
-	for _, key := range []string{"\t", " ", "\r"} {
-		tab.Do(chromedp.KeyEvent(key))
-	}
-	tab.Until("window.loads === 2")
-	p.expectVotes(t, 1, 0, 0)
-	// Only a frame that got to see the results can follow them.
-	awaitViewers(t, s.Edges[0], 1)
 }

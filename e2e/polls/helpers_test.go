@@ -71,6 +71,13 @@ func (p ballotBox) edit(t *testing.T, fields string) stack.Response {
 	return p.owner.Do(t, http.MethodPatch, p.api, "{"+fields+"}")
 }
 
+// remove deletes the poll, and waits until the edge knows.
+func (p ballotBox) remove(t *testing.T) {
+	t.Helper()
+	p.owner.Do(t, http.MethodDelete, p.api, "").Expect(t, http.StatusNoContent)
+	stack.Eventually(t, func() error { return p.stranger.Get(t, "/"+p.ID).Is(http.StatusNotFound) })
+}
+
 type invite struct{ Token, URL string }
 
 func (p ballotBox) invites(t *testing.T, count int) []invite {

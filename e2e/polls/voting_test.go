@@ -33,6 +33,10 @@ func TestAPI(t *testing.T) {
 			{"viewers get every newer state and no older", viewersFollow},
 			{"users' text stays text", textStaysText},
 			{"the form counts once and keeps what was chosen", formsAreSafe},
+			{"a closed poll is reopened, and its results say so", pollsReopen},
+			{"a stale If-Match changes nothing", staleEditsAreRefused},
+			{"an option of 15 flags has 15 characters", flagsAreCharacters},
+			{"a pass is good for one poll and one ballot", passesAreNarrow},
 			{"streams end when the edge stops", streamsEndAtShutdown}, // last, for it stops an edge
 		})
 	})

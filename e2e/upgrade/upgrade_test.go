@@ -67,7 +67,9 @@ func TestStoredDataOpensWhole(t *testing.T) {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
 				checks := slices.DeleteFunc(readLines[check](t, f.file(c.checks)), func(k check) bool { return slices.Contains(k.LostBy, c.loss) })
-				replay(t, stack.Start(t, c.load(t, bin)), checks)
+				s := stack.Start(t, c.load(t, bin))
+				findOldLinks(t, s)
+				replay(t, s, checks)
 			})
 		}
 	})

@@ -20,7 +20,11 @@ const (
 
 // Clean checks everything about a link but its name and its owner, and puts it in its stored form.
 // Each destination also passes through allow, which knows this service's own and blocked hosts.
-func (l *Link) Clean(allow func(Destination) error) (err error) {
+func (l *Link) Clean(allow func(Destination) error) error { return l.CleanEdit(nil, allow) }
+
+// CleanEdit is Clean for a link that was stored with the destinations kept. Those are not checked
+// again, so a link that leads where a new one may not can still be renamed, disabled or mended.
+func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err error) {
 	if l.Title, err = cleanText("title", "A title", l.Title, MaxTitle); err != nil {
 		return err
 	}
@@ -40,10 +44,10 @@ func (l *Link) Clean(allow func(Destination) error) (err error) {
 		return fault.Invalid("starts_at", "The link must start before it expires.")
 	}
 	l.CreatedAt, l.StartsAt, l.ExpiresAt = Stored(l.CreatedAt), Stored(l.StartsAt), Stored(l.ExpiresAt)
-	return l.cleanDestinations(allow)
+	return l.cleanDestinations(kept, allow)
 }
 
-func (l *Link) cleanDestinations(allow func(Destination) error) error {
+func (l *Link) cleanDestinations(kept []string, allow func(Destination) error) error {
 	type place struct {
 		field string
 		url   *string
@@ -59,8 +63,11 @@ func (l *Link) cleanDestinations(allow func(Destination) error) error {
 		places = append(places, place{fmt.Sprintf("variants[%d].url", i), &l.Variants[i].URL})
 	}
 	for _, p := range places {
+		if *p.url != "" && slices.Contains(kept, *p.url) {
+			continue
+		}
 		d, err := ParseDestination(*p.url)
-		if err == nil {
+		if err == nil && !slices.Contains(kept, d.URL) {
 			err = allow(d)
 		}
 		if err != nil {

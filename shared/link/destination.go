@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	whatwg "github.com/nlnwa/whatwg-url/url"
 	"golang.org/x/net/idna"
 
 	"waypost/shared/fault"
@@ -23,6 +24,7 @@ var (
 	// hostAndPort tells "example.com:8080/a" from a scheme such as "tel:5550100".
 	hostAndPort = regexp.MustCompile(`^(?i:localhost|[^/:]*\.[^/:]*):[0-9]+([/?#]|$)`)
 	asciiHost   = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?$`)
+	numberLabel = regexp.MustCompile(`^([0-9]+|0x[0-9a-f]*)$`)
 	// hostProfile maps names as browsers do: it keeps ß, and allows the underscores that real hosts have.
 	hostProfile = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 )
@@ -69,7 +71,7 @@ func ParseDestination(typed string) (Destination, error) {
 	if d.Host, err = ParseHost(typedHost); err != nil {
 		return Destination{}, err
 	}
-	if escape(typedHost) != typedHost {
+	if escape(typedHost) != typedHost || strings.Contains(typedHost, "%") {
 		typedHost = d.Host
 	}
 	d.URL = scheme + "://" + escape(user) + typedHost + port + escape(tail)
@@ -83,18 +85,30 @@ func ParseDestination(typed string) (Destination, error) {
 	return d, nil
 }
 
-// ParseHost returns a host name or address in the form in which hosts are compared.
+// ParseHost returns a host name or address in the form in which hosts are compared. It reads one as browsers
+// do: percent-encoding is decoded, and a host that ends in a number must be an IPv4 address, in any notation.
 func ParseHost(typed string) (string, error) {
 	if inner, ok := strings.CutPrefix(typed, "["); ok {
 		if addr, err := netip.ParseAddr(strings.TrimSuffix(inner, "]")); err == nil && addr.Is6() && addr.Zone() == "" && strings.HasSuffix(inner, "]") {
 			return "[" + addr.String() + "]", nil
 		}
 	}
-	host, err := hostProfile.ToASCII(typed)
+	host, err := url.PathUnescape(typed)
+	if err == nil && utf8.ValidString(host) { // what is not stays as it is, and is refused below
+		host, err = hostProfile.ToASCII(host)
+	}
 	if err != nil || len(host) > 253 || !asciiHost.MatchString(host) {
 		return "", badURL("%.80q is not a host name. A URL looks like https://example.com/page.", typed)
 	}
-	return strings.TrimSuffix(host, "."), nil
+	host = strings.TrimSuffix(host, ".")
+	if !numberLabel.MatchString(host[strings.LastIndexByte(host, '.')+1:]) {
+		return host, nil
+	}
+	address, err := whatwg.Parse("http://" + host)
+	if err != nil {
+		return "", badURL("%.80q ends in a number but is not an IP address, so no browser can open it.", typed)
+	}
+	return address.Hostname(), nil
 }
 
 func cutScheme(text string) (scheme, rest string, err error) {

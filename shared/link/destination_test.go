@@ -21,6 +21,10 @@ func TestADestinationKeepsEveryByteItCan(t *testing.T) {
 		"https://bücher.example/straße":                                  "https://xn--bcher-kva.example/stra%C3%9Fe",
 		"https://straße.example":                                         "https://xn--strae-oqa.example",
 		"https://example.com/a b?c=d e#f g":                              "https://example.com/a%20b?c=d%20e#f%20g",
+		"https://ex%61mple.com/%61":                                      "https://example.com/%61",
+		"https://b%C3%BCcher%2Eexample:81":                               "https://xn--bcher-kva.example:81",
+		"http://192.0.2.255./":                                           "",
+		"http://1.2.3.4.example/":                                        "",
 		" example.com/a ":                                                "https://example.com/a",
 		"\texample.com/a\r\n":                                            "https://example.com/a",
 		"example.com:8443/a":                                             "https://example.com:8443/a",
@@ -42,7 +46,9 @@ func TestWhatIsNotAWebAddressIsRefused(t *testing.T) {
 		"", "  ", "javascript:alert(1)", "JavaScript://example.com/%0Aalert(1)", "data:text/html,x", "ftp://example.com", "tel:5550100",
 		"mailto:a@example.com", "https://example.com/a\nb", "https://example.com/\x00", "https://example.com/\u0085a", "https://example.com/\xff",
 		"https://", "https:///path", "https:example.com", "https://exa mple.com", "https://example.com:99999", "https://example.com:x",
-		"https://ex%61mple.com", "https://[::1", "https://example..com", "/path", "not a url",
+		"https://[::1", "https://example..com", "/path", "not a url",
+		"http://192.168.0.257/", "http://1.2.3.4.5/", "http://example.123/", "http://09.1.1.1", "http://4294967296", "http://example.0x",
+		"https://a%2Fb.example", "https://a%40b.example", "https://a%2561.example", "https://%ff.example", "https://a%.example", "https://%5B::1%5D",
 		"https://example.com/" + strings.Repeat("a", link.MaxURLBytes), "https://example.com/" + strings.Repeat("é", link.MaxURLBytes/4),
 	} {
 		if got, err := link.ParseDestination(typed); !fault.Is(err, fault.InvalidURL) {
@@ -52,7 +58,7 @@ func TestWhatIsNotAWebAddressIsRefused(t *testing.T) {
 }
 
 func TestTheHostCheckedIsTheOneABrowserVisits(t *testing.T) {
-	blocked := link.NewBlocklist([]link.BlockedHost{{Host: "bad.example"}})
+	blocked := link.NewBlocklist([]link.BlockedHost{{Host: "bad.example"}, {Host: "192.0.2.1"}, {Host: "0xc0000202"}})
 	for typed, want := range map[string]bool{
 		"https://bad.example":               true,
 		"https://BAD.example.:8443/":        true,
@@ -61,12 +67,29 @@ func TestTheHostCheckedIsTheOneABrowserVisits(t *testing.T) {
 		`https://bad.example\@good.example`: true,
 		"https://ｂａｄ。example/":              true,
 		"https://bad.example@good.example/": false,
+		"https://b%61d.example/":            true,
+		"http://3221225985/":                true,
+		"http://0xC0.0.01001/":              true,
+		"http://192.0.2.2/":                 true,
+		"http://192.0.2.3/":                 false,
 		"https://notbad.example/":           false,
 		"https://good.example/bad.example":  false,
 	} {
 		if got := blocked.HasAny(typed); got != want {
 			t.Errorf("%q blocked = %v, want %v", typed, got, want)
 		}
+	}
+}
+
+func TestAStoredDestinationIsNotCheckedAgain(t *testing.T) {
+	l := link.Link{URL: "http://192.168.0.257/"}
+	kept := l.Destinations()
+	if err := l.CleanEdit(kept, allowAll); err != nil || l.URL != kept[0] {
+		t.Errorf("got %q, %v", l.URL, err)
+	}
+	l.FallbackURL = "http://192.168.0.258/"
+	if err := l.CleanEdit(kept, allowAll); err == nil || fault.From(err).Field != "fallback_url" {
+		t.Errorf("a new destination gives %v", err)
 	}
 }
 

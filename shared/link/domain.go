@@ -57,6 +57,9 @@ func NewBlocklist(hosts []BlockedHost) Blocklist {
 	list := make(Blocklist, len(hosts))
 	for _, h := range hosts {
 		list[h.Host] = struct{}{}
+		if host, err := ParseHost(h.Host); err == nil { // an address may be stored in another notation
+			list[host] = struct{}{}
+		}
 	}
 	return list
 }

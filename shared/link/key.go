@@ -21,17 +21,16 @@ const (
 	MaxKey   = 255
 )
 
-// trailing is what sentences and chat apps leave stuck to the end of a link.
-const trailing = `/.,;:!?)]}>'"’”»…。`
+const generatedLength = 6
 
 // NewKey returns six random characters of URL-safe base64. None starts or ends
-// with - or _, which chat apps cut off or read as emphasis.
+// with - or _, which chat apps cut off or read as emphasis, and none reads as a word.
 func NewKey() string {
 	for {
-		var raw [6]byte
+		var raw [generatedLength]byte
 		_, _ = rand.Read(raw[:]) // never fails
-		key := base64.RawURLEncoding.EncodeToString(raw[:])[:6]
-		if strings.Trim(key, "-_") == key && !Reserved(key) {
+		key := base64.RawURLEncoding.EncodeToString(raw[:])[:generatedLength]
+		if looksGenerated(key) && !Reserved(key) {
 			return key
 		}
 	}
@@ -85,19 +84,6 @@ func CheckImportedKey(key string) error {
 		return fault.Invalid("alias", "A key cannot have ., .. or nothing between two slashes, because browsers and proxies remove them.")
 	}
 	return nil
-}
-
-// Spellings lists what is tried, in order, when key is not found: the key without
-// trailing punctuation, then that in lower case. It never lists key itself.
-func Spellings(key string) []string {
-	var tries []string
-	trimmed := norm.NFC.String(strings.TrimRight(key, trailing))
-	for _, try := range [...]string{trimmed, strings.ToLower(trimmed)} {
-		if try != key && try != "" && !slices.Contains(tries, try) {
-			tries = append(tries, try)
-		}
-	}
-	return tries
 }
 
 // ShortURL is the address of a name. Other domains share the base URL's scheme and port.

@@ -14,7 +14,7 @@ import (
 func TestAGeneratedKeySurvivesAChatApp(t *testing.T) {
 	shape := regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{4}[A-Za-z0-9]$`)
 	for range 5000 {
-		if key := link.NewKey(); !shape.MatchString(key) {
+		if key := link.NewKey(); !shape.MatchString(key) || (&link.Link{Name: link.Name{Key: key}}).IgnoresCase() {
 			t.Fatalf("generated %q", key)
 		}
 	}
@@ -47,9 +47,25 @@ func TestAnImportedKeyKeepsItsFormIfItCanBeReached(t *testing.T) {
 func TestAMissIsTriedWithoutPunctuationAndThenInLowerCase(t *testing.T) {
 	for key, want := range map[string][]string{
 		"sale": nil, "sale/": {"sale"}, "sale).": {"sale"}, "SALE": {"sale"}, "Sale!": {"Sale", "sale"}, "...": nil, "a.b": nil,
+		"sale ": {"sale"}, "sale\u00a0": {"sale"}, "sale\u200b": {"sale"}, "\u200esale\u200e": {"sale"}, "sale**": {"sale"}, "sale）。": {"sale）", "sale"},
+		"sale\n": {"sale"}, "sale」、": {"sale"}, "sale`": {"sale"}, "A*.": {"A*", "a*", "A", "a"}, "می\u200cرود": nil, "ΟΔΌΣ": {"οδόσ"}, "οδός": {"οδόσ"},
 	} {
 		if got := link.Spellings(key); !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, want %q", key, got, want)
+		}
+	}
+}
+
+func TestAKeyOfUnknownOriginIgnoresCaseUnlessItLooksGenerated(t *testing.T) {
+	for key, want := range map[string]bool{
+		"Spring": true, "SALE24": true, "MySale": true, "Sale": true, "aB3xYz9": true, "Привет": true, "aB3xYz": false, "Qx-7Lp": false, "XkQwRt": false,
+	} {
+		l := link.Link{Name: link.Name{Key: key}}
+		if l.IgnoresCase() != want {
+			t.Errorf("%q ignores case = %v, want %v", key, !want, want)
+		}
+		if l.KeyChosen = true; !l.IgnoresCase() {
+			t.Errorf("the alias %q is case-sensitive", key)
 		}
 	}
 }

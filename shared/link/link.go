@@ -20,6 +20,8 @@ func (n Name) String() string { return n.Domain + "/" + n.Key }
 type Link struct {
 	ID string `json:"id"`
 	Name
+	// KeyChosen says that the key is an alias or was imported. Links from before it was recorded lack it.
+	KeyChosen bool `json:"key_chosen,omitempty"`
 	// Workspace is empty for a link made without an account, which has a ManageHash instead.
 	Workspace  string `json:"workspace,omitempty"`
 	ManageHash string `json:"manage_hash,omitempty"`

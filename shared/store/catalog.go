@@ -27,6 +27,9 @@ type Holder struct {
 type Keys interface {
 	// Resolve returns the holder of each name, in the order of names.
 	Resolve(ctx context.Context, names []link.Name) ([]Holder, error)
+	// Find is Resolve for a visit, and leaves deleted links out. Where nothing else has a name that is its own
+	// Folded form, it returns the link that has the name in another letter case, if exactly one that IgnoresCase does.
+	Find(ctx context.Context, names []link.Name) ([]Holder, error)
 	// Release forgets up to limit links and polls whose ReleaseAt has passed, and returns them.
 	Release(ctx context.Context, now time.Time, limit int) ([]Holder, error)
 	// Each visits every holder, deleted links too, until visit fails. It is for backups.

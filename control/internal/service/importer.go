@@ -129,7 +129,7 @@ func (im *importer) prepare(t *sites, a *arrival) error {
 		a.Notes = append(slices.Clip(a.Notes), "The link arrived expired.")
 	}
 	l.Workspace, l.Domain = im.workspace, im.domain(t, a)
-	if l.Key == "" {
+	if l.KeyChosen = l.Key != ""; !l.KeyChosen {
 		// These bytes must stay the same between releases, or an old file would create its links again.
 		a.content, _ = json.Marshal(l) // a clean link always encodes
 	} else if err := link.CheckImportedKey(l.Key); err != nil {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -17,6 +18,19 @@ type vacancy struct {
 	// holder is what has the name now. If the name is not refused, that is nothing, or a deleted link to replace.
 	holder  store.Holder
 	refusal error
+}
+
+// resolveSpelled returns the link or poll that a visit to the name finds, or an empty holder.
+func (s *Service) resolveSpelled(ctx context.Context, name link.Name) (store.Holder, error) {
+	names := []link.Name{name}
+	for _, key := range link.Spellings(name.Key) {
+		names = append(names, link.Name{Domain: name.Domain, Key: key})
+	}
+	holders, err := s.stores.Keys.Find(ctx, names)
+	if err != nil {
+		return store.Holder{}, err
+	}
+	return cmp.Or(holders...), nil
 }
 
 // vacancies looks up the names of the links, and their other spellings, in one round trip.

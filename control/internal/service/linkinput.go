@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -40,14 +39,7 @@ func ownerOfLink(l *link.Link) owner { return owner{l.Workspace, l.ManageHash} }
 
 // applyInput returns l with the input applied and checked, in its stored form.
 func (s *Service) applyInput(ctx context.Context, t *sites, actor Actor, l link.Link, in LinkInput, now time.Time) (_ link.Link, err error) {
-	// A link whose destination was blocked later can still be renamed, disabled or mended.
 	kept := l.Destinations()
-	allow := func(d link.Destination) error {
-		if slices.Contains(kept, d.URL) {
-			return nil
-		}
-		return t.allow(d)
-	}
 	if in.URL.applyTo(&l.URL); l.URL == "" {
 		return l, fault.Invalid("url", "Give the URL to shorten.")
 	}
@@ -57,6 +49,7 @@ func (s *Service) applyInput(ctx context.Context, t *sites, actor Actor, l link.
 		return l, err
 	}
 	if in.Alias != "" && in.Alias != l.Key {
+		l.KeyChosen = true
 		if l.Key, err = link.ParseAlias(in.Alias); err != nil {
 			return l, err
 		}
@@ -69,7 +62,7 @@ func (s *Service) applyInput(ctx context.Context, t *sites, actor Actor, l link.
 	if l.ExpiresAt, err = s.expiresAt(in.Expiry, ownerOfLink(&l), l.CreatedAt, now, l.ExpiresAt); err != nil {
 		return l, err
 	}
-	if err := l.Clean(allow); err != nil {
+	if err := l.CleanEdit(kept, t.allow); err != nil {
 		return l, err
 	}
 	if in.Password.Set {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,7 +13,7 @@ import (
 
 // LinkFilter selects among a workspace's links. Empty fields select all.
 type LinkFilter struct {
-	// Search holds words, each of which must start a word of the key, title, tags or destination.
+	// Search holds words, each of which must start a word of the key, title, tags or destination. Or it is a short URL.
 	Search   string
 	Tag, Key string
 	Paging
@@ -31,13 +32,39 @@ func (s *Service) Links(ctx context.Context, actor Actor, f LinkFilter) (List[Li
 	if len(words) == 0 && strings.TrimSpace(f.Search) != "" && !strings.ContainsFunc(f.Search, unicode.IsLetter) {
 		return List[Link]{}, nil // symbols match no link, while "https" is dropped because it matches all
 	}
-	links, err := s.stores.Links.List(ctx, store.LinkQuery{Workspace: actor.Workspace, Words: words, Tag: strings.TrimSpace(f.Tag), Key: f.Key, Page: page})
+	query := store.LinkQuery{Workspace: actor.Workspace, Words: words, Tag: strings.TrimSpace(f.Tag), Key: f.Key, Page: page}
+	links, err := s.linkAtShortURL(ctx, f.Search, query)
+	if err == nil && links == nil {
+		links, err = s.stores.Links.List(ctx, query)
+	}
 	if err != nil {
 		return List[Link]{}, err
 	}
 	found := listOf(links, page.Limit, func(l link.Link) string { return cursorAt(l.CreatedAt, l.ID) })
 	views, err := s.showLinks(ctx, found.Items)
 	return List[Link]{Items: views, NextCursor: found.NextCursor}, err
+}
+
+// linkAtShortURL returns the one link that a search finds if it is a short URL and the rest of the query selects that link.
+func (s *Service) linkAtShortURL(ctx context.Context, search string, q store.LinkQuery) ([]link.Link, error) {
+	d, notURL := link.ParseDestination(search)
+	if notURL != nil || d.Path == "" || q.After.ID != "" {
+		return nil, nil //nolint:nilerr // then it is words
+	}
+	t, err := s.sites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	name := link.Name{Domain: d.Host, Key: strings.TrimSuffix(d.Path, "+")}
+	if _, custom := t.domains[d.Host]; !custom && t.ours(d) {
+		name.Domain = ""
+	}
+	holder, err := s.resolveSpelled(ctx, name)
+	l := holder.Link
+	if l == nil || l.Workspace != q.Workspace || q.Key != "" && q.Key != l.Key || q.Tag != "" && !slices.Contains(l.Tags, q.Tag) {
+		return nil, err
+	}
+	return []link.Link{*l}, nil
 }
 
 // eachLinkPage passes all of a workspace's links to visit, a thousand at a time, newest first.

@@ -82,8 +82,20 @@ func (c *Cache) Run(ctx context.Context) {
 }
 
 // Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
+// A folded name also finds the only link that has it in another letter case.
 // An error means that no store could be asked. A hit allocates nothing and never waits.
 func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
+	e, err := c.lookup(name, at)
+	if e == nil || !e.isPointer() {
+		return e, err
+	}
+	if e, err = c.lookup(e.Location, at); e != nil && e.isPointer() {
+		return nil, nil
+	}
+	return e, err
+}
+
+func (c *Cache) lookup(name []byte, at time.Time) (*Entry, error) {
 	hash, now := maphash.Bytes(c.seed, name), at.Sub(c.started)
 	generation := c.notices.generation(hash).Load()
 	e := c.entries.get(hash, uint64(now/time.Microsecond))

@@ -85,6 +85,29 @@ func TestAValueReadBetweenTheNoticeAndTheWriteDoesNotStay(t *testing.T) {
 	})
 }
 
+func TestAKeyInAnotherCaseFollowsItsLinkAndAllocatesNothing(t *testing.T) {
+	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) {
+		c, was := run(t, stores), create(t, stores, "Spring")
+		// The clock stands still at this time, so no entry grows old enough to be read again.
+		name, at := []byte("/spring"), time.Now()
+		if e, err := c.Lookup(name, at); err != nil || e == nil || e.Key() != was.Key {
+			t.Fatalf("got %+v, %v", e, err)
+		}
+		if allocations := testing.AllocsPerRun(10_000, func() { _, _ = c.Lookup(name, at) }); allocations != 0 {
+			t.Errorf("a hit allocates %v times", allocations)
+		}
+
+		next := was
+		next.URL, next.Revision = "https://example.com/new", 1
+		must(t, stores.Cache.MarkChanging(t.Context(), was.String()))
+		must(t, stores.Links.Replace(t.Context(), was, next))
+		await(t, "the new value", func() bool { return c.location(t, "spring") == next.URL })
+
+		create(t, stores, "SPRING")
+		await(t, "that two keys fit", func() bool { return c.location(t, "spring") == "" })
+	})
+}
+
 func TestOneEdgesMissFillsRedisForTheNext(t *testing.T) {
 	stores := storetest.Cluster(t, storetest.Engines(t))
 	l := create(t, stores, "k")

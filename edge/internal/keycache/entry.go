@@ -1,6 +1,7 @@
 package keycache
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"sync/atomic"
@@ -48,6 +49,22 @@ func newEntry(size int) (*Entry, []byte) {
 	}
 	u := new(usual)
 	return &u.Entry, u.room[:0]
+}
+
+// newPointer returns an entry that only says which other name is meant by name. It keeps that in Location.
+func newPointer(name, meant string) *Entry {
+	e, data := newEntry(len(name) + len(meant))
+	data = append(append(data, name...), meant...)
+	e.name, e.Location = data[:len(name)], data[len(name):]
+	return e
+}
+
+func (e *Entry) isPointer() bool { return e.Owner == nil && e.Poll == nil }
+
+// Key returns the key of the link or the poll, which may differ from the one that was looked up.
+func (e *Entry) Key() string {
+	_, key, _ := bytes.Cut(e.name, []byte("/"))
+	return string(key)
 }
 
 // LinkID returns the id of the link.

@@ -62,7 +62,7 @@ func (c *Cache) readCatalog(ctx context.Context, flights []*flight) {
 	}
 	ctx, cancel := context.WithDeadline(ctx, c.started.Add(newest+lookupTimeout))
 	defer cancel()
-	holders, err := c.catalog.Resolve(ctx, names)
+	holders, err := c.catalog.Find(ctx, names)
 	if err != nil {
 		c.metrics.catalogErrors.Inc()
 		c.catalogFailingUntil.Store(int64(c.now() + lookupTimeout))
@@ -73,6 +73,11 @@ func (c *Cache) readCatalog(ctx context.Context, flights []*flight) {
 	}
 	c.catalogFailingUntil.Store(0)
 	for i, f := range flights {
+		if l := holders[i].Link; l != nil && l.Name != names[i] {
+			// No notice tells when another key begins to fit, so a pointer is believed only briefly, and is not shared.
+			f.entry, f.tier, f.subscription = newPointer(f.name, l.String()), c.metrics.catalog, 0
+			continue
+		}
 		var value string
 		if value, f.err = encode(holders[i]); value == "" || f.err != nil {
 			f.tier = c.metrics.unknown

@@ -85,7 +85,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	}
 	domain := site.Domain(ctx.Host())
 	path, preview := bytes.CutSuffix(ctx.Path(), []byte("+"))
-	e, key, err := h.find(ctx, domain, path)
+	e, err := h.find(ctx, domain, path)
 	switch {
 	case err != nil:
 		return nil, err
@@ -94,7 +94,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	case e == nil:
 		return nil, errUnknown
 	case preview:
-		return nil, h.preview(ctx, site, domain, string(key), e)
+		return nil, h.preview(ctx, site, domain, e.Key(), e)
 	case e.Poll != nil:
 		return e.Poll, nil
 	case site.Blocks(e):
@@ -111,8 +111,8 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	return nil, nil
 }
 
-// find returns the entry for a path or, failing that, for a more forgiving spelling of it, with the key that it has.
-func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*keycache.Entry, []byte, error) {
+// find returns the entry for a path or, failing that, for a more forgiving spelling of it.
+func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*keycache.Entry, error) {
 	lookUp := func(path []byte) (*keycache.Entry, error) {
 		if domain == nil {
 			return h.Cache.Lookup(path, ctx.Time()) // on the default domain a path is a name
@@ -129,14 +129,14 @@ func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byt
 	}
 	e, err := lookUp(path)
 	if e != nil || err != nil {
-		return e, path[1:], err
+		return e, err
 	}
 	for _, key := range link.Spellings(string(path[1:])) {
 		if e, err := lookUp([]byte("/" + key)); e != nil || err != nil {
-			return e, []byte(key), err
+			return e, err
 		}
 	}
-	return nil, nil, nil
+	return nil, nil
 }
 
 func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *keycache.Entry) visit.Visit {

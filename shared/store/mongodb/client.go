@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -26,7 +27,8 @@ const (
 
 // Client is a pool of connections to one database.
 type Client struct {
-	db *mongo.Database
+	db          *mongo.Database
+	knownLayout atomic.Pointer[layout]
 }
 
 // Open reads a MongoDB URL, whose path names the database. It waits for no server,
@@ -60,7 +62,7 @@ func withoutPassword(err error, address string) error {
 
 // Catalog returns the stores that this database holds.
 func (c *Client) Catalog() store.Catalog {
-	k := keys{c.db.Collection(keysCollection)}
+	k := keys{c, c.db.Collection(keysCollection)}
 	return store.Catalog{Keys: k, Links: links{k}, Polls: polls{k}, Tables: store.NewTables(&records{db: c.db})}
 }
 

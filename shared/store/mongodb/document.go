@@ -22,17 +22,30 @@ type keyDocument struct {
 	Workspace string      `bson:"workspace"`
 	Place     string      `bson:"place"`
 	ReleaseAt time.Time   `bson:"release_at,omitempty"`
+	Fold      string      `bson:"fold,omitempty"`
 	// Terms is indexed, and holds the tags too. Words is the same words, each after a space: a search
 	// tests that, and so leaves the planner no choice of which condition to look up in the index.
 	Terms []string `bson:"terms,omitempty"`
 	Words string   `bson:"words,omitempty"`
-	Body  bson.Raw `bson:"body"`
+	// Sketch stands beside each term in the index, and tells which other terms the link cannot have.
+	Sketch sketch   `bson:",inline"`
+	Body   bson.Raw `bson:"body"`
 }
 
 func documentOf(row keyrow.Row) (keyDocument, error) {
+	d := indexedFields(row)
+	body, err := row.Body()
+	if err == nil {
+		d.Body, err = fromJSON(body)
+	}
+	return d, err
+}
+
+// indexedFields returns a row's document without its body.
+func indexedFields(row keyrow.Row) keyDocument {
 	d := keyDocument{
 		Key: row.Key, Domain: row.Domain, Kind: row.Kind, ID: row.ID, Revision: row.Revision, Workspace: row.Workspace,
-		Place: placeOf(store.Position{CreatedAt: row.CreatedAt, ID: row.ID}), ReleaseAt: row.ReleaseAt,
+		Place: placeOf(store.Position{CreatedAt: row.CreatedAt, ID: row.ID}), ReleaseAt: row.ReleaseAt, Fold: row.Fold(),
 	}
 	if row.Kind == keyrow.Link {
 		d.Terms = row.Link.Terms()
@@ -40,12 +53,9 @@ func documentOf(row keyrow.Row) (keyDocument, error) {
 		for _, tag := range row.Link.Tags {
 			d.Terms = append(d.Terms, tagTerm(tag))
 		}
+		d.Sketch = sketchOf(d.Terms)
 	}
-	body, err := row.Body()
-	if err == nil {
-		d.Body, err = fromJSON(body)
-	}
-	return d, err
+	return d
 }
 
 // tagTerm is a term that no word can start.

@@ -17,26 +17,33 @@ import (
 const eachPage = 1000
 
 // keys implements store.Keys, and what links and polls have in common.
-type keys struct{ collection *mongo.Collection }
+type keys struct {
+	client     *Client
+	collection *mongo.Collection
+}
 
 // Resolve names the whole shard key of each name, so mongos asks only the shards that could hold one.
 func (k keys) Resolve(ctx context.Context, names []link.Name) ([]store.Holder, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	keysOn := map[string][]string{}
-	for _, name := range names {
-		keysOn[name.Domain] = append(keysOn[name.Domain], name.Key)
-	}
-	var branches []bson.D
-	for domain, keys := range keysOn {
-		branches = append(branches, doc(is("key", doc(is("$in", keys))), is("domain", domain)))
-	}
-	found, err := holdersIn(k.find(ctx, doc(is("$or", branches)), options.Find(), len(names)))
+	found, err := holdersIn(k.find(ctx, doc(is("$or", named(names))), options.Find(), len(names)))
 	if err != nil {
 		return nil, err
 	}
 	return keyrow.InOrder(names, found), nil
+}
+
+// named returns the branches of an $or that selects the names.
+func named(names []link.Name) (branches []bson.D) {
+	keysOn := map[string][]string{}
+	for _, name := range names {
+		keysOn[name.Domain] = append(keysOn[name.Domain], name.Key)
+	}
+	for domain, keys := range keysOn {
+		branches = append(branches, doc(is("key", doc(is("$in", keys))), is("domain", domain)))
+	}
+	return branches
 }
 
 // Release returns what it forgot also when it fails half-way.
@@ -80,7 +87,7 @@ func (k keys) find(ctx context.Context, filter bson.D, how *options.FindOptionsB
 	if limit <= 0 { // which MongoDB would read as no limit
 		return nil, nil
 	}
-	how.SetProjection(ascending("kind", "id", "place", "body")).SetLimit(int64(limit)).SetBatchSize(int32(min(limit, eachPage)) + 1)
+	how.SetProjection(ascending("kind", "id", "place", "fold", "body")).SetLimit(int64(limit)).SetBatchSize(int32(min(limit, eachPage)) + 1)
 	return findAll[keyDocument](ctx, k.collection, filter, how)
 }
 

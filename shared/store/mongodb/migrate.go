@@ -19,16 +19,27 @@ const (
 // The indexes of the keys collection.
 const (
 	byName    = "by_name"
+	byFold    = "by_fold"
 	byID      = "by_id"
 	byAge     = "by_age"
-	byTerm    = "by_term"
+	byTerm    = "by_term_2"
 	byRelease = "by_release"
 )
+
+// foldedSince is the first version with the index of folded names.
+const foldedSince = 2
+
+// format is the document that says which version the database has.
+type format struct {
+	Version int64 `bson:"version"`
+	// ReindexedTo is the id of the last link that the step to version 2 has passed.
+	ReindexedTo string `bson:"reindexed_to"`
+}
 
 // migrations lists the steps from each format version to the next. Several controls
 // may take a step at once, and one may die in it, so each must be safe to repeat.
 func (c *Client) migrations() []func(context.Context) error {
-	return []func(context.Context) error{c.indexKeys}
+	return []func(context.Context) error{c.indexKeys, c.foldKeys}
 }
 
 // Migrate brings the database to this release's format, and shards the keys when it is reached through mongos.
@@ -42,9 +53,7 @@ func (c *Client) Migrate(ctx context.Context) error {
 		if err := step(ctx); err != nil {
 			return failure(fmt.Errorf("migrating to version %d: %w", version, err))
 		}
-		_, err := c.db.Collection(formatCollection).UpdateByID(ctx, "catalog",
-			doc(is("$max", doc(is("version", version)))), options.UpdateOne().SetUpsert(true))
-		if err != nil {
+		if err := c.raiseFormat(ctx, is("version", version)); err != nil {
 			return failure(err)
 		}
 	}
@@ -66,15 +75,26 @@ func (c *Client) CheckInstalled(ctx context.Context) error {
 	return err
 }
 
-func (c *Client) version(ctx context.Context) (int64, error) {
-	type format struct {
-		Version int64 `bson:"version"`
-	}
+func (c *Client) format(ctx context.Context) (format, error) {
 	formats, err := findAll[format](ctx, c.db.Collection(formatCollection), doc(is("_id", "catalog")), options.Find())
 	if err != nil || len(formats) == 0 {
+		return format{}, err
+	}
+	return formats[0], nil
+}
+
+// raiseFormat sets a field of the format, unless another control has set it higher.
+func (c *Client) raiseFormat(ctx context.Context, field bson.E) error {
+	_, err := c.db.Collection(formatCollection).UpdateByID(ctx, "catalog", doc(is("$max", doc(field))), options.UpdateOne().SetUpsert(true))
+	return err
+}
+
+func (c *Client) version(ctx context.Context) (int64, error) {
+	stored, err := c.format(ctx)
+	if err != nil {
 		return 0, err
 	}
-	found, known := formats[0].Version, int64(len(c.migrations()))
+	found, known := stored.Version, int64(len(c.migrations()))
 	if found > known {
 		return 0, &store.NewerError{What: "the MongoDB catalog", Found: found, Known: known}
 	}
@@ -86,7 +106,6 @@ func (c *Client) indexKeys(ctx context.Context) error {
 		{Keys: ascending("key", "domain"), Options: options.Index().SetName(byName).SetUnique(true)},
 		{Keys: ascending("id"), Options: options.Index().SetName(byID)},
 		{Keys: ascending("workspace", "kind", "place"), Options: options.Index().SetName(byAge)},
-		{Keys: ascending("workspace", "terms", "place"), Options: options.Index().SetName(byTerm)},
 		{Keys: ascending("release_at"), Options: options.Index().SetName(byRelease).SetSparse(true)},
 	})
 	return err
@@ -94,15 +113,19 @@ func (c *Client) indexKeys(ctx context.Context) error {
 
 // shardKeys is no step of a version, since a database can move behind mongos at any time. A repeat changes nothing.
 func (c *Client) shardKeys(ctx context.Context) error {
-	admin := c.db.Client().Database("admin")
+	if sharded, err := c.behindMongos(ctx); err != nil || !sharded {
+		return err
+	}
+	return c.db.Client().Database("admin").RunCommand(ctx, doc(
+		is("shardCollection", c.db.Name()+"."+keysCollection), is("key", ascending("key", "domain")), is("unique", true))).Err()
+}
+
+func (c *Client) behindMongos(ctx context.Context) (bool, error) {
 	var hello struct {
 		Msg string `bson:"msg"`
 	}
-	if err := admin.RunCommand(ctx, doc(is("hello", 1))).Decode(&hello); err != nil || hello.Msg != "isdbgrid" {
-		return err
-	}
-	return admin.RunCommand(ctx, doc(
-		is("shardCollection", c.db.Name()+"."+keysCollection), is("key", ascending("key", "domain")), is("unique", true))).Err()
+	err := c.db.RunCommand(ctx, doc(is("hello", 1))).Decode(&hello)
+	return hello.Msg == "isdbgrid", err
 }
 
 func ascending(fields ...string) (index bson.D) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -54,8 +55,8 @@ func TestManyMigrateAtOnceAndNoneTouchesALaterFormat(t *testing.T) {
 	}
 }
 
-// examined returns how many index entries or documents MongoDB looks at for what do asks of it.
-func examined(t *testing.T, c *Client, do func() error) (total int) {
+// examined returns how many index entries or documents MongoDB looks at for what do asks of it, and how many documents.
+func examined(t *testing.T, c *Client, do func() error) (total, fetched int) {
 	t.Helper()
 	ctx, profile := t.Context(), c.db.Collection("system.profile")
 	enginetest.Check(t, errors.Join(c.db.RunCommand(ctx, doc(is("profile", 2))).Err(), do(), c.db.RunCommand(ctx, doc(is("profile", 0))).Err()))
@@ -70,11 +71,12 @@ func examined(t *testing.T, c *Client, do func() error) (total int) {
 		t.Error("no query was profiled")
 	}
 	for _, o := range operations {
+		fetched += o.Documents
 		if total += max(o.Keys, o.Documents); o.Plan == "COLLSCAN" {
 			t.Error("a query scanned a collection")
 		}
 	}
-	return total
+	return total, fetched
 }
 
 func TestNoQueryLooksAtMuchOfALargeWorkspace(t *testing.T) {
@@ -84,7 +86,15 @@ func TestNoQueryLooksAtMuchOfALargeWorkspace(t *testing.T) {
 	for i := range links {
 		links[i] = link.Link{
 			ID: fmt.Sprint("id", i), Name: link.Name{Key: fmt.Sprint("k", i)}, Workspace: "w", URL: "https://example.com",
-			Title: []string{"old", "new"}[2*i/size], Tags: []string{fmt.Sprint("half", 2*i/size)}, CreatedAt: time.UnixMilli(int64(i + 1)),
+			Title: []string{"old", "newsletters"}[2*i/size], Tags: []string{fmt.Sprint("half", 2*i/size)}, CreatedAt: time.UnixMilli(int64(i + 1)),
+		}
+	}
+	var both []string // newest first
+	for i := size/2 - 1; i > 0; i -= 20 {
+		links[i].Title += " newsletterx" // which has the same sketch
+		if i%1000 == 19 {
+			links[i].Title += " newsletters"
+			both = append(both, links[i].ID)
 		}
 	}
 	enginetest.Check(t, errors.Join(c.Migrate(ctx), catalog.Tickets.Insert(ctx, account.Ticket{ID: "t"})))
@@ -109,7 +119,7 @@ func TestNoQueryLooksAtMuchOfALargeWorkspace(t *testing.T) {
 		"a common word with an old word":     {Words: []string{"example", "old"}},
 	} {
 		q.Workspace, q.Limit = "w", 50
-		n := examined(t, c, func() error {
+		n, _ := examined(t, c, func() error {
 			_, err := catalog.Links.List(ctx, q)
 			return err
 		})
@@ -118,13 +128,33 @@ func TestNoQueryLooksAtMuchOfALargeWorkspace(t *testing.T) {
 		}
 	}
 
-	if n := examined(t, c, func() error {
+	for _, q := range []store.LinkQuery{{Words: []string{"old", "newsletters"}}, {Words: []string{"newsletters"}, Tag: "half0"}} {
+		q.Workspace, q.Limit = "w", len(both)-1
+		var got []string
+		_, fetched := examined(t, c, func() error {
+			for {
+				page, err := catalog.Links.List(ctx, q)
+				for _, l := range page {
+					got, q.After = append(got, l.ID), store.Position{CreatedAt: l.CreatedAt, ID: l.ID}
+				}
+				if err != nil || len(page) < q.Limit {
+					return err
+				}
+			}
+		})
+		if !slices.Equal(got, both) || fetched > size/2 {
+			t.Errorf("%v, which seldom meet: fetched %d links and found %v, want %v", q.Words, fetched, got, both)
+		}
+	}
+
+	if n, _ := examined(t, c, func() error {
 		_, err1 := catalog.Keys.Resolve(ctx, []link.Name{{Key: "k1"}, {Key: "k2"}, {Domain: "go.example", Key: "k1"}})
 		_, err2 := catalog.Keys.Release(ctx, time.Now(), 100)
 		_, err3 := catalog.Links.Get(ctx, "id5")
 		_, err4 := catalog.Polls.List(ctx, "w", store.Page{Limit: 50})
 		_, err5 := catalog.Tickets.All(ctx, store.Where{})
-		return errors.Join(err1, err2, err3, err4, err5, catalog.Records.Expire(ctx, "tickets", time.Now()), catalog.Links.Remove(ctx, links[3]))
+		_, err6 := catalog.Keys.Find(ctx, []link.Name{{Key: "k1"}, {Key: "unknown"}})
+		return errors.Join(err1, err2, err3, err4, err5, err6, catalog.Records.Expire(ctx, "tickets", time.Now()), catalog.Links.Remove(ctx, links[3]))
 	}); n > 20 {
 		t.Errorf("the lookups looked at %d entries", n)
 	}

@@ -16,6 +16,8 @@ import (
 const (
 	// firstBudget is how many links a step of a search may look at at first.
 	firstBudget = 500
+	// From siftBudget on, a search whose words are all common sifts one list to its end.
+	siftBudget = 16 * firstBudget
 	// A term is common when it fills one part in commonShare of a probe.
 	commonShare = 20
 	// mostCommon stays below the 200 index ranges that MongoDB merges without sorting.
@@ -26,6 +28,7 @@ const (
 // however common it is. But a word is also the start of terms that are not known beforehand. So a search probes
 // the terms under each word, and then reads, by age, the list that reaches furthest back within a budget.
 // The budget grows until that fills the page, which costs a small multiple of the cheapest way there.
+// Where common words seldom meet, it ends with one pass over the sketches of one list.
 type search struct {
 	keys keys
 	store.LinkQuery
@@ -92,6 +95,7 @@ func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
 		if s.Tag != "" {
 			trails = append(trails, trail{index: byTerm, byAge: is("terms", tagTerm(s.Tag))})
 		}
+		allCommon := true
 		for i := range leads {
 			l := &leads[i]
 			few, err := s.probe(ctx, l, budget)
@@ -102,6 +106,8 @@ func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
 				return s.newest(ctx, byTerm, l.uncommon())
 			case few:
 				trails = append(trails, trail{index: byTerm, byAge: is("terms", doc(is("$in", l.common))), lead: l})
+			default:
+				allCommon = false
 			}
 		}
 		if trails == nil {
@@ -110,6 +116,9 @@ func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
 		best, err := s.furthest(ctx, trails, budget)
 		if err != nil {
 			return nil, err
+		}
+		if allCommon && budget >= siftBudget {
+			return s.followToEnd(ctx, best)
 		}
 		if page, err := s.follow(ctx, best); err != nil || best.floor == "" || len(page) == s.Limit {
 			return page, err
@@ -169,14 +178,30 @@ func (s search) furthest(ctx context.Context, trails []trail, budget int) (trail
 func (s search) follow(ctx context.Context, t trail) ([]keyDocument, error) {
 	above := is("place", doc(is("$gt", t.floor)))
 	page, err := s.newest(ctx, t.index, t.byAge, above)
-	if err != nil || t.lead == nil {
-		return page, err
-	}
-	more, err := s.newest(ctx, byTerm, t.lead.uncommon(), above)
 	if err != nil {
 		return nil, err
 	}
-	page = append(page, more...)
+	return s.withUncommon(ctx, page, t.lead, above)
+}
+
+// followToEnd returns the newest matches on a trail of the term index.
+func (s search) followToEnd(ctx context.Context, t trail) ([]keyDocument, error) {
+	page, err := s.sift(ctx, t.byAge)
+	if err != nil {
+		return nil, err
+	}
+	return s.withUncommon(ctx, page, t.lead)
+}
+
+// withUncommon returns one page of the matches found and those under the lead's uncommon terms, if there is a lead.
+func (s search) withUncommon(ctx context.Context, page []keyDocument, l *lead, bounds ...bson.E) ([]keyDocument, error) {
+	if l != nil {
+		more, err := s.newest(ctx, byTerm, append(bounds, l.uncommon())...)
+		if err != nil {
+			return nil, err
+		}
+		page = append(page, more...)
+	}
 	slices.SortFunc(page, func(a, b keyDocument) int { return cmp.Compare(b.Place, a.Place) })
 	page = slices.CompactFunc(page, func(a, b keyDocument) bool { return a.Place == b.Place })
 	return page[:min(len(page), s.Limit)], nil

@@ -50,6 +50,9 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		f.databases = append(f.databases, db)
 	}
 	catalog, live := f.databases[0], f.databases[1]
+	if err := catalog.reindex(ctx); err != nil {
+		return nil, errors.Join(err, f.closeDatabases())
+	}
 
 	f.Stores.Catalog = store.Catalog{
 		Keys:   keys{catalog},

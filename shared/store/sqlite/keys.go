@@ -22,18 +22,43 @@ const namesPerQuery = 500
 func (k keys) Resolve(ctx context.Context, names []link.Name) ([]store.Holder, error) {
 	var found []store.Holder
 	for part := range slices.Chunk(names, namesPerQuery) {
-		args := make([]any, 0, 2*len(part))
-		for _, name := range part {
-			args = append(args, name.Key, name.Domain)
-		}
-		holders, err := allRows(ctx, k.db.reader, scanHolder, `SELECT kind, body
-			FROM (VALUES (?, ?)`+strings.Repeat(", (?, ?)", len(part)-1)+`) CROSS JOIN keys ON key = column1 AND domain = column2`, args...)
+		query, args := selectNamed(part)
+		holders, err := allRows(ctx, k.db.reader, scanHolder, query, args...)
 		if err != nil {
 			return nil, err
 		}
 		found = append(found, holders...)
 	}
 	return keyrow.InOrder(names, found), nil
+}
+
+func (k keys) Find(ctx context.Context, names []link.Name) ([]store.Holder, error) {
+	var found []store.Holder
+	for part := range slices.Chunk(names, namesPerQuery) {
+		query, args := selectNamed(part)
+		if folds := keyrow.Folds(part); len(folds) > 0 {
+			query += ` UNION ALL SELECT kind, body FROM (VALUES (?)` + strings.Repeat(", (?)", len(folds)-1) + `)
+				CROSS JOIN keys ON place IN (SELECT place FROM keys WHERE fold = column1 LIMIT ?)`
+			for _, fold := range folds {
+				args = append(args, fold)
+			}
+			args = append(args, keyrow.MostAlike+1)
+		}
+		holders, err := allRows(ctx, k.db.reader, scanHolder, query, args...)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, holders...)
+	}
+	return keyrow.Fitting(names, found), nil
+}
+
+func selectNamed(names []link.Name) (query string, args []any) {
+	for _, name := range names {
+		args = append(args, name.Key, name.Domain)
+	}
+	return `SELECT kind, body FROM (VALUES (?, ?)` + strings.Repeat(", (?, ?)", len(names)-1) + `)
+		CROSS JOIN keys ON key = column1 AND domain = column2`, args
 }
 
 func (k keys) Release(ctx context.Context, now time.Time, limit int) ([]store.Holder, error) {

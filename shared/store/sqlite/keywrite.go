@@ -117,8 +117,8 @@ func newKeyWriter(ctx context.Context, tx *sql.Tx) (w keyWriter, err error) {
 		return prepared
 	}
 	w.lastPlace = prepare(`SELECT coalesce(max(place), ?1 - 1) FROM keys WHERE place >= ?1 AND place < ?2`)
-	w.addKey = prepare(`INSERT INTO keys (place, kind, id, key, domain, workspace, revision, created_at, release_at, body)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`)
+	w.addKey = prepare(`INSERT INTO keys (place, kind, id, key, domain, workspace, revision, created_at, release_at, body, fold)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`)
 	w.addTerms = prepare(`INSERT INTO search (rowid, terms) VALUES (?, ?)`)
 	return w, err
 }
@@ -140,10 +140,19 @@ func (w keyWriter) insert(ctx context.Context, place int64, row keyrow.Row) erro
 		return err
 	}
 	_, err = w.addKey.ExecContext(ctx, place, string(row.Kind), row.ID, row.Key, row.Domain, row.Workspace, row.Revision,
-		row.CreatedAt.UnixMilli(), milliOrNull(row.ReleaseAt), string(body))
-	if err == nil && row.Kind == keyrow.Link {
-		_, err = w.addTerms.ExecContext(ctx, place, searchText(row.Link))
+		row.CreatedAt.UnixMilli(), milliOrNull(row.ReleaseAt), string(body), row.Fold())
+	if err != nil {
+		return failure(err)
 	}
+	return w.index(ctx, place, row)
+}
+
+// index adds a link's search terms.
+func (w keyWriter) index(ctx context.Context, place int64, row keyrow.Row) error {
+	if row.Kind != keyrow.Link {
+		return nil
+	}
+	_, err := w.addTerms.ExecContext(ctx, place, searchText(row.Link))
 	return failure(err)
 }
 

@@ -17,6 +17,8 @@ func Catalog(t *testing.T, c store.Catalog) {
 	checkAll(t, c, []behaviour[store.Catalog]{
 		{"a link comes back with every field", linkComesBack},
 		{"a name is its exact key on one domain", namesAreExact},
+		{"a visit finds the only key that fits in another case", visitsIgnoreCase},
+		{"many keys that differ only in case hide no other", crowdsHideNothing},
 		{"a batch stores all links whose names are free", batchSkipsTaken},
 		{"one of many who want a name gets it", oneGetsTheName},
 		{"links and polls share one set of names", pollsShareNames},

@@ -55,6 +55,7 @@ func chosenKeysIgnoreCase(t *testing.T, s *stack.Stack, owner stack.Client) {
 	visitor.Get(t, "/twin").Expect(t, http.StatusNotFound)
 	visitor.Get(t, strings.ToLower(owner.Shorten(t, "url=example.com").Path())).Expect(t, http.StatusNotFound)
 
+	visitor.Post(t, "/api/v1/reports", `{"key": "spring", "reason": "Looks odd"}`).Expect(t, http.StatusNoContent)
 	if preview := visitor.Get(t, "/spring+").Expect(t, http.StatusOK); !strings.Contains(preview.Body, s.URL+"/Spring") {
 		t.Errorf("the preview does not name the key:\n%s", preview.Body)
 	}

@@ -68,7 +68,12 @@ func (s *Service) UnblockHost(ctx context.Context, actor Actor, host string) err
 		return err
 	}
 	defer s.sitesChanged(ctx)
-	return orNotFound(s.stores.BlockedHosts.Delete(ctx, foldHost(host)), "blocked host")
+	// An address may be stored in a notation that is now read otherwise, or refused.
+	err := s.stores.BlockedHosts.Delete(ctx, host)
+	if errors.Is(err, store.ErrNotFound) {
+		err = s.stores.BlockedHosts.Delete(ctx, foldHost(host))
+	}
+	return orNotFound(err, "blocked host")
 }
 
 // HostBlocked reports whether the host, or a domain above it, is blocked.

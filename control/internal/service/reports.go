@@ -67,20 +67,11 @@ func (s *Service) visited(ctx context.Context, host, key string) (store.Holder, 
 	if err != nil {
 		return store.Holder{}, err
 	}
-	var names []link.Name
-	for _, spelling := range append([]string{key}, link.Spellings(key)...) {
-		names = append(names, link.Name{Domain: t.domainOf(host), Key: spelling})
+	holder, err := s.resolveSpelled(ctx, link.Name{Domain: t.domainOf(host), Key: key})
+	if err == nil && holder == (store.Holder{}) {
+		err = notFound("link or poll")
 	}
-	holders, err := s.stores.Keys.Resolve(ctx, names)
-	if err != nil {
-		return store.Holder{}, err
-	}
-	for _, h := range holders {
-		if h.Poll != nil || (h.Link != nil && !h.Link.Deleted()) {
-			return h, nil
-		}
-	}
-	return store.Holder{}, notFound("link or poll")
+	return holder, err
 }
 
 // Reports lists the queue, oldest first. A report stays until it is dismissed.

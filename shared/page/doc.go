@@ -20,6 +20,7 @@
 //	{{template "input" .Form.Field "url" "Destination" | kind "url" | hint "…" | placeholder "…" | required}}
 //	{{template "textarea" …}}  {{template "checkbox" …}}  {{template "select" … | option "value" "Label"}}
 //	{{template "problem" .Form}}   after the fields: the error that none of them showed
+//	{{once}}                       in an edge's form that posts to control, so that it acts once
 //	{{template "copy" "text"}}     a copy button; "share" is a read-only field with one
 //	{{template "time" .When}}      shown in the browser's time zone
 //	{{template "qr" .Code}}        a qr.Code

@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 // OpenedField is the hidden field that holds Form.Opened.
@@ -45,7 +46,9 @@ func (f *Form) Unshown() string {
 func (f *Form) Field(name, label string) Field {
 	field := Field{ID: f.ID + name, Name: name, Label: label, Kind: "text", Value: f.Values.Get(name)}
 	field.Opened, f.Opened = f.Opened, ""
-	if name == f.field {
+	field.refused = f.Refused()
+	// The error of a whole row, such as rules[0], stands beside the row's first field.
+	if name == f.field || !f.shown && strings.HasPrefix(name, f.field+".") {
 		field.Error, f.shown = f.problem, true
 	}
 	return field
@@ -58,6 +61,9 @@ type Field struct {
 	Opened                                string
 	Required, Focused                     bool
 	Options                               []Option
+
+	// refused says that the form has an error, which takes the focus.
+	refused bool
 }
 
 // Option is an entry of a select.
@@ -71,7 +77,7 @@ func fieldFuncs() template.FuncMap {
 		"placeholder":  func(text string, f Field) Field { f.Placeholder = text; return f },
 		"autocomplete": func(token string, f Field) Field { f.Autocomplete = token; return f },
 		"required":     func(f Field) Field { f.Required = true; return f },
-		"focused":      func(f Field) Field { f.Focused = true; return f },
+		"focused":      func(f Field) Field { f.Focused = !f.refused; return f },
 		"options":      func(options []Option, f Field) Field { f.Options = append(f.Options, options...); return f },
 		"option": func(value, label string, f Field) Field {
 			f.Options = append(f.Options, Option{value, label})

@@ -157,7 +157,8 @@ func (s *Service) authorize(ctx context.Context, actor Actor, o owner, role acco
 // needToken refuses a stranger, before any lookup could tell them what exists.
 func (a Actor) needToken() error {
 	if a.User == nil && a.manageToken == "" {
-		return fault.New(fault.Unauthorized, "Send an API key, a session token or the manage token in the header Authorization: Bearer.")
+		return fault.New(fault.Unauthorized, "Send an API key, a session token or the manage token in the header Authorization: Bearer.").
+			OnPages("Log in, or open your private link.")
 	}
 	return nil
 }
@@ -170,9 +171,11 @@ func (a Actor) need(role account.Role) error {
 	case a.Can(role):
 		return nil
 	case role == account.Owner:
-		return fault.New(fault.Forbidden, "Only an owner of the workspace can do this, and not with an API key.")
+		return fault.New(fault.Forbidden, "Only an owner of the workspace can do this, and not with an API key.").
+			OnPages("Only an owner of the workspace can do this.")
 	}
-	return fault.New(fault.Forbidden, "This takes the role of editor or owner and, for an API key, the scope write.")
+	return fault.New(fault.Forbidden, "This takes the role of editor or owner and, for an API key, the scope write.").
+		OnPages("Only an editor or an owner of the workspace can do this.")
 }
 
 // needLogin refuses all but a person with a session.
@@ -194,5 +197,6 @@ func (a Actor) needAdmin() error {
 }
 
 func needAccount() error {
-	return fault.New(fault.Unauthorized, "This needs an account. Log in, or send an API key in the header Authorization: Bearer.")
+	return fault.New(fault.Unauthorized, "This needs an account. Log in, or send an API key in the header Authorization: Bearer.").
+		OnPages("This needs an account. Log in first.")
 }

@@ -32,10 +32,10 @@ func (s *Service) CreateAPIKey(ctx context.Context, actor Actor, in APIKeyInput)
 	}
 	key.Scopes = slices.Compact(slices.Sorted(slices.Values(in.Scopes)))
 	if len(key.Scopes) == 0 || slices.ContainsFunc(key.Scopes, func(s account.Scope) bool { return s != account.Read && s != account.Write }) {
-		return key, "", fault.Invalid("scopes", "Give the scopes read, write or both.")
+		return key, "", fault.Invalid("scopes", "Give the scopes read, write or both.").OnPages("Choose what the key may do.")
 	}
 	if slices.Contains(key.Scopes, account.Write) && !actor.Can(account.Editor) {
-		return key, "", fault.New(fault.Forbidden, "A viewer's key can have only the scope read.").On("scopes")
+		return key, "", fault.New(fault.Forbidden, "A viewer's key can have only the scope read.").OnPages("A viewer's key may only read.").On("scopes")
 	}
 	if key.ExpiresAt, err = s.expiresAt(Expiry{At: Set(in.ExpiresAt)}, owner{workspace: key.Workspace}, key.CreatedAt, key.CreatedAt, time.Time{}); err != nil {
 		return key, "", err

@@ -58,8 +58,9 @@ func (s *Service) expiresAt(e Expiry, o owner, createdAt, now, current time.Time
 	case end.Year() > lastYear:
 		return end, fault.Invalid(field, "The expiry must be before the year %d.", lastYear+1)
 	case o.workspace == "" && s.LinkTTL > 0 && (end.IsZero() || end.After(createdAt.Add(s.LinkTTL))):
-		return end, fault.New(fault.Forbidden, "Without an account this can last until %s at most. Choose an earlier expiry, or log in.",
-			createdAt.Add(s.LinkTTL).Format(time.RFC3339)).On(field)
+		const refusal = "Without an account this can last until %s at most. Choose an earlier expiry, or log in."
+		last := createdAt.Add(s.LinkTTL).UTC()
+		return end, fault.New(fault.Forbidden, refusal, last.Format(time.RFC3339)).OnPages(refusal, last.Format("2 Jan 2006, 15:04 UTC")).On(field)
 	}
 	return end, nil
 }

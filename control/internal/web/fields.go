@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/shared/fault"
+	"waypost/shared/timezone"
 )
 
 // localTime is the form of a datetime-local input's value.
@@ -60,12 +61,12 @@ func (f *fields) zone() *time.Location {
 	return zone
 }
 
+// loadZone gives UTC for a name that is no zone.
 func loadZone(name string) (*time.Location, bool) {
-	zone, err := time.LoadLocation(name)
-	if err != nil || zone == time.Local {
-		return time.UTC, false
+	if zone, ok := timezone.Load(name); ok {
+		return zone, true
 	}
-	return zone, true
+	return time.UTC, false
 }
 
 // moment reads a time in the form's zone. A field that still shows was gives was itself,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"waypost/control/internal/service"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 )
@@ -15,6 +16,7 @@ func TestATypedTimeIsReadInTheFormsZone(t *testing.T) {
 	secondHalfOfRepeatedHour := time.Date(2030, 11, 3, 6, 30, 15, 0, time.UTC)
 	for name, test := range map[string]struct{ typed, zone, want, refused string }{
 		"ahead of UTC":              {typed: "2030-01-31T17:00", zone: "Asia/Kolkata", want: "2030-01-31T11:30:00Z"},
+		"in a zone in lower case":   {typed: "2030-01-31T17:00", zone: "asia/tokyo", want: "2030-01-31T08:00:00Z"},
 		"without a zone":            {typed: "2030-01-31T17:00", want: "2030-01-31T17:00:00Z"},
 		"untouched keeps the time":  {typed: "2030-11-03T01:30", zone: "America/New_York", want: "2030-11-03T06:30:15Z"},
 		"emptied is never":          {want: "0001-01-01T00:00:00Z"},
@@ -37,9 +39,31 @@ func TestTheUTMBuilderChangesOnlyItsOwnParameters(t *testing.T) {
 		"https://example.com/?utm_source=a%20%26%20b": "https://example.com/?utm_source=a%20%26%20b",
 		"": "",
 	} {
-		f := fields{Values: url.Values{"url": {typed}, "utm_source": {"a & b"}}}
-		if got := f.destination(); got != want {
+		if got := withParameter(typed, "utm_source", "a & b"); got != want {
 			t.Errorf("%q became %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestVariantsFollowTheDestinationsUTMUnlessTheyHaveTheirOwn(t *testing.T) {
+	was := link.Link{URL: "d?utm_source=old", Options: link.Options{Variants: []link.Variant{{URL: "a?utm_source=old&x#y"}, {URL: "b?utm_source=own"}, {URL: "c"}}}}
+	for name, test := range map[string]struct{ field, typed, want string }{
+		"untouched":            {"title", "", "d?utm_source=old a?utm_source=old&x#y b?utm_source=own c"},
+		"changed":              {"utm_source", "new", "d?utm_source=new a?x&utm_source=new#y b?utm_source=own c?utm_source=new"},
+		"changed in the URL":   {"url", "d?utm_source=new", "d?utm_source=new a?x&utm_source=new#y b?utm_source=own c?utm_source=new"},
+		"cleared":              {"utm_source", "", "d a?x#y b?utm_source=own c"},
+		"with a variant added": {"variants[3].url", "e", "d?utm_source=old a?utm_source=old&x#y b?utm_source=own c e?utm_source=old"},
+	} {
+		f := fields{Values: linkValues(&was, time.UTC)}
+		f.Set(test.field, test.typed)
+		in := service.LinkInput{URL: service.Set(f.text("url")), Variants: service.Set(f.variants())}
+		f.applyUTM(&in, &was)
+		got := in.URL.Value
+		for _, variant := range in.Variants.Value {
+			got += " " + variant.URL
+		}
+		if got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
 	}
 }

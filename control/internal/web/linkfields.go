@@ -89,24 +89,6 @@ func (f *fields) tags(was []string) []string {
 	return f.list("tags", ",")
 }
 
-// destination returns the typed address with the UTM fields that it does not already say. Its other bytes stay.
-func (f *fields) destination() string {
-	address := f.text("url")
-	beforeFragment, _, _ := strings.Cut(address, "#")
-	_, query, _ := strings.Cut(beforeFragment, "?")
-	said, _ := url.ParseQuery(query) // what does not parse says nothing
-	var pairs []string
-	for _, name := range []string{"utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"} {
-		if value := f.text(name); value != "" && value != strings.TrimSpace(said.Get(name)) {
-			pairs = append(pairs, name+"="+url.QueryEscape(value))
-		}
-	}
-	if address == "" {
-		return ""
-	}
-	return link.WithQuery(address, strings.Join(pairs, "&"))
-}
-
 // linkValues fills the link form.
 func linkValues(l *link.Link, zone *time.Location) url.Values {
 	values := url.Values{
@@ -114,6 +96,9 @@ func linkValues(l *link.Link, zone *time.Location) url.Values {
 		"tz": {zone.String()}, "starts_at": {showMoment(l.StartsAt, zone)}, "expires_at": {showMoment(l.ExpiresAt, zone)},
 		"max_visits": {showCount(l.MaxVisits)}, "fallback_url": {l.FallbackURL},
 		"forward_query": {showChecked(l.ForwardQuery)}, "disabled": {showChecked(l.Disabled)},
+	}
+	for _, name := range utmNames() {
+		values.Set(name, parameter(l.URL, name))
 	}
 	for i, rule := range l.Rules {
 		r := row{"rules", i}

@@ -23,17 +23,30 @@ func (linkFormView) Systems() []string { return click.Systems() }
 
 func (linkFormView) Devices() []string { return click.Devices() }
 
-// Uses reports whether a field whose name begins with one of the prefixes is filled in.
+// Uses reports whether a field whose name begins with one of the prefixes is filled in or refused.
 func (v linkFormView) Uses(prefixes ...string) bool {
 	for name := range v.Form.Values {
-		if v.Form.Values.Get(name) != "" && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
+		if (v.Form.Values.Get(name) != "" || v.Form.Blames(name)) && slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) }) {
 			return true
 		}
 	}
 	return false
 }
 
+func (v linkFormView) DestinationHint() string {
+	if len(v.Link.Variants) > 0 {
+		return "Nobody is sent here while the split test below has variants."
+	}
+	return ""
+}
+
+// KeptPassword is the value of the hidden field that carries a password through a refusal.
+func (v linkFormView) KeptPassword() string { return v.Form.Values.Get(keptPassword) }
+
 func (v linkFormView) PasswordHint() string {
+	if v.KeptPassword() != "" {
+		return "The one you typed is kept. Leave empty to use it."
+	}
 	if v.Link.Protected() {
 		return "One is set. Leave empty to keep it."
 	}
@@ -41,9 +54,9 @@ func (v linkFormView) PasswordHint() string {
 }
 
 // linkInput reads the whole link form. was is the link as it is stored, or the zero link.
-func (f *fields) linkInput(was *link.Link) service.LinkInput {
+func (x *request) linkInput(f *fields, was *link.Link) (service.LinkInput, error) {
 	in := service.LinkInput{
-		URL:          service.Set(f.destination()),
+		URL:          service.Set(f.text("url")),
 		Alias:        f.text("alias"),
 		Domain:       service.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
 		Title:        service.Set(f.text("title")),
@@ -55,17 +68,23 @@ func (f *fields) linkInput(was *link.Link) service.LinkInput {
 		Rules:        service.Set(f.rules()),
 		Variants:     service.Set(f.variants()),
 		Disabled:     service.Set(f.checked("disabled")),
-		Password:     service.Field[string]{Set: f.checked("password") || f.checked("no_password"), Value: f.Get("password")},
+		Password:     x.linkPassword(f),
 	}
+	f.applyUTM(&in, was)
 	end := f.moment("expires_at", was.ExpiresAt)
 	if f.checked("never") && !end.IsZero() {
-		f.refuse("expires_at", "Give a time or choose that the link never expires, not both.")
+		f.refuse("expires_at", "Give a time or choose “Never expires”, not both.")
 	}
 	// A new link without a time gets the server's default.
 	if was.ID != "" || !end.IsZero() || f.checked("never") {
 		in.Expiry.At = service.Set(end)
 	}
-	return in
+	if f.err != nil {
+		return in, f.err
+	}
+	var err error
+	in.Tags.Value, err = x.svc.SpellTags(x.ctx(), x.actor, was, in.Tags.Value)
+	return in, err
 }
 
 func (x *request) newLink() (err error) {
@@ -73,10 +92,11 @@ func (x *request) newLink() (err error) {
 	if x.svc.LinkTTL > 0 {
 		view.ExpiryHint = "Empty means after " + showSpan(x.svc.LinkTTL) + "."
 	}
+	x.keepPassword()
 	view.Form = x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
-		in := f.linkInput(&link.Link{})
-		if f.err != nil {
-			return f.err
+		in, err := x.linkInput(f, &link.Link{})
+		if err != nil {
+			return err
 		}
 		made, err := x.svc.CreateLink(x.ctx(), x.actor, in)
 		return x.finish(err, x.list("links"), "Your link is ready: "+made.ShortURL)
@@ -93,17 +113,19 @@ func (x *request) editLink() (err error) {
 		return err
 	}
 	was := &view.Link.Link.Link
+	x.keepPassword()
 	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
-		return x.saveLink(f, was, f.linkInput(was))
+		in, err := x.linkInput(f, was)
+		if err != nil {
+			return err
+		}
+		return x.saveLink(was, in)
 	})
 	return x.renderLinkForm(view)
 }
 
-// saveLink edits the link, unless it was changed since was, with which the form is merged, was read.
-func (x *request) saveLink(f *fields, was *link.Link, in service.LinkInput) error {
-	if f.err != nil {
-		return f.err
-	}
+// saveLink edits the link if it is still at the revision that the form was merged with.
+func (x *request) saveLink(was *link.Link, in service.LinkInput) error {
 	in.IfMatch = service.IfMatch(service.ETag(was.Revision))
 	_, err := x.svc.EditLink(x.ctx(), x.actor, x.r.PathValue("id"), in)
 	return x.finish(err, x.r.URL.Path, "Your changes are saved.")

@@ -63,7 +63,10 @@ func (x *request) manageLink() error {
 	was := &view.Link.Link.Link
 	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
 		end := service.Set(f.moment("expires_at", was.ExpiresAt))
-		return x.saveLink(f, was, service.LinkInput{URL: service.Set(f.text("url")), Expiry: service.Expiry{At: end}})
+		if f.err != nil {
+			return f.err
+		}
+		return x.saveLink(was, service.LinkInput{URL: service.Set(f.text("url")), Expiry: service.Expiry{At: end}})
 	})
 	return x.render("link-manage", view)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"log/slog"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,8 @@ import (
 	"waypost/control/internal/caller"
 	"waypost/control/internal/service"
 	"waypost/shared/page"
+	"waypost/shared/store"
+	"waypost/shared/store/storetest"
 )
 
 func TestEveryFormThatPostsIsMarked(t *testing.T) {
@@ -74,14 +77,23 @@ func (in installation) follow(t *testing.T, w *httptest.ResponseRecorder, cookie
 	return in.answer(r).Body.String()
 }
 
-func TestPostsAtOnceMakeOneKeyThatOnlyTheirSenderSees(t *testing.T) {
-	in := install(t)
+func TestPostsAtOnceToTwoControlsMakeOneKeyThatOnlyTheirSenderSees(t *testing.T) {
+	storetest.BothSetups(t, postToTwoControls)
+}
+
+func postToTwoControls(t *testing.T, stores store.Stores) {
+	in := installOn(t, stores)
+	second, err := New(service.New(in.svc.Settings, stores, slog.New(slog.DiscardHandler)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	controls := []installation{in, {pages: second}}
 	path := workspacePath(in.workspace) + "/keys"
 	form := url.Values{page.OnceField: {"a"}, "name": {"twin"}, "scopes": {"read"}, "expires_in": {"never"}}
 	answers := make([]*httptest.ResponseRecorder, 6)
 	var all sync.WaitGroup
 	for i := range answers {
-		all.Go(func() { answers[i] = in.answer(formPost(path, session(in.owner), form)) })
+		all.Go(func() { answers[i] = controls[i%2].answer(formPost(path, session(in.owner), form)) })
 	}
 	all.Wait()
 	key := regexp.MustCompile(`wpk_\w+`)

@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -57,6 +58,21 @@ func TestAnInvitationSaysWhenItMakesNoAccount(t *testing.T) {
 	in := install(t)
 	in.svc.Signup = service.SignupInvite
 	in.expectPage(t, in.request("POST /app/w/{workspace}/members", in.workspace, in.owner.Token), "only someone who has an account")
+}
+
+func TestNoRefusalOnAPageSpeaksOfTheAPI(t *testing.T) {
+	in := install(t)
+	in.svc.Anonymous = service.AnonymousNone
+	apiWords := regexp.MustCompile(`Authorization: Bearer\.|scopes? (read|write)|an API key|\b[a-z]+_[a-z]+\b`)
+	markup := regexp.MustCompile(`(?s)<[^>]*>`)
+	for _, pattern := range in.patterns {
+		for _, session := range []string{"", in.viewer.Token} {
+			w := in.answer(in.request(pattern, in.workspace, session))
+			if word := apiWords.FindString(markup.ReplaceAllString(w.Body.String(), " ")); w.Code >= http.StatusBadRequest && word != "" {
+				t.Errorf("%s is refused with the words %q", pattern, word)
+			}
+		}
+	}
 }
 
 func TestOnlyAnErrorInTheDatesOpensTheirForm(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 
 	"waypost/control/internal/caller"
+	"waypost/shared/account"
 	"waypost/shared/fault"
 )
 
@@ -65,11 +66,11 @@ func (s *site) workspaceRoutes() {
 	const root = "/app/w/{workspace}"
 	s.route(get, root, member, (*request).dashboard)
 	s.route(get, root+"/links", member, (*request).links)
-	s.route(both, root+"/links/new", member, (*request).newLink)
+	s.route(both, root+"/links/new", member, editor, (*request).newLink)
 	s.route(get, root+"/links/{id}", member, (*request).statistics)
 	s.route(get, root+"/links/{id}/statistics.csv", member, (*request).statisticsCSV)
 	s.route(get, root+"/links/{id}/share", member, (*request).shareLink)
-	s.route(both, root+"/links/{id}/edit", member, (*request).editLink)
+	s.route(both, root+"/links/{id}/edit", member, editor, (*request).editLink)
 	s.linkRoutes(root+"/links/{id}", member)
 
 	s.route(get, root+"/overview", member, (*request).statistics)
@@ -141,4 +142,12 @@ func member(x *request) (err error) {
 		x.setCookie(workspaceCookie, x.actor.Workspace, "/app", 365*day)
 	}
 	return err
+}
+
+// editor is the step, after member, that keeps a viewer from filling in a form that would be refused.
+func editor(x *request) error {
+	if x.actor.Can(account.Editor) {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "You are a viewer in this workspace, so you cannot make or change links. An owner can make you an editor.")
 }

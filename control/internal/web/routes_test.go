@@ -13,6 +13,7 @@ import (
 	"waypost/control/internal/caller"
 	"waypost/control/internal/service"
 	"waypost/shared/account"
+	"waypost/shared/store"
 	"waypost/shared/store/storetest"
 )
 
@@ -28,6 +29,11 @@ type installation struct {
 
 func install(t *testing.T) installation {
 	t.Helper()
+	return installOn(t, storetest.Standalone(t))
+}
+
+func installOn(t *testing.T, stores store.Stores) installation {
+	t.Helper()
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -36,7 +42,7 @@ func install(t *testing.T) installation {
 	}
 	ctx, base := t.Context(), &url.URL{Scheme: "https", Host: "short.example"}
 	settings := service.Settings{BaseURL: base, Signup: service.SignupOpen, PollMaxOptions: 10, SessionIdle: day}
-	svc := service.New(settings, storetest.Standalone(t), slog.New(slog.DiscardHandler))
+	svc := service.New(settings, stores, slog.New(slog.DiscardHandler))
 	signUp := func(name, ticket string) service.Login {
 		login, err := svc.SignUp(ctx, service.Actor{}, service.Signup{Email: name + "@example.com", Password: "long enough", Ticket: ticket})
 		check(err)
@@ -117,6 +123,8 @@ func TestEveryRouteRefusesThoseWithoutTheRight(t *testing.T) {
 			}
 			if viewer := in.request(pattern, in.workspace, in.viewer.Token); posts {
 				expect("a viewer", viewer, http.StatusForbidden, http.StatusNotFound, http.StatusBadRequest)
+			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") {
+				expect("a viewer", viewer, http.StatusForbidden)
 			} else {
 				expect("a viewer", viewer, http.StatusOK, http.StatusSeeOther)
 			}

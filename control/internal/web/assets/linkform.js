@@ -9,9 +9,14 @@ function parts() {
   return { base, query, fragment };
 }
 
+// A field that was read from the destination goes with it. One that was typed stays.
+const typed = new Set();
+
 function readUTM() {
   const query = new URLSearchParams(parts().query);
-  for (const field of utmFields) field.value = query.get(field.name) ?? "";
+  for (const field of utmFields) {
+    if (query.has(field.name) || !typed.has(field)) field.value = query.get(field.name) ?? "";
+  }
 }
 
 function writeUTM({ name, value }) {
@@ -23,9 +28,20 @@ function writeUTM({ name, value }) {
   destination.value = base + (pairs.length ? `?${pairs.join("&")}` : "") + fragment;
 }
 
-if (utmFields.every((field) => !field.value)) readUTM();
+function writeTyped() {
+  const query = new URLSearchParams(parts().query);
+  for (const field of typed) if (field.value && !query.has(field.name)) writeUTM(field);
+}
+
+for (const field of utmFields) {
+  if (field.value && !new URLSearchParams(parts().query).has(field.name)) typed.add(field);
+  field.addEventListener("input", () => {
+    typed.add(field);
+    writeUTM(field);
+  });
+}
 destination.addEventListener("input", readUTM);
-for (const field of utmFields) field.addEventListener("input", () => writeUTM(field));
+destination.addEventListener("change", writeTyped);
 
 function renumber(group) {
   const rows = group.querySelectorAll(".repeated");

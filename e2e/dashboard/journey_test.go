@@ -42,8 +42,8 @@ func TestANewUserShortensSeesTheClickAndInvitesAViewer(t *testing.T) {
 		if viewer.Count(`#shorten, a[href$="/edit"]`) > 0 {
 			t.Error("a viewer is offered to change links")
 		}
-		viewer.Visit(strings.TrimSuffix(filtered, "?country=DE") + "/edit")
-		viewer.got(http.StatusForbidden, viewer.send("#link-form", "url", "https://example.org/"))
+		viewer.got(http.StatusForbidden, viewer.Visit(strings.TrimSuffix(filtered, "?country=DE")+"/edit"))
+		viewer.Expect("main", "You are a viewer")
 
 		owner.logOut()
 		owner.Visit(filtered)

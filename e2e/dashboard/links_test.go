@@ -18,9 +18,13 @@ import (
 )
 
 func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
-	t.Parallel()
-	s, elsewhere := stack.Start(t, behindProxy()), anotherSite(t)
-	p := newPerson(t, browser.Start(t), s, browser.Profile{TimeZone: "Europe/Berlin"})
+	inBothSetups(t, behindProxy(), setLinkOptions)
+}
+
+func setLinkOptions(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
+	const campaign = "?utm_source=news+letter"
+	elsewhere := anotherSite(t)
+	p := newPerson(t, chromium, s, browser.Profile{TimeZone: "Europe/Berlin"})
 	p.signUp("owner@example.com")
 	p.check("links-empty")
 	p.section("overview")
@@ -49,8 +53,8 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 		t.Errorf("the search found %d links, want 1", n)
 	}
 
-	stack.Must(t, visitFromGermany(t, s, "/sale").Leads("https://example.de"))
-	stack.Must(t, s.Client().Get(t, "/sale").Leads(elsewhere))
+	stack.Must(t, visitFromGermany(t, s, "/sale").Leads("https://example.de"+campaign))
+	stack.Must(t, s.Client().Get(t, "/sale").Leads(elsewhere+campaign))
 	p.press("#links a.name")
 	p.reloadUntil("#by-variant")
 	p.Expect("#by-rule", "example.de")
@@ -76,8 +80,8 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	p.section("links")
 	p.press(`[aria-label="Edit sale"]`)
 	p.got(http.StatusBadRequest, p.send("#link-form", "password", "open sesame", "max_visits", "0"))
-	p.Expect(".callout.warning", "Type it again")
-	p.submit("#link-form", "password", "open sesame", "max_visits", "")
+	p.Expect("#password-note", "is kept")
+	p.submit("#link-form", "max_visits", "")
 	p.submit("#link-form", "title", "Spring sale")
 	p.check("link-edit")
 	form := p.URL()
@@ -86,7 +90,7 @@ func TestALinksOptionsAreSetInTheFormAndShowInItsStatistics(t *testing.T) {
 	p.Click("#no_password")
 	p.Click("#rules [data-remove]")
 	p.submit("#link-form")
-	stack.Eventually(t, func() error { return visitFromGermany(t, s, "/sale").Leads(elsewhere) })
+	stack.Eventually(t, func() error { return visitFromGermany(t, s, "/sale").Leads(elsewhere + campaign) })
 	p.confirm("/delete")
 	stack.Eventually(t, func() error { return s.Client().Get(t, "/sale").Is(http.StatusNotFound) })
 }
@@ -119,9 +123,11 @@ func (p person) fetch(address string) string {
 }
 
 func TestAFileIsTriedThenImportedAndExported(t *testing.T) {
-	t.Parallel()
-	s := stack.Start(t, stack.Options{})
-	p := newPerson(t, browser.Start(t), s, browser.Profile{})
+	inBothSetups(t, stack.Options{}, importAndExport)
+}
+
+func importAndExport(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
+	p := newPerson(t, chromium, s, browser.Profile{})
 	p.signUp("owner@example.com")
 	p.section("import")
 

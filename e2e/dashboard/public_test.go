@@ -10,8 +10,10 @@ import (
 )
 
 func TestALinkMadeWithoutAnAccountIsManagedAndClaimed(t *testing.T) {
-	t.Parallel()
-	s, chromium := stack.Start(t, stack.Options{}), browser.Start(t)
+	inBothSetups(t, stack.Options{}, manageAndClaimLink)
+}
+
+func manageAndClaimLink(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	maker := newPerson(t, chromium, s, browser.Profile{})
 	maker.open("/")
 	maker.check("home")
@@ -56,9 +58,11 @@ const pasteOptions = `(() => {
 })()`
 
 func TestAPollIsMadeInTheBrowsersTimeZoneAndManaged(t *testing.T) {
-	t.Parallel()
-	s := stack.Start(t, stack.Options{Flags: []string{"--link-ttl=0"}})
-	maker := newPerson(t, browser.Start(t), s, browser.Profile{TimeZone: "Asia/Tokyo"})
+	inBothSetups(t, stack.Options{Flags: []string{"--link-ttl=0"}}, makeAndManagePoll)
+}
+
+func makeAndManagePoll(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
+	maker := newPerson(t, chromium, s, browser.Profile{TimeZone: "Asia/Tokyo"})
 	maker.open("/create")
 	maker.check("poll-new")
 	maker.got(http.StatusBadRequest, maker.send("#new-poll", "title", markup))

@@ -16,6 +16,8 @@ const markup = `"><planted><script>alert(1)</script>`
 
 const firefox = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:130.0) Gecko/20100101 Firefox/130.0"
 
+var rawTime = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d\S*`)
+
 // person is a tab on one installation.
 type person struct {
 	*browser.Tab
@@ -26,6 +28,14 @@ type person struct {
 // behindProxy lets a test say where a visitor comes from.
 func behindProxy() stack.Options {
 	return stack.Options{Flags: []string{"--trusted-proxies=127.0.0.0/8"}}
+}
+
+// inBothSetups runs a test on a new stack of each set-up, with one browser.
+func inBothSetups(t *testing.T, o stack.Options, test func(*testing.T, *stack.Stack, *browser.Browser)) {
+	t.Helper()
+	t.Parallel()
+	chromium := browser.Start(t)
+	stack.Each(t, o, func(t *testing.T, s *stack.Stack) { test(t, s, chromium) })
 }
 
 func newPerson(t *testing.T, chromium *browser.Browser, s *stack.Stack, profile browser.Profile) person {
@@ -42,6 +52,20 @@ func (p person) got(want, status int) {
 	p.t.Helper()
 	if status != want {
 		p.t.Fatalf("%s answered %d, want %d:\n%s", p.URL(), status, want, p.Text("body"))
+	}
+}
+
+func (p person) expectCount(selector string, want int) {
+	p.t.Helper()
+	if got := p.Count(selector); got != want {
+		p.t.Errorf("%s has %d of %s, want %d", p.URL(), got, selector, want)
+	}
+}
+
+func (p person) expectValue(selector, want string) {
+	p.t.Helper()
+	if got := p.Value(selector); got != want {
+		p.t.Errorf("%s holds %q, want %q", selector, got, want)
 	}
 }
 
@@ -113,7 +137,12 @@ func (p person) check(name string) {
 	if p.Count("planted") > 0 {
 		p.t.Errorf("%s: users' text became markup", name)
 	}
-	p.Audit(name)
+	if raw := rawTime.FindString(p.Text("body")); raw != "" {
+		p.t.Errorf("%s shows the time %s", name, raw)
+	}
+	if p.s.Setup == stack.Standalone { // an audit is slow, and a cluster's pages are the same
+		p.Audit(name)
+	}
 }
 
 func setupLink(s *stack.Stack) string {

@@ -10,8 +10,10 @@ import (
 )
 
 func TestAWorkspaceAndAnAccountAreLookedAfter(t *testing.T) {
-	t.Parallel()
-	s, chromium := stack.Start(t, stack.Options{}), browser.Start(t)
+	inBothSetups(t, stack.Options{}, lookAfterWorkspace)
+}
+
+func lookAfterWorkspace(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	p := newPerson(t, chromium, s, browser.Profile{})
 	p.signUp("owner@example.com")
 	p.open("/app/workspaces/new")
@@ -73,8 +75,10 @@ func TestAWorkspaceAndAnAccountAreLookedAfter(t *testing.T) {
 }
 
 func TestAnAdministratorModeratesAndGivesDomains(t *testing.T) {
-	t.Parallel()
-	s, chromium := stack.Start(t, stack.Options{}), browser.Start(t)
+	inBothSetups(t, stack.Options{}, moderate)
+}
+
+func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	admin := newPerson(t, chromium, s, browser.Profile{})
 	admin.open(setupLink(s))
 	admin.check("setup")

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"maps"
@@ -19,10 +20,13 @@ import (
 func editForm(stored url.Values) *page.Form {
 	form := page.NewForm(stored)
 	if stored != nil {
-		form.Opened = digests(stored).Encode()
+		form.Opened = encodeDigests(digests(stored))
 	}
 	return form
 }
+
+// encodeDigests is never empty, so that a form whose values are all empty still carries the field.
+func encodeDigests(sums url.Values) string { return cmp.Or(sums.Encode(), "&") }
 
 // fieldGroup names what is merged as one value: all the rows of a list, such as rules[0].url, or else one field.
 func fieldGroup(name string) string {

@@ -112,7 +112,7 @@ func (x *request) submit(stored url.Values, accept func(*fields) error) *page.Fo
 	var err error
 	if opened := x.opened(); opened != nil && stored != nil {
 		opened, err = merge(typed.Values, opened, stored)
-		form.Opened = opened.Encode()
+		form.Opened = encodeDigests(opened)
 	}
 	if err == nil {
 		err = accept(typed)

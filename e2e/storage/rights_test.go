@@ -10,7 +10,9 @@ import (
 
 	"waypost/e2e/stack"
 	"waypost/shared/account"
+	"waypost/shared/ballotbox"
 	"waypost/shared/link"
+	"waypost/shared/poll"
 	"waypost/shared/setting"
 	"waypost/shared/store"
 	"waypost/shared/store/cluster"
@@ -45,6 +47,7 @@ func TestAnEdgeDoesItsWorkOverTLSWithTheDocumentedRightsAndNoMore(t *testing.T) 
 	ctx, edge := t.Context(), open(mongoAs("edge"), redisAs("edge"))
 	stack.Must(t, edge.CheckVersions(ctx))
 	storetest.Await(t, "the edge's user can watch", func() bool { return storetest.Watch(t, edge.Stores.Cache).Outlasts(t, 1) })
+	resumeALargeTally(t, open(mongoAs("control"), redisAs("default")).Stores, edge.Stores)
 	_, readingUsers := edge.Stores.Users.All(ctx, store.Where{})
 	_, creatingLinks := edge.Stores.Links.Create(ctx, []link.Link{{ID: "new"}})
 	_, readingLogins := edge.Stores.Sessions.Touch(ctx, "hash", time.Hour)
@@ -88,4 +91,17 @@ func useEverything(t *testing.T, s *stack.Stack) {
 	visitor.Post(t, byInvite+"/vote", invitedBallots(t, owner, byInvite)[0]).Expect(t, http.StatusOK)
 	visitor.Get(t, byAddress+"/results").Expect(t, http.StatusOK)
 	visitor.Get(t, strings.TrimPrefix(byAddress, "/api/v1/polls")).Expect(t, http.StatusOK)
+}
+
+// resumeALargeTally has the edge read an archive in pieces after a wipe, log a vote, and read the tally once that has filled it.
+func resumeALargeTally(t *testing.T, control, edge store.Stores) {
+	ctx, p := t.Context(), storetest.RankedPoll(t, control)
+	tally := storetest.LargeTally(p.ID, poll.MaxCounters-1, store.ArchivedVoters+1)
+	stack.Must(t, ballotbox.New(control).Import(ctx, store.TallyCopy{Tally: tally}))
+	stack.Must(t, ballotbox.New(edge).Resume(ctx, p.ID))
+	outcomes := storetest.Cast(t, edge, p, []store.Vote{{Voter: storetest.Voter(0), Marks: "0"}, {Voter: "new", Marks: "1"}})
+	got, err := edge.Tallies.Read(ctx, p.ID, poll.Stamp{})
+	if outcomes[store.Refused] != 1 || outcomes[store.Counted] != 1 || err != nil || len(got.Counts) != poll.MaxCounters {
+		t.Errorf("the outcomes are %v, and then there are %d counters, %v", outcomes, len(got.Counts), err)
+	}
 }

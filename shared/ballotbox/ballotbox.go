@@ -7,10 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"golang.org/x/sync/singleflight"
 
+	"waypost/shared/fault"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
@@ -19,25 +21,34 @@ import (
 type Box struct {
 	live   store.Tallies
 	polls  store.Polls
-	copies store.Table[poll.Tally]
+	heads  store.Table[store.TallyCopy]
+	pieces store.Table[store.TallyPiece]
 	// resuming lets the votes of a whole hall share one visit to the catalog.
 	resuming *singleflight.Group
 }
 
 // New returns the box in these stores.
 func New(stores store.Stores) Box {
-	return Box{live: stores.Tallies, polls: stores.Polls, copies: stores.TallyCopies, resuming: new(singleflight.Group)}
+	return Box{live: stores.Tallies, polls: stores.Polls, heads: stores.TallyHeads, pieces: stores.TallyPieces, resuming: new(singleflight.Group)}
 }
 
 // Resume gives the live store the poll's archived tally, unless it has one. It reads the poll
 // anew, so that a caller's old copy cannot reopen a closed poll or bring back a deleted one.
+// A large tally can take longer than a caller waits. The work then goes on, and a later call finds it done.
 func (b Box) Resume(ctx context.Context, pollID string) error {
-	_, err, _ := b.resuming.Do(pollID, func() (any, error) { return nil, b.resume(ctx, pollID) })
-	return err
+	if err := ctx.Err(); err != nil {
+		return fault.Away(err)
+	}
+	select {
+	case done := <-b.resuming.DoChan(pollID, func() (any, error) { return nil, b.resume(context.WithoutCancel(ctx), pollID) }):
+		return done.Err
+	case <-ctx.Done():
+		return fault.Away(fmt.Errorf("resuming the tally of poll %s: %w", pollID, ctx.Err()))
+	}
 }
 
 func (b Box) resume(ctx context.Context, pollID string) error {
-	tally, err := b.archived(ctx, pollID)
+	saved, err := b.head(ctx, pollID)
 	if err != nil {
 		return err
 	}
@@ -48,8 +59,9 @@ func (b Box) resume(ctx context.Context, pollID string) error {
 	if err != nil {
 		return err
 	}
-	tally.Epoch = max(tally.Epoch+1, time.Now().UnixMilli())
-	return b.live.Resume(ctx, p.Gate(), tally)
+	parts := b.parts(saved)
+	parts.Epoch = max(saved.Epoch+1, time.Now().UnixMilli())
+	return b.live.ResumeParts(ctx, p.Gate(), parts)
 }
 
 // Read returns the live tally, or the archived one of a poll that has none.
@@ -59,6 +71,16 @@ func (b Box) Read(ctx context.Context, pollID string) (poll.Tally, error) {
 		return b.archived(ctx, pollID)
 	}
 	return tally, err
+}
+
+// Ballots returns the number of ballots that Read would, and costs less.
+func (b Box) Ballots(ctx context.Context, pollID string) (int64, error) {
+	tally, err := b.live.Summary(ctx, pollID)
+	if errors.Is(err, store.ErrNotFound) {
+		saved, err := b.head(ctx, pollID)
+		return saved.Ballots, err
+	}
+	return tally.Ballots, err
 }
 
 // Announce makes the live store decide votes by this revision of the poll, whatever the edges have cached.
@@ -84,78 +106,58 @@ func (b Box) Hold(ctx context.Context, p *poll.Poll) (empty bool, err error) {
 	if empty, err = b.live.Hold(ctx, p.Gate()); !errors.Is(err, store.ErrNotFound) {
 		return empty, err
 	}
-	tally, err := b.archived(ctx, p.ID)
-	return tally.Ballots == 0, err
+	saved, err := b.head(ctx, p.ID)
+	return saved.Ballots == 0, err
 }
 
-// Archive copies every tally that changed to the catalog.
-func (b Box) Archive(ctx context.Context) error {
-	return b.live.Archive(ctx, func(t poll.Tally) error { return b.save(ctx, t) })
-}
-
-// ArchiveOne copies one poll's tally to the catalog now.
-func (b Box) ArchiveOne(ctx context.Context, pollID string) error {
-	tally, err := b.live.Read(ctx, pollID, poll.Stamp{})
-	if err == nil && tally.Ballots <= store.ArchivedVoters {
-		tally, err = b.live.Export(ctx, pollID)
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return b.save(ctx, tally)
-}
+// forgetPage is how many pieces are read at once, to be deleted.
+const forgetPage = 16
 
 // Forget removes both tallies of a poll that is no longer in the catalog.
 func (b Box) Forget(ctx context.Context, pollID string) error {
-	err := b.copies.Delete(ctx, pollID)
-	if errors.Is(err, store.ErrNotFound) {
-		err = nil
-	}
-	return errors.Join(err, b.live.Delete(ctx, pollID))
+	return errors.Join(b.live.Delete(ctx, pollID), b.forgetCopy(ctx, pollID))
 }
 
-// archived returns the copy in the catalog. A poll that has none has had no vote archived.
-func (b Box) archived(ctx context.Context, pollID string) (poll.Tally, error) {
-	tally, err := b.copies.Get(ctx, pollID)
-	if errors.Is(err, store.ErrNotFound) {
-		return poll.Tally{Poll: pollID}, nil
-	}
-	return tally, err
-}
-
-var errNotNewer = errors.New("the archived copy is as new")
-
-func (b Box) save(ctx context.Context, t poll.Tally) error {
-	_, err := b.copies.Update(ctx, t.Poll, func(saved *poll.Tally) error {
-		if !t.After(saved.Stamp) {
-			return errNotNewer
-		}
-		*saved = t
-		return nil
-	})
-	if errors.Is(err, store.ErrNotFound) {
-		err = b.saveFirst(ctx, t)
-	}
-	if err != nil && !errors.Is(err, errNotNewer) {
-		return fmt.Errorf("archiving the tally of poll %s: %w", t.Poll, err)
-	}
-	return nil
-}
-
-func (b Box) saveFirst(ctx context.Context, t poll.Tally) error {
-	err := b.copies.Insert(ctx, t)
-	if errors.Is(err, store.ErrExists) {
-		return b.save(ctx, t)
-	}
-	if err != nil {
+// forgetCopy also finds the pieces that no copy names, which an archiver that was killed leaves behind.
+func (b Box) forgetCopy(ctx context.Context, pollID string) error {
+	if err := b.heads.Delete(ctx, pollID); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	// The copy may have been missing because the poll was deleted while its tally was on the way here.
-	if _, err = b.polls.Get(ctx, t.Poll); errors.Is(err, store.ErrNotFound) {
-		return b.Forget(ctx, t.Poll)
+	for {
+		pieces, err := b.pieces.Find(ctx, store.Where{By: store.ByUser, Value: pollID}, "", forgetPage)
+		if err != nil || len(pieces) == 0 {
+			return err
+		}
+		for _, piece := range pieces {
+			if err := b.deletePieces(ctx, []string{piece.ID}); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+}
+
+// head returns the copy in the catalog, without its pieces. A poll that has none has had no vote archived.
+func (b Box) head(ctx context.Context, pollID string) (store.TallyCopy, error) {
+	saved, err := b.heads.Get(ctx, pollID)
+	if errors.Is(err, store.ErrNotFound) {
+		return store.TallyCopy{Tally: poll.Tally{Poll: pollID}}, nil
+	}
+	return saved, err
+}
+
+// archived returns the tally in the catalog, with all its counts.
+func (b Box) archived(ctx context.Context, pollID string) (poll.Tally, error) {
+	saved, err := b.head(ctx, pollID)
+	if err != nil || len(saved.CountPieces) == 0 {
+		return saved.Tally, err
+	}
+	saved.Counts = map[poll.Mark]int64{}
+	for _, id := range saved.CountPieces {
+		piece, err := b.piece(ctx, id)
+		if err != nil {
+			return poll.Tally{}, err
+		}
+		maps.Copy(saved.Counts, piece.Counts)
+	}
+	return saved.Tally, nil
 }

@@ -74,7 +74,8 @@ func (p *Poll) Instruction() string {
 // first. "2/9" counts those that ranked it right after the set 0x9, options 0 and 3, in any order.
 //
 // Both ranked counts can be made from these counters, and n options have at most n·2ⁿ⁻¹ of
-// them however many ballots there are, where distinct rankings would grow as n!.
+// them, where distinct rankings would grow as n!. With many options that is still more than
+// MaxCounters, and nearly every ballot adds some.
 type Mark string
 
 // Marks is a ballot as stores see it: the counters that it adds one to, separated by spaces.

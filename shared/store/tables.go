@@ -22,8 +22,11 @@ type Tables struct {
 	Reports      Table[link.Report]
 	// VisitCounts is the archived copy of Live.Visits.
 	VisitCounts Table[link.Visits]
-	// TallyCopies is the archived copy of Live.Tallies.
+	// TallyCopies is the archived copy of Live.Tallies. TallyHeads is the same records with the names of their
+	// pieces, and TallyPieces is those. All are in one table, because an edge has the right to read that one.
 	TallyCopies Table[poll.Tally]
+	TallyHeads  Table[TallyCopy]
+	TallyPieces Table[TallyPiece]
 	PollInvites Table[poll.Invites]
 }
 
@@ -48,6 +51,9 @@ func NewTables(records Records) Tables {
 	t.Reports = addTable(&t, "reports", func(r link.Report) RecordKeys { return RecordKeys{ID: r.ID} })
 	t.VisitCounts = addTable(&t, "visit_counts", func(v link.Visits) RecordKeys { return RecordKeys{ID: v.Link} })
 	t.TallyCopies = addTable(&t, "tally_copies", func(c poll.Tally) RecordKeys { return RecordKeys{ID: c.Poll} })
+	t.TallyHeads = Table[TallyCopy]{t.TallyCopies.name, func(c TallyCopy) RecordKeys { return RecordKeys{ID: c.Poll} }, records}
+	// A piece belongs to its poll as other records do to a user, and is found by that key.
+	t.TallyPieces = Table[TallyPiece]{t.TallyCopies.name, func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records}
 	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
 	return t
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"waypost/shared/poll"
@@ -12,13 +13,13 @@ const (
 	MaxVotes = 2048
 	// KeyLife is how long a vote's Key is remembered, at least.
 	KeyLife = time.Hour
-	// ArchivedVoters is the most ballots that a tally can have and still be archived with its voters.
-	// No poll has more invites, so a spent invite is always archived.
+	// ArchivedVoters is the most ballots with which a tally is archived whole, with its voters.
+	// A larger one logs its votes, so that only the new ones need archiving.
 	ArchivedVoters = poll.MaxInvites
 )
 
-// Tallies holds the votes. Each method is one atomic step for one poll. Until Resume is called
-// for a poll, all that need its tally return ErrNotFound: nothing starts from zero by itself.
+// Tallies holds the votes. Each method but the two that iterate is atomic for one poll. Until a
+// poll's tally is resumed, all that need it return ErrNotFound: nothing starts from zero by itself.
 type Tallies interface {
 	// Cast counts batches of different polls, and sets each batch's Err and each vote's Outcome.
 	// It first adopts a batch's gate if that is newer than the tally's, so a batch may be empty.
@@ -29,16 +30,45 @@ type Tallies interface {
 	Hold(ctx context.Context, gate poll.Gate) (empty bool, err error)
 	// Read returns the tally without its voters. If its stamp is known, it leaves out the counts too.
 	Read(ctx context.Context, pollID string, known poll.Stamp) (poll.Tally, error)
+	// Summary returns the tally without its counts and voters.
+	Summary(ctx context.Context, pollID string) (poll.Tally, error)
 	// Ballot returns a voter's ballot, which is empty if they have none.
 	Ballot(ctx context.Context, pollID, voter string) (poll.Marks, error)
-	// Export returns the tally with all its voters.
+	// Export returns the tally with all its voters. That holds up other polls if it has more than ArchivedVoters.
 	Export(ctx context.Context, pollID string) (poll.Tally, error)
+	// EachVoter visits every voter who had voted before the call, some at a time, with a ballot that they had during it.
+	EachVoter(ctx context.Context, pollID string, visit func(poll.VoterList) error) error
+	// EachChange visits the ballots that voters cast between two states of a tally, in order. It returns ErrStale,
+	// perhaps after some visits, if the log lacks any: it starts above ArchivedVoters ballots, and drops what is archived.
+	EachChange(ctx context.Context, pollID string, since, until poll.Stamp, visit func(poll.VoterList) error) error
 	// Resume sets a poll's gate and tally, exactly as given, unless it has them.
 	Resume(ctx context.Context, gate poll.Gate, from poll.Tally) error
-	// Archive passes the tallies that changed to save, and passes each again until save has
-	// succeeded for its latest state. Several callers may run at once.
+	// ResumeParts is Resume for a tally of any size. Nobody sees the tally before it is whole.
+	ResumeParts(ctx context.Context, gate poll.Gate, from TallyParts) error
+	// Archive passes the tallies that changed to save, and passes each again until save has succeeded for its
+	// latest state. Those of up to ArchivedVoters ballots have their voters. Several callers may run at once.
 	Archive(ctx context.Context, save func(poll.Tally) error) error
 	Delete(ctx context.Context, pollID string) error
+}
+
+// TallyParts is a tally that is read one part at a time.
+type TallyParts struct {
+	// ID is the same only where the parts are, so that those who resume a tally at once can share the work.
+	ID string
+	poll.Stamp
+	Ballots int64
+	// Len is at least 1.
+	Len int
+	// Get returns a part's counts and voters. A mark is in one part only; a voter has the ballot of the last part that names them.
+	Get func(ctx context.Context, i int) (poll.Tally, error)
+}
+
+// OnePart returns a whole tally as parts.
+func OnePart(t poll.Tally) TallyParts {
+	return TallyParts{
+		ID: fmt.Sprint(t.Stamp), Stamp: t.Stamp, Ballots: t.Ballots, Len: 1,
+		Get: func(context.Context, int) (poll.Tally, error) { return t, nil },
+	}
 }
 
 // Batch is votes on one poll, all checked against the revision that Gate is from.

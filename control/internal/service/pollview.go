@@ -89,9 +89,9 @@ func (s *Service) showPolls(ctx context.Context, polls []poll.Poll) []Poll {
 	defer cancel()
 	views := make([]Poll, len(polls))
 	failures := inParallel(len(polls), func(i int) error {
-		tally, err := s.ballots.Read(ctx, polls[i].ID)
+		ballots, err := s.ballots.Ballots(ctx, polls[i].ID)
 		views[i] = s.viewOfPoll(polls[i])
-		views[i].Voters, views[i].VotersUnknown = tally.Ballots, err != nil
+		views[i].Voters, views[i].VotersUnknown = ballots, err != nil
 		return err
 	})
 	if err := cmp.Or(failures...); err != nil {

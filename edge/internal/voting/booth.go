@@ -136,6 +136,8 @@ func (b *Booth) cast(ctx *fasthttp.RequestCtx, t *ticket, v Vote) (err error) {
 		return ErrClosed
 	case store.Changing:
 		return errChanging
+	case store.Full:
+		return poll.Full()
 	case store.Barred:
 		return errUninvited
 	case store.Refused:

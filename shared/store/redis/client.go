@@ -2,7 +2,6 @@
 package redis
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -11,9 +10,6 @@ import (
 	"waypost/shared/fault"
 	"waypost/shared/store"
 )
-
-// formatVersion is that of every key and message that this package writes.
-const formatVersion = 1
 
 // Client is a pool of connections to one Redis. It does not repeat a script whose reply was lost.
 // A pipeline may be repeated on Redis Cluster, so it holds only what is safe to run twice.
@@ -47,26 +43,6 @@ func (c *Client) Live() store.Live {
 		Tallies:  newTallies(c),
 		Answers:  answers{c},
 	}
-}
-
-// Migrate notes the format version, and refuses that of a later release.
-func (c *Client) Migrate(ctx context.Context) error {
-	if err := c.rdb.SetNX(ctx, c.prefix+"format", formatVersion, 0).Err(); err != nil {
-		return failure(err)
-	}
-	return c.CheckVersion(ctx)
-}
-
-// CheckVersion refuses the format of a later release with store.NewerError. It only reads.
-func (c *Client) CheckVersion(ctx context.Context) error {
-	found, err := c.rdb.Get(ctx, c.prefix+"format").Int64()
-	if err != nil && !errors.Is(err, goredis.Nil) {
-		return failure(err)
-	}
-	if found > formatVersion {
-		return &store.NewerError{What: "the data in Redis", Found: found, Known: formatVersion}
-	}
-	return nil
 }
 
 // Close closes the connections.

@@ -23,11 +23,30 @@ const (
 	archivePage = 500
 )
 
+// archivedSource takes a saved epoch and version, a limit, and marks. It drops up to the limit of the log's entries that
+// are saved, and the marks that are still zero, and replies 1 if it may have left such entries. Edges have no right
+// to delete or count fields, so this is also where the number of counters is set right.
 const archivedSource = `
-if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], 'archived', ARGV[1]) end
-return 1`
+local info, votes, log = KEYS[1], KEYS[2], KEYS[5]
+if redis.call('HGET', info, 'epoch') ~= ARGV[1] then return 0 end
+for i = 4, #ARGV do
+  if redis.call('HGET', votes, ARGV[i]) == '0' then redis.call('HDEL', votes, ARGV[i]) end
+end
+redis.call('HSET', info, 'archived', ARGV[1] .. '.' .. ARGV[2], 'counters', redis.call('HLEN', votes) - 1)
+local saved, limit = redis.call('ZCOUNT', log, '-inf', ARGV[2]), tonumber(ARGV[3])
+if saved > 0 then redis.call('ZREMRANGEBYRANK', log, 0, math.min(saved, limit) - 1) end
+return saved > limit and 1 or 0`
 
 func (t *tallies) listKey() string { return t.prefix + "polls:voting" }
+
+// list makes the next Archive look at a poll.
+func (t *tallies) list(ctx context.Context, pollID string) error {
+	now, err := t.rdb.Time(ctx).Result()
+	if err != nil {
+		return err
+	}
+	return t.rdb.ZAddGT(ctx, t.listKey(), goredis.Z{Member: pollID, Score: float64(now.UnixMilli())}).Err()
+}
 
 func (t *tallies) Archive(ctx context.Context, save func(poll.Tally) error) error {
 	began, err := t.rdb.Time(ctx).Result()
@@ -47,8 +66,7 @@ func (t *tallies) Archive(ctx context.Context, save func(poll.Tally) error) erro
 		for _, pollID := range changed {
 			if err := t.archiveOne(ctx, pollID, save); err != nil {
 				// Keep it listed, and go on: one poll that cannot be saved must not hold up the rest.
-				unsaved = err
-				if err := t.rdb.ZAddGT(ctx, t.listKey(), goredis.Z{Member: pollID, Score: float64(began.UnixMilli())}).Err(); err != nil {
+				if unsaved = err; t.list(ctx, pollID) != nil {
 					return unsaved
 				}
 			}
@@ -75,16 +93,26 @@ func (t *tallies) changed(ctx context.Context, pollIDs []string) (changed []stri
 }
 
 func (t *tallies) archiveOne(ctx context.Context, pollID string, save func(poll.Tally) error) error {
-	tally, err := t.load(ctx, pollID, poll.Stamp{}, store.ArchivedVoters)
+	tally, err := t.load(ctx, pollID, poll.Stamp{Version: -1}, store.ArchivedVoters)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	if err := save(tally); err != nil {
+	if err := save(tally.Tally); err != nil {
 		return err
 	}
-	stamp := fmt.Sprintf("%d.%d", tally.Epoch, tally.Version)
-	return failure(t.archived.Run(ctx, t.rdb, tallyKeys(t.stem(pollID)), stamp).Err())
+	for more := true; more || len(tally.zeros) > 0; {
+		args := []any{tally.Epoch, tally.Version, scanStep}
+		step := tally.zeros[:min(len(tally.zeros), scanStep)]
+		for _, mark := range step {
+			args = append(args, mark)
+		}
+		tally.zeros = tally.zeros[len(step):]
+		if more, err = t.archived.Run(ctx, t.rdb, tallyKeys(t.stem(pollID)), args...).Bool(); err != nil {
+			return failure(err)
+		}
+	}
+	return nil
 }

@@ -23,10 +23,15 @@ const (
 	// sentLife is how long Redis remembers a sender's last batch: far longer than a packet lives.
 	sentLife    = 10 * time.Minute
 	idleSenders = 64
+	// logLength is how many votes a log keeps while nothing archives them. After more, all voters are read again.
+	logLength = 1_000_000
 )
 
 //go:embed tally_cast.lua
-var castSource string
+var castBody string
+
+// castSource has the limits in its text, so that no batch carries them.
+var castSource = fmt.Sprintf("local maxCounters, loggedAbove, logLength = %d, %d, %d\n", poll.MaxCounters, store.ArchivedVoters, logLength) + castBody
 
 // sender numbers the batches of one Cast after another. Redis keeps only the last reply
 // for each sender and poll, so what makes retries safe does not grow with the votes.

@@ -4,7 +4,7 @@
 -- Plain votes, which need no look-up, share one outcome and arrive summed. The reply is their
 -- outcome, then two bytes for each other vote: its outcome and its FirstLen. It is nil when
 -- there is no tally, and the time when the poll must first be listed for the archiver.
-local info, votes, voters, retries, sent = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+local info, votes, voters, retries, log, sent = unpack(KEYS)
 local serial, revision, shape, listedUntil = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[7])
 local keyLife, sentLife, plain = tonumber(ARGV[8]), ARGV[9], tonumber(ARGV[10])
 -- Three lists follow: voter and marks of plain votes; mark and sum; and marks, voter, key and barred.
@@ -12,9 +12,10 @@ local firstVoter = 13
 local firstSum = firstVoter + 2 * ARGV[11]
 local firstChecked = firstSum + 2 * ARGV[12]
 
-local gateRevision, gateShape, deadline, change, held, listed, version, ballots = unpack(redis.call(
-  'HMGET', info, 'revision', 'shape', 'deadline', 'change', 'held', 'listed', 'version', 'ballots'))
+local gateRevision, gateShape, deadline, change, held, listed, version, ballots, counters = unpack(redis.call(
+  'HMGET', info, 'revision', 'shape', 'deadline', 'change', 'held', 'listed', 'version', 'ballots', 'counters'))
 if not gateRevision then return false end
+counters = tonumber(counters) or 0
 
 if tonumber(revision) > tonumber(gateRevision) then
   gateShape, deadline, change, held = shape, ARGV[4], ARGV[6], 0
@@ -41,6 +42,8 @@ if deadline ~= '0' and now >= tonumber(deadline) then
   shut = 'c'
 elseif shape ~= gateShape or now < tonumber(held) then
   shut = 'e'
+elseif counters >= maxCounters then
+  shut = 'f'
 elseif now >= tonumber(listed) then
   if now >= listedUntil then return now end
   redis.call('HSET', info, 'listed', ARGV[7])
@@ -50,7 +53,7 @@ local reply, sums, counted, added = { shut or 'k' }, {}, 0, 0
 if not shut then
   counted, added = plain, plain
   if firstSum > firstVoter then redis.call('HSET', voters, unpack(ARGV, firstVoter, firstSum - 1)) end
-  for i = firstSum, firstChecked - 1, 2 do sums[ARGV[i]] = ARGV[i + 1] end
+  for i = firstSum, firstChecked - 1, 2 do sums[ARGV[i]] = tonumber(ARGV[i + 1]) end
 end
 
 -- Returns what command answers for the checked votes' non-empty values in one column, by value.
@@ -114,7 +117,22 @@ if #newKeys > 0 then
   redis.call('ZREMRANGEBYSCORE', retries, '-inf', now - keyLife - 1000)
   redis.call('PEXPIRE', retries, keyLife)
 end
-for mark, sum in pairs(sums) do redis.call('HINCRBY', votes, mark, sum) end
-redis.call('HSET', info, 'version', version + counted, 'ballots', ballots + added)
+for mark, sum in pairs(sums) do
+  if sum ~= 0 then
+    local count = redis.call('HINCRBY', votes, mark, sum)
+    if count == sum then counters = counters + 1 elseif count == 0 then counters = counters - 1 end
+  end
+end
+if ballots + added > loggedAbove then
+  -- An entry is the version before this batch, on a line of its own, and a poll.VoterList.
+  local entry = { version }
+  if firstSum > firstVoter then entry[2] = table.concat(ARGV, '\n', firstVoter, firstSum - 1) end
+  if #newBallots > 0 then entry[#entry + 1] = table.concat(newBallots, '\n') end
+  entry[#entry + 1] = ''
+  redis.call('ZADD', log, version + counted, table.concat(entry, '\n'))
+  redis.call('ZREMRANGEBYSCORE', log, '-inf', version - logLength)
+  redis.call('PEXPIRE', log, keyLife)
+end
+redis.call('HSET', info, 'version', version + counted, 'ballots', ballots + added, 'counters', counters)
 redis.call('SET', sent, serial .. ' ' .. reply, 'PX', sentLife)
 return reply

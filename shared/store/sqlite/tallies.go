@@ -26,6 +26,14 @@ func (s tallies) Read(ctx context.Context, pollID string, known poll.Stamp) (pol
 	return s.load(ctx, pollID, known, -1)
 }
 
+func (s tallies) Summary(ctx context.Context, pollID string) (poll.Tally, error) {
+	t := poll.Tally{Poll: pollID}
+	err := s.db.reader.QueryRowContext(ctx, summaryQuery, pollID).Scan(&t.Epoch, &t.Version, &t.Ballots)
+	return t, failure(err)
+}
+
+const summaryQuery = `SELECT epoch, version, ballots FROM tallies WHERE poll = ?`
+
 func (s tallies) Export(ctx context.Context, pollID string) (poll.Tally, error) {
 	return s.load(ctx, pollID, poll.Stamp{Version: -1}, math.MaxInt64)
 }
@@ -38,9 +46,9 @@ func (s tallies) load(ctx context.Context, pollID string, known poll.Stamp, most
 		return t, failure(err)
 	}
 	defer func() { _ = tx.Rollback() }() // it only reads
-	err = tx.QueryRowContext(ctx, `SELECT epoch, version, ballots FROM tallies WHERE poll = ?`, pollID).Scan(&t.Epoch, &t.Version, &t.Ballots)
+	err = tx.QueryRowContext(ctx, summaryQuery, pollID).Scan(&t.Epoch, &t.Version, &t.Ballots)
 	if err == nil && t.Stamp != known {
-		t.Counts, err = pairs[poll.Mark, int64](ctx, tx, `SELECT mark, count FROM tally_counts WHERE poll = ? AND count != 0`, pollID)
+		t.Counts, err = pairs[poll.Mark, int64](ctx, tx, `SELECT mark, count FROM tally_counts WHERE poll = ?`, pollID)
 	}
 	if err == nil && t.Ballots <= mostBallots {
 		t.Voters, err = pairs[string, poll.Marks](ctx, tx, `SELECT voter, marks FROM tally_voters WHERE poll = ?`, pollID)
@@ -55,6 +63,11 @@ func (s tallies) Ballot(ctx context.Context, pollID, voter string) (marks poll.M
 }
 
 func (s tallies) Resume(ctx context.Context, g poll.Gate, from poll.Tally) error {
+	return s.ResumeParts(ctx, g, store.OnePart(from))
+}
+
+// ResumeParts is one transaction, however large the tally: one with votes is resumed only by a restore, or if live.db was lost.
+func (s tallies) ResumeParts(ctx context.Context, g poll.Gate, from store.TallyParts) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
 		added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO tallies
 			(poll, revision, shape, deadline, allow_change, held_until, epoch, version, ballots, archived)
@@ -63,7 +76,16 @@ func (s tallies) Resume(ctx context.Context, g poll.Gate, from poll.Tally) error
 		if err != nil || added == 0 {
 			return err
 		}
-		return addToTally(ctx, tx, g.Poll, from.Counts, from.Voters)
+		for i := range from.Len {
+			part, err := from.Get(ctx, i)
+			if err == nil {
+				err = addToTally(ctx, tx, g.Poll, part.Counts, part.Voters)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
@@ -90,8 +112,13 @@ func (s tallies) archiveOne(ctx context.Context, pollID string, save func(poll.T
 	if err := save(t); err != nil {
 		return err
 	}
-	_, err = s.db.exec(ctx, `UPDATE tallies SET archived = ? WHERE poll = ? AND epoch = ?`, t.Version, pollID, t.Epoch)
-	return err
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		same, err := changedRows(tx.ExecContext(ctx, `UPDATE tallies SET archived = ? WHERE poll = ? AND epoch = ?`, t.Version, pollID, t.Epoch))
+		if err == nil && same > 0 {
+			_, err = tx.ExecContext(ctx, `DELETE FROM tally_log WHERE poll = ? AND version <= ?`, pollID, t.Version)
+		}
+		return err
+	})
 }
 
 func (s tallies) Delete(ctx context.Context, pollID string) error {

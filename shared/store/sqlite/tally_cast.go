@@ -31,6 +31,8 @@ func (s tallies) Cast(ctx context.Context, batches []store.Batch) {
 type count struct {
 	shut        store.Outcome // why no vote is admitted, or 0
 	allowChange bool
+	version     int64
+	ballots     int64
 	ballotOf    map[string]poll.Marks
 	lengthOf    map[string]int // by key
 
@@ -77,6 +79,9 @@ func castBatch(ctx context.Context, tx *sql.Tx, b *store.Batch) error {
 	if err := addToTally(ctx, tx, pollID, c.sums, c.newBallots); err != nil {
 		return err
 	}
+	if err := c.log(ctx, tx, pollID); err != nil {
+		return err
+	}
 	return writeEach(ctx, tx, `INSERT INTO vote_keys (poll, key, options, expires_at) SELECT ?2, key, value, ?3 FROM json_each(?1)`,
 		c.newKeys, pollID, now.Add(store.KeyLife).UnixMilli())
 }
@@ -84,20 +89,23 @@ func castBatch(ctx context.Context, tx *sql.Tx, b *store.Batch) error {
 // openCount adopts the gate if it is newer than the stored one, and tests whichever holds then.
 func openCount(ctx context.Context, tx *sql.Tx, offered poll.Gate, now int64) (*count, error) {
 	var g poll.Gate
-	var heldUntil int64
-	err := tx.QueryRowContext(ctx, `SELECT revision, shape, deadline, allow_change, held_until FROM tallies WHERE poll = ?`,
-		offered.Poll).Scan(&g.Revision, &g.Shape, &g.Deadline, &g.AllowChange, &heldUntil)
+	var heldUntil, counters int64
+	c := &count{sums: map[poll.Mark]int64{}, newBallots: map[string]poll.Marks{}, newKeys: map[string]int{}}
+	err := tx.QueryRowContext(ctx, `SELECT revision, shape, deadline, allow_change, held_until, version, ballots, counters FROM tallies WHERE poll = ?`,
+		offered.Poll).Scan(&g.Revision, &g.Shape, &g.Deadline, &g.AllowChange, &heldUntil, &c.version, &c.ballots, &counters)
 	if err == nil && offered.Revision > g.Revision {
 		g, heldUntil = offered, 0
 		_, err = tx.ExecContext(ctx, `UPDATE tallies SET revision = ?, shape = ?, deadline = ?, allow_change = ?, held_until = 0 WHERE poll = ?`,
 			g.Revision, g.Shape, g.Deadline, g.AllowChange, g.Poll)
 	}
-	c := &count{allowChange: g.AllowChange, sums: map[poll.Mark]int64{}, newBallots: map[string]poll.Marks{}, newKeys: map[string]int{}}
+	c.allowChange = g.AllowChange
 	switch {
 	case g.Deadline != 0 && now >= g.Deadline:
 		c.shut = store.Closed
 	case g.Shape != offered.Shape || now < heldUntil:
 		c.shut = store.Changing
+	case counters >= poll.MaxCounters:
+		c.shut = store.Full
 	}
 	return c, err
 }
@@ -137,9 +145,22 @@ func (c *count) add(v *store.Vote) {
 	}
 }
 
+// log keeps the batch's ballots for EachChange, if the tally is large.
+func (c *count) log(ctx context.Context, tx *sql.Tx, pollID string) error {
+	if c.ballots+int64(c.added) <= store.ArchivedVoters {
+		return nil
+	}
+	var list []byte
+	for voter, marks := range c.newBallots {
+		list = poll.AppendVoter(list, voter, marks)
+	}
+	_, err := tx.ExecContext(ctx, `INSERT INTO tally_log (poll, version, before, voters) VALUES (?, ?, ?, ?)`,
+		pollID, c.version+int64(c.counted), c.version, string(list))
+	return err
+}
+
 func addToTally(ctx context.Context, tx *sql.Tx, pollID string, sums map[poll.Mark]int64, ballots map[string]poll.Marks) error {
-	// "WHERE true" tells SQLite that ON begins the upsert, and not a join's condition.
-	if err := writeEach(ctx, tx, `INSERT INTO tally_counts (poll, mark, count) SELECT ?2, key, value FROM json_each(?1) WHERE true
+	if err := writeEach(ctx, tx, `INSERT INTO tally_counts (poll, mark, count) SELECT ?2, key, value FROM json_each(?1) WHERE value != 0
 		ON CONFLICT DO UPDATE SET count = count + excluded.count`, sums, pollID); err != nil {
 		return err
 	}

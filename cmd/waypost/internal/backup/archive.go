@@ -11,12 +11,13 @@ import (
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/poll"
+	"waypost/shared/store"
 )
 
 const (
 	formatName = "waypost-backup"
 	// formatVersion rises with every change to an entry, and to the stored form of anything in one.
-	formatVersion = 1
+	formatVersion = 2
 )
 
 type header struct {
@@ -25,14 +26,16 @@ type header struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// entry is one line: a link with its spent visits, a poll with its tally, a record, some clicks, or the end.
-// Visits and Tally are absent where the live store had none, and the archived copy among the records is the latest.
+// entry is one line: a link with its spent visits, a poll with its tally, a piece of the next poll's tally, a record,
+// some clicks, or the end. Visits is absent where the live store had none, and the archived copy among the records is
+// the latest. In version 1 the same went for Tally, which had no pieces however large it was.
 type entry struct {
 	Link   *link.Link   `json:"link,omitempty"`
 	Visits *link.Visits `json:"visits,omitempty"`
 
-	Poll  *poll.Poll  `json:"poll,omitempty"`
-	Tally *poll.Tally `json:"tally,omitempty"`
+	Poll       *poll.Poll        `json:"poll,omitempty"`
+	Tally      *store.TallyCopy  `json:"tally,omitempty"`
+	TallyPiece *store.TallyPiece `json:"tally_piece,omitempty"`
 
 	Record    *record     `json:"record,omitempty"`
 	Analytics *click.Part `json:"analytics,omitempty"`

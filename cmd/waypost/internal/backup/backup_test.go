@@ -85,7 +85,7 @@ func TestEverythingSurvivesTheWayToAClusterAndBack(t *testing.T) {
 
 		contents, err := Verify(ctx, bytes.NewReader(archiveOf(t, to)))
 		must(t, err)
-		same(t, "contents", contents, Contents{Links: linkBatch + 2, Polls: 1, Records: 3, Clicks: 1})
+		same(t, "contents", contents, Contents{Links: linkBatch + 2, Polls: 1, Records: 2, Clicks: 1})
 		names := []link.Name{{Key: "k0"}, {Key: "k1"}, {Key: fmt.Sprint("k", linkBatch+1)}, {Key: "Poll123"}}
 		was, err1 := from.Keys.Resolve(ctx, names)
 		is, err2 := to.Keys.Resolve(ctx, names)
@@ -113,7 +113,7 @@ func TestAnArchiveIsRefusedByName(t *testing.T) {
 		"an empty file":    {nil, "cut off"},
 		"plain text":       {[]byte("key,url\na,https://example.com\n"), "not a Waypost backup"},
 		"other gzip":       {packed(t, `{"links": []}`), "not a Waypost backup"},
-		"a later version":  {packed(t, `{"format":"waypost-backup","version":2,"more":1}`+"\n<>"), "format version 2"},
+		"a later version":  {packed(t, `{"format":"waypost-backup","version":3,"more":1}`+"\n<>"), "format version 3"},
 		"no last line":     {packed(t, firstLine), "cut off"},
 		"a line missing":   {packed(t, firstLine+`{"end":{"links":1}}`), "should hold links: 1"},
 		"an unknown field": {packed(t, firstLine+`{"link":{"colour":1}}`+end), `unknown field "colour"`},

@@ -2,10 +2,12 @@ package backup
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 
+	"waypost/shared/ballotbox"
 	"waypost/shared/link"
 	"waypost/shared/poll"
 	"waypost/shared/store"
@@ -21,10 +23,13 @@ func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func
 	if err := claimEmpty(ctx, stores); err != nil {
 		return err
 	}
-	r := &restorer{Stores: stores, warn: warn}
+	r := &restorer{Stores: stores, ballots: ballotbox.New(stores), warn: warn, loosePieces: map[string]bool{}}
 	_, err := read(ctx, from, func(e entry) error { return r.add(ctx, e) })
 	if err == nil {
 		err = r.flushLinks(ctx)
+	}
+	if err == nil {
+		err = r.dropLoosePieces(ctx)
 	}
 	if err == nil {
 		err = stores.Cache.Publish(ctx, store.SitesTopic)
@@ -37,8 +42,11 @@ func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func
 
 type restorer struct {
 	store.Stores
+	ballots ballotbox.Box
 	warn    func(string)
 	pending []link.Link
+	// loosePieces holds the ids of the pieces that no tally has named yet.
+	loosePieces map[string]bool
 }
 
 func (r *restorer) add(ctx context.Context, e entry) error {
@@ -47,6 +55,15 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 		return r.addLink(ctx, *e.Link, e.Visits)
 	case e.Poll != nil:
 		return r.addPoll(ctx, *e.Poll, e.Tally)
+	case e.TallyPiece != nil:
+		r.loosePieces[e.TallyPiece.ID] = true
+		return unless(store.ErrExists, r.TallyPieces.Insert(ctx, *e.TallyPiece))
+	case e.Record != nil && e.Record.Table == r.TallyCopies.Name():
+		var tally store.TallyCopy
+		if err := json.Unmarshal(e.Record.Body, &tally); err != nil {
+			return fmt.Errorf("reading the tally of poll %s: %w", e.Record.ID, err)
+		}
+		return r.ballots.Import(ctx, tally)
 	case e.Record != nil:
 		return r.addRecord(ctx, *e.Record)
 	case e.Analytics != nil:
@@ -107,8 +124,7 @@ func (r *restorer) vacate(ctx context.Context, name link.Name) error {
 	return nil
 }
 
-// addPoll also makes the tally's archived copy, since resuming a tally does not mark it for archiving.
-func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *poll.Tally) error {
+func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *store.TallyCopy) error {
 	err := r.Polls.Create(ctx, p)
 	if errors.Is(err, store.ErrExists) {
 		if err = r.vacate(ctx, p.Name()); err == nil {
@@ -121,13 +137,28 @@ func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *poll.Tally) 
 	if err != nil || tally == nil {
 		return err
 	}
-	if err := r.Tallies.Resume(ctx, p.Gate(), *tally); err != nil {
-		return err
+	for _, id := range tally.Pieces() {
+		delete(r.loosePieces, id)
 	}
-	if tally.Ballots > store.ArchivedVoters {
-		tally.Voters = nil
+	return r.ballots.Restore(ctx, p.Gate(), *tally)
+}
+
+// dropLoosePieces deletes the pieces of tallies that were replaced or deleted while the backup read them.
+func (r *restorer) dropLoosePieces(ctx context.Context) error {
+	for id := range r.loosePieces {
+		if err := unless(store.ErrNotFound, r.TallyPieces.Delete(ctx, id)); err != nil {
+			return err
+		}
 	}
-	return r.TallyCopies.Insert(ctx, *tally)
+	return nil
+}
+
+// unless returns err, or nil if it is the harmless one.
+func unless(harmless, err error) error {
+	if errors.Is(err, harmless) {
+		return nil
+	}
+	return err
 }
 
 func (r *restorer) addRecord(ctx context.Context, from record) error {

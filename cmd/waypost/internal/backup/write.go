@@ -9,12 +9,12 @@ import (
 	"io"
 	"time"
 
+	"waypost/shared/ballotbox"
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/store"
 )
 
-// recordPage is small, because an archived tally with its voters is one record.
 const recordPage = 100
 
 // Write streams an archive of the stores, which may be in use. It holds everything that was stored
@@ -24,7 +24,7 @@ func Write(ctx context.Context, stores store.Stores, to io.Writer) (Contents, er
 	if err != nil {
 		return Contents{}, err
 	}
-	w := &writer{stores: stores, lines: json.NewEncoder(packed)}
+	w := &writer{stores: stores, ballots: ballotbox.New(stores), lines: json.NewEncoder(packed)}
 	if err := w.lines.Encode(header{Format: formatName, Version: formatVersion, CreatedAt: link.Stored(time.Now())}); err != nil {
 		return Contents{}, err
 	}
@@ -32,6 +32,9 @@ func Write(ctx context.Context, stores store.Stores, to io.Writer) (Contents, er
 		return Contents{}, fmt.Errorf("copying the links and polls: %w", err)
 	}
 	for _, table := range stores.Names {
+		if table == stores.TallyCopies.Name() {
+			continue // each poll came with its tally
+		}
 		if err := w.table(ctx, table); err != nil {
 			return Contents{}, fmt.Errorf("copying the table %s: %w", table, err)
 		}
@@ -47,6 +50,7 @@ func Write(ctx context.Context, stores store.Stores, to io.Writer) (Contents, er
 
 type writer struct {
 	stores  store.Stores
+	ballots ballotbox.Box
 	lines   *json.Encoder
 	written Contents
 }
@@ -75,7 +79,7 @@ func (w *writer) holder(ctx context.Context, h store.Holder) error {
 // poll reads the poll again after its tally. Options are fixed by the first vote, so these are the ones voted on.
 func (w *writer) poll(ctx context.Context, id string) error {
 	var e entry
-	tally, err := w.stores.Tallies.Export(ctx, id)
+	tally, err := w.ballots.Export(ctx, id, func(piece store.TallyPiece) error { return w.add(entry{TallyPiece: &piece}) })
 	if err == nil {
 		e.Tally = &tally
 	} else if !errors.Is(err, store.ErrNotFound) {

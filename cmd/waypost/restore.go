@@ -48,7 +48,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 		_, err := fmt.Printf("%s is whole (%v).\n", c.File, contents)
 		return err
 	}
-	if err := c.Storage.with(ctx, slog.Default(), func(stores store.Stores) error {
+	if err := c.Storage.withUnfinished(ctx, slog.Default(), func(stores store.Stores) error {
 		return pass("Restoring", func(from io.Reader) error {
 			return backup.Restore(ctx, stores, from, func(warning string) { slog.Warn(warning) })
 		})

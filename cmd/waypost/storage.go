@@ -22,7 +22,7 @@ type storage struct {
 
 // with opens and migrates the stores, on the engines if any is named and else in the folder, and calls use.
 func (s storage) with(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
-	return s.open(ctx, log, (*cluster.Cluster).Migrate, use)
+	return s.open(ctx, log, (*cluster.Cluster).Migrate, ifWhole(ctx, use))
 }
 
 // withExisting is with, for stores that a server has used. A mistyped folder or
@@ -31,7 +31,21 @@ func (s storage) withExisting(ctx context.Context, log *slog.Logger, use func(st
 	if _, err := os.Stat(filepath.Join(s.DataDir, sqlite.CatalogFile)); err != nil && !s.Engines.Given() {
 		return fmt.Errorf("--data-dir: there is no installation; give the server's folder, or its engines: %w", err)
 	}
-	return s.open(ctx, log, (*cluster.Cluster).CheckInstalled, use)
+	return s.open(ctx, log, (*cluster.Cluster).CheckInstalled, ifWhole(ctx, use))
+}
+
+// withUnfinished is with, for a restore, which alone may open what another has left unfinished.
+func (s storage) withUnfinished(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
+	return s.open(ctx, log, (*cluster.Cluster).Migrate, use)
+}
+
+func ifWhole(ctx context.Context, use func(store.Stores) error) func(store.Stores) error {
+	return func(stores store.Stores) error {
+		if err := stores.CheckRestored(ctx); err != nil {
+			return err
+		}
+		return use(stores)
+	}
 }
 
 func (s storage) open(ctx context.Context, log *slog.Logger, prepare func(*cluster.Cluster, context.Context) error, use func(store.Stores) error) error {

@@ -20,9 +20,14 @@ import (
 // waypost runs a command, and ends the test unless it exits with the code and prints the text.
 func waypost(t *testing.T, code int, text string, storage []string, args ...string) {
 	t.Helper()
-	r := stack.Run(t, nil, "waypost", slices.Concat(args, storage)...)
+	expect(t, code, text, "waypost", slices.Concat(args, storage)...)
+}
+
+func expect(t *testing.T, code int, text, program string, args ...string) {
+	t.Helper()
+	r := stack.Run(t, nil, program, args...)
 	if r.ExitCode != code || !strings.Contains(r.Stdout+r.Stderr, text) {
-		t.Fatalf("waypost %v: got %+v, want code %d and %q", args, r, code, text)
+		t.Fatalf("%s %v: got %+v, want code %d and %q", program, args, r, code, text)
 	}
 }
 

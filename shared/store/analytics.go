@@ -32,4 +32,6 @@ type Analytics interface {
 	Dump(ctx context.Context, visit func(click.Part) error) error
 	// Restore adds a part from Dump, of either implementation. A part restored twice counts twice.
 	Restore(ctx context.Context, part click.Part) error
+	// Clear removes all that Dump visits. If it is cut short, the totals are still there.
+	Clear(ctx context.Context) error
 }

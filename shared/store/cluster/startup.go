@@ -19,11 +19,14 @@ const (
 	firstLook = time.Second
 )
 
-// WhileMigrating migrates the schemas and calls serve. It waits only for the catalog, where no key is unique
-// before that. Another engine that is away is migrated when it comes back, and serve is stopped if that fails.
+// WhileMigrating migrates the schemas and calls serve, unless a restore is unfinished. It waits only for the catalog, where no key
+// is unique before that. Another engine that is away is migrated when it comes back, and serve is stopped if that fails.
 func (c *Cluster) WhileMigrating(ctx context.Context, serve func(context.Context) error) error {
 	if err := c.untilAnswered(ctx, c.catalog.Migrate); err != nil {
 		return fmt.Errorf("--mongo-url: %w", err)
+	}
+	if err := c.untilAnswered(ctx, c.Stores.CheckRestored); err != nil {
+		return err
 	}
 	switch err := c.Migrate(ctx); {
 	case ctx.Err() != nil:
@@ -58,8 +61,8 @@ func (c *Cluster) untilAnswered(ctx context.Context, migrate func(context.Contex
 	}
 }
 
-// WhileKnown calls serve, unless a schema is newer than this program. When the engines are away
-// it calls serve at once, and stops it if they come back with such a schema.
+// WhileKnown calls serve, unless a schema is newer than this program or a restore is unfinished.
+// When the engines are away it calls serve at once, and stops it if they come back with such data.
 func (c *Cluster) WhileKnown(ctx context.Context, serve func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -85,7 +88,12 @@ func (c *Cluster) awaitVersions(ctx context.Context, refuse func()) error {
 			refuse()
 			return err
 		}
-		if err == nil {
+		restored := c.Stores.CheckRestored(ctx)
+		if _, unfinished := errors.AsType[store.UnfinishedRestore](restored); unfinished {
+			refuse()
+			return restored
+		}
+		if err == nil && restored == nil {
 			return nil
 		}
 		select {

@@ -43,6 +43,13 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 	return s.eraseTotals(ctx, ` WHERE workspace = ?1 OR (workspace = '' AND link IN (SELECT link FROM claims WHERE workspace = ?1))`, workspace)
 }
 
+func (s analytics) Clear(ctx context.Context) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM click_groups; DELETE FROM claims; DELETE FROM totals`)
+		return err
+	})
+}
+
 // eraseTotals comes after eraseClicks and takes the claims too, so an erasure that was cut short can be repeated.
 func (s analytics) eraseTotals(ctx context.Context, where string, args ...any) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {

@@ -25,11 +25,11 @@ const longestHeader = 4 << 10
 
 // Verify reads a whole archive, and returns what it holds if Restore can read all of it.
 func Verify(ctx context.Context, from io.Reader) (Contents, error) {
-	return read(ctx, from, func(entry) error { return nil })
+	return read(ctx, from, func(header) error { return nil }, func(entry) error { return nil })
 }
 
-// read passes each entry to use. Only its return without an error says that they were sound.
-func read(ctx context.Context, from io.Reader, use func(entry) error) (Contents, error) {
+// read passes the header to begin, and each entry to use. Only its return without an error says that they were sound.
+func read(ctx context.Context, from io.Reader, begin func(header) error, use func(entry) error) (Contents, error) {
 	unpacked, err := gzip.NewReader(from)
 	if errors.Is(err, gzip.ErrHeader) {
 		return Contents{}, ErrForeign
@@ -37,7 +37,7 @@ func read(ctx context.Context, from io.Reader, use func(entry) error) (Contents,
 	if err != nil {
 		return Contents{}, named(err)
 	}
-	lines, err := afterHeader(unpacked)
+	lines, err := afterHeader(unpacked, begin)
 	if err != nil {
 		return Contents{}, err
 	}
@@ -63,7 +63,7 @@ func read(ctx context.Context, from io.Reader, use func(entry) error) (Contents,
 }
 
 // afterHeader returns the decoder of the entries. It drops no field in silence.
-func afterHeader(unpacked io.Reader) (*json.Decoder, error) {
+func afterHeader(unpacked io.Reader, begin func(header) error) (*json.Decoder, error) {
 	var h header
 	first := json.NewDecoder(io.LimitReader(unpacked, longestHeader))
 	if err := first.Decode(&h); err != nil || h.Format != formatName {
@@ -74,7 +74,7 @@ func afterHeader(unpacked io.Reader) (*json.Decoder, error) {
 	}
 	lines := json.NewDecoder(io.MultiReader(first.Buffered(), unpacked))
 	lines.DisallowUnknownFields()
-	return lines, nil
+	return lines, begin(h)
 }
 
 // checkEnd reads on to the end of the file, which is where the checksum is.

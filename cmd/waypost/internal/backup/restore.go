@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"waypost/shared/ballotbox"
 	"waypost/shared/link"
@@ -15,16 +17,22 @@ import (
 
 const linkBatch = 1000
 
-// Restore writes an archive that has passed Verify into empty stores, or returns ErrNotEmpty.
+// Restore writes an archive that has passed Verify into empty stores, or returns ErrNotEmpty. Until it is done they
+// are marked with store.UnfinishedRestore, and it may be run again: it keeps what is in the catalog, and starts the clicks anew.
 //
 // An archive is not of one instant, so a key or an address that changed hands while it was made can be
 // in it twice. The later entry was read later, and wins; warn is told of the one that gave way.
 func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func(string)) error {
-	if err := claimEmpty(ctx, stores); err != nil {
+	r := &restorer{Stores: stores, ballots: ballotbox.New(stores), leftOut: map[string]string{}, loosePieces: map[string]bool{}}
+	var begun bool
+	_, err := read(ctx, from, func(h header) (err error) {
+		r.mark, err = claim(ctx, stores, h.CreatedAt)
+		begun = err == nil
+		return err
+	}, func(e entry) error { return r.add(ctx, e) })
+	if !begun {
 		return err
 	}
-	r := &restorer{Stores: stores, ballots: ballotbox.New(stores), warn: warn, loosePieces: map[string]bool{}}
-	_, err := read(ctx, from, func(e entry) error { return r.add(ctx, e) })
 	if err == nil {
 		err = r.flushLinks(ctx)
 	}
@@ -34,8 +42,14 @@ func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func
 	if err == nil {
 		err = stores.Cache.Publish(ctx, store.SitesTopic)
 	}
+	if err == nil {
+		err = release(ctx, stores, r.mark, warn)
+	}
 	if err != nil {
-		return fmt.Errorf("the restore stopped half-way, so empty the target before the next one: %w", err)
+		return fmt.Errorf("the restore stopped half-way, and can be run again: %w", err)
+	}
+	for _, warning := range slices.Sorted(maps.Values(r.leftOut)) {
+		warn(warning)
 	}
 	return nil
 }
@@ -43,8 +57,10 @@ func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func
 type restorer struct {
 	store.Stores
 	ballots ballotbox.Box
-	warn    func(string)
+	mark    store.UnfinishedRestore
 	pending []link.Link
+	// leftOut holds a warning for each id that gave way. In a second attempt the winner does too, until its own entry comes.
+	leftOut map[string]string
 	// loosePieces holds the ids of the pieces that no tally has named yet.
 	loosePieces map[string]bool
 }
@@ -67,14 +83,17 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 	case e.Record != nil:
 		return r.addRecord(ctx, *e.Record)
 	case e.Analytics != nil:
-		return r.Analytics.Restore(ctx, *e.Analytics)
+		if err := checkClaim(ctx, r.Stores, r.mark); err != nil {
+			return err
+		}
+		return errors.Join(r.Analytics.Restore(ctx, *e.Analytics), checkClaim(ctx, r.Stores, r.mark))
 	}
 	return nil
 }
 
 func (r *restorer) addLink(ctx context.Context, l link.Link, visits *link.Visits) error {
 	if visits != nil {
-		if err := errors.Join(r.Visits.Resume(ctx, *visits), r.VisitCounts.Insert(ctx, *visits)); err != nil {
+		if err := errors.Join(r.Visits.Resume(ctx, *visits), unless(store.ErrExists, r.VisitCounts.Insert(ctx, *visits))); err != nil {
 			return err
 		}
 	}
@@ -91,20 +110,47 @@ func (r *restorer) flushLinks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(batch))
+	names, contested := make([]string, len(batch)), []link.Link(nil)
 	for i, l := range batch {
-		if names[i] = l.String(); !taken[i] {
+		if names[i] = l.String(); taken[i] {
+			contested = append(contested, l)
+		}
+	}
+	if err := r.takeOver(ctx, contested); err != nil {
+		return err
+	}
+	// A Redis that outlived its catalog may have cached other values.
+	return r.Cache.MarkChanging(ctx, names...)
+}
+
+// takeOver stores links whose names are taken, unless an earlier attempt has stored them.
+func (r *restorer) takeOver(ctx context.Context, links []link.Link) error {
+	if len(links) == 0 {
+		return nil
+	}
+	names := make([]link.Name, len(links))
+	for i, l := range links {
+		names[i] = l.Name
+	}
+	holders, err := r.Keys.Resolve(ctx, names)
+	if err != nil {
+		return err
+	}
+	moved := map[link.Name]bool{}
+	for i, l := range links {
+		if stored := holders[i].Link; stored != nil && stored.ID == l.ID && stored.Revision == l.Revision && !moved[l.Name] {
 			continue
 		}
 		if err := r.vacate(ctx, l.Name); err != nil {
 			return err
 		}
-		if _, err := r.Links.Create(ctx, batch[i:i+1]); err != nil {
+		if _, err := r.Links.Create(ctx, links[i:i+1]); err != nil {
 			return err
 		}
+		moved[l.Name] = true
+		delete(r.leftOut, l.ID)
 	}
-	// A Redis that outlived its catalog may have cached other values.
-	return r.Cache.MarkChanging(ctx, names...)
+	return nil
 }
 
 func (r *restorer) vacate(ctx context.Context, name link.Name) error {
@@ -117,7 +163,7 @@ func (r *restorer) vacate(ctx context.Context, name link.Name) error {
 		return r.Polls.Remove(ctx, *h.Poll)
 	case h.Link != nil:
 		if !h.Link.Deleted() {
-			r.warn(fmt.Sprintf("Left out the link %s to %s: its key %q passed to another link while the backup was made.", h.Link.ID, h.Link.URL, name))
+			r.leftOut[h.Link.ID] = fmt.Sprintf("Left out the link %s to %s: its key %q passed to another link while the backup was made.", h.Link.ID, h.Link.URL, name)
 		}
 		return r.Links.Remove(ctx, *h.Link)
 	}
@@ -170,10 +216,11 @@ func (r *restorer) addRecord(ctx context.Context, from record) error {
 		return err
 	}
 	rivals, err := r.Records.Find(ctx, from.Table, store.Where{By: store.ByUnique, Value: row.Unique}, "", 1)
-	if err != nil || len(rivals) == 0 {
-		return err // the id is taken by the copy made from a live count, which stays
+	if err != nil || len(rivals) == 0 || rivals[0].ID == row.ID {
+		return err // an earlier attempt has stored it, or its id is taken by the copy made from a live count
 	}
-	r.warn(fmt.Sprintf("Left out record %s of %s: record %s took its place while the backup was made.", rivals[0].ID, from.Table, row.ID))
+	delete(r.leftOut, from.Table+" "+row.ID)
+	r.leftOut[from.Table+" "+rivals[0].ID] = fmt.Sprintf("Left out record %s of %s: record %s took its place while the backup was made.", rivals[0].ID, from.Table, row.ID)
 	if err := r.Records.Delete(ctx, from.Table, rivals[0].ID); err != nil {
 		return err
 	}

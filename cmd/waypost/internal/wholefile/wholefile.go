@@ -3,7 +3,6 @@ package wholefile
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,8 @@ import (
 )
 
 // Save gives path the bytes that write produces, all of them or none. It follows
-// a symbolic link, and writes a pipe or a device in place.
+// a symbolic link, and writes a pipe or a device in place. It first deletes
+// the drafts that killed processes have left in the same folder.
 func Save(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -26,14 +26,16 @@ func Save(path string, mode fs.FileMode, write func(io.Writer) error) error {
 		}
 		return cmp.Or(write(file), file.Close())
 	}
-	draft, err := os.OpenFile(path+".partial-"+rand.Text()[:8], os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	clearAbandoned(filepath.Dir(path))
+	draft, err := newDraft(path, mode)
 	if err != nil {
 		return unwritable(path, err)
 	}
+	defer draft.Close() // last, since that frees its lock; Sync reports what Close would
 	if err = write(draft); err == nil {
 		err = draft.Sync()
 	}
-	if err = errors.Join(err, draft.Close()); err == nil {
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
@@ -44,7 +46,7 @@ func Save(path string, mode fs.FileMode, write func(io.Writer) error) error {
 
 // unwritable names the file that was asked for, and not its draft.
 func unwritable(path string, opening error) error {
-	return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(opening))
+	return fmt.Errorf("cannot write %s: %w", path, cmp.Or(errors.Unwrap(opening), opening))
 }
 
 // syncFolder makes a rename outlast a power cut, where the file system can.

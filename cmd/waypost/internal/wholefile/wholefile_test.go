@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -37,5 +38,22 @@ func TestASaveIsWholeOrLeavesTheOldFileAndNoOther(t *testing.T) {
 		if got := fmt.Sprintln(string(text), info.Mode(), len(files)); got != step.want+" -rw------- 2\n" {
 			t.Errorf("after saving %q, the text, the mode and the number of files are %s", step.text, got)
 		}
+	}
+}
+
+func TestASaveClearsAbandonedDraftsAndNoOtherFile(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"monday.gz.partial-ABCD2345", "notes.partial-1", "monday.gz"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// The inner save meets the draft of the outer one, which is in use.
+	saved := Save(filepath.Join(dir, "outer"), 0o600, func(io.Writer) error {
+		return Save(filepath.Join(dir, "inner"), 0o600, func(io.Writer) error { return nil })
+	})
+	left, err := fs.Glob(os.DirFS(dir), "*")
+	if got := fmt.Sprint(left); saved != nil || err != nil || got != "[inner monday.gz notes.partial-1 outer]" {
+		t.Errorf("saving: %v; left are %s, %v", saved, got, err)
 	}
 }

@@ -58,7 +58,7 @@ const pasteOptions = `(() => {
 })()`
 
 func TestAPollIsMadeInTheBrowsersTimeZoneAndManaged(t *testing.T) {
-	inBothSetups(t, stack.Options{Flags: []string{"--link-ttl=0"}}, makeAndManagePoll)
+	inBothSetups(t, stack.Options{ControlFlags: []string{"--link-ttl=0"}}, makeAndManagePoll)
 }
 
 func makeAndManagePoll(t *testing.T, s *stack.Stack, chromium *browser.Browser) {

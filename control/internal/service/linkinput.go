@@ -41,7 +41,7 @@ func ownerOfLink(l *link.Link) owner { return owner{l.Workspace, l.ManageHash} }
 func (s *Service) applyInput(ctx context.Context, t *sites, actor Actor, l link.Link, in LinkInput, now time.Time) (_ link.Link, err error) {
 	kept := l.Destinations()
 	if in.URL.applyTo(&l.URL); l.URL == "" {
-		return l, fault.Invalid("url", "Give the URL to shorten.")
+		return l, fault.Invalid("url", "Give the URL to shorten.").OnPages("Give the address that the link leads to.")
 	}
 	in.Title.applyTo(&l.Title)
 	in.Tags.applyTo(&l.Tags)
@@ -88,7 +88,9 @@ func (in *LinkInput) applyOptions(actor Actor, l *link.Link) error {
 	in.Rules.applyTo(&l.Rules)
 	in.Variants.applyTo(&l.Variants)
 	in.Disabled.applyTo(&l.Disabled)
-	in.Blocked.applyTo(&l.Blocked)
+	if in.Blocked.Set && in.Blocked.Value != l.Blocked {
+		l.SetBlock(link.DirectBlock, in.Blocked.Value)
+	}
 	return nil
 }
 

@@ -17,7 +17,7 @@ const lunch = `"title": "Where shall we go for lunch on Friday?", "options": ["T
 
 func TestPages(t *testing.T) {
 	b := browser.Start(t)
-	stack.Each(t, stack.Options{Flags: []string{"--poll-max-options=100", "--no-rate-limits"}}, func(t *testing.T, s *stack.Stack) {
+	stack.Each(t, stack.Options{Flags: []string{"--no-rate-limits"}, ControlFlags: []string{"--poll-max-options=100"}}, func(t *testing.T, s *stack.Stack) {
 		admin := s.Admin(t)
 		// The pages are the same in both set-ups, so one audit serves.
 		audit := func(tab *browser.Tab, name string) {

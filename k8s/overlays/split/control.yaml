@@ -3,8 +3,8 @@ kind: Deployment
 metadata:
   name: waypost-control
 spec:
-  strategy:
-    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+  # Controls of two releases must not run together: see docs/upgrading.md.
+  strategy: { type: Recreate }
   selector:
     matchLabels: { app.kubernetes.io/component: control }
   template:

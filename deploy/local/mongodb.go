@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -48,6 +49,10 @@ func newMongod(ctx context.Context, o Options, set string, args ...string) (*Eng
 		// A dropped database's files stay open for as long as this history reaches back.
 		"--setParameter", "minSnapshotHistoryWindowInSeconds=5")
 	e.argv = append(e.argv, args...)
+	// Data that is thrown away need not reach the disk. On a busy one, a sync can outlast the time that Waypost gives a write.
+	if unsynced, err := exec.LookPath("eatmydata"); err == nil && o.Dir == "" {
+		e.argv = append([]string{unsynced}, e.argv...)
+	}
 	return e, nil
 }
 

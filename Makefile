@@ -10,7 +10,7 @@ LDFLAGS  := -X main.version=$(VERSION)
 LOCALCTL := bin/dev/localctl
 SHA256   := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help run run-cluster build test lint bench faults tools dist install clean $(LOCALCTL)
+.PHONY: help run run-cluster build test race lint bench faults tools dist install clean $(LOCALCTL)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -27,6 +27,12 @@ build: ## Write the three programs to bin/
 
 test: $(LOCALCTL) ## Run the tests on real engines (PACKAGES narrows them, ARGS goes to go test)
 	$(LOCALCTL) with-engines go test -count=1 $(ARGS) $(PACKAGES)
+
+# The packages that start goroutines, in their code or their tests, and a mixed load on the built programs.
+race: PACKAGES = $(sort $(dir $(shell grep -rlE --include='*.go' '^\s*go [a-z]|\.Go\b|AfterFunc' ./cmd ./control ./edge ./shared))) ./e2e/race
+# The detector makes pools drop what they hold, so allocations are not counted here.
+race: $(LOCALCTL) ## Run the race detector, which needs a C compiler (PACKAGES and ARGS as for test)
+	CGO_ENABLED=1 $(LOCALCTL) with-engines go test -race -count=1 -skip Allocat $(ARGS) $(PACKAGES)
 
 lint: $(LOCALCTL) ## Run golangci-lint on both modules
 	linter=$$($(LOCALCTL) fetch golangci-lint) && "$$linter" run ./... ./bench/...

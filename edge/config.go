@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"waypost/edge/internal/spool"
+	"waypost/edge/internal/clicks/spool"
 	"waypost/shared/setting"
 )
 

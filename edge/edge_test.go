@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/spool"
+	"waypost/edge/internal/clicks/spool"
 	"waypost/shared/link"
 	"waypost/shared/ops"
 	"waypost/shared/secret"
@@ -59,10 +59,10 @@ func TestACacheHitAllocatesNothing(t *testing.T) {
 
 		env := ops.Env{Server: setting.Server{BaseURL: &url.URL{Scheme: "http", Host: "localhost"}}, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
 		must(t, env.TrustedProxies.UnmarshalText([]byte("10.0.0.0/8")))
-		clicks, err := spool.Open(t.TempDir(), 64<<20)
+		clickSpool, err := spool.Open(t.TempDir(), 64<<20)
 		must(t, err)
-		defer func() { must(t, clicks.Close()) }()
-		p, err := assemble(t.Context(), Config{CacheSize: 1 << 20}, env, stores, clicks)
+		defer func() { must(t, clickSpool.Close()) }()
+		p, err := assemble(t.Context(), Config{CacheSize: 1 << 20}, env, stores, clickSpool)
 		must(t, err)
 		defer p.start(t.Context())()
 

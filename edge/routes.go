@@ -6,11 +6,10 @@ import (
 	"github.com/fasthttp/router"
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/forward"
-	"waypost/edge/internal/front"
+	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
-	"waypost/edge/internal/reply"
-	"waypost/edge/internal/sites"
+	"waypost/edge/internal/server"
 	"waypost/shared/link"
 	"waypost/shared/page"
 )
@@ -22,9 +21,9 @@ const robots = "User-agent: *\nDisallow: /app/\nDisallow: /api/\nDisallow: /_/ma
 type routes struct {
 	fixed     *router.Router
 	redirects *redirect.Handler
-	control   *forward.Proxy
-	sites     *sites.Directory
-	replies   *reply.Writer
+	control   *proxy.Proxy
+	sites     *lookup.SitesCache
+	replies   *server.Replies
 	polls
 }
 
@@ -32,7 +31,7 @@ func (r *routes) addFixed() {
 	r.fixed = router.New()
 	r.get("/health", func(ctx *fasthttp.RequestCtx) {
 		ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*") // it is part of the poll API
-		reply.JSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n"))
+		server.ReplyJSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n"))
 	})
 	r.get("/robots.txt", func(ctx *fasthttp.RequestCtx) { ctx.SuccessString("text/plain; charset=utf-8", robots) })
 	r.get("/favicon.ico", r.asset)
@@ -44,40 +43,40 @@ func (r *routes) get(path string, handler fasthttp.RequestHandler) {
 	r.fixed.HEAD(path, handler)
 }
 
-func (r *routes) serve(ctx *fasthttp.RequestCtx) front.Route {
+func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 	path := ctx.Path()
 	switch {
 	case r.ownPath(ctx, path):
 		if r.pollAPI.Serve(ctx) {
-			return front.Poll
+			return server.Poll
 		}
 		if handler, _ := r.fixed.Lookup(string(ctx.Method()), string(path), ctx); handler != nil {
 			handler(ctx)
-			return front.Other
+			return server.Other
 		}
 	case ctx.IsGet() || ctx.IsHead() || ctx.IsPost():
 		return r.serveKey(ctx, path)
 	case !ctx.IsDelete():
 		r.replies.Error(ctx, redirect.WrongMethod(ctx))
-		return front.Other
+		return server.Other
 	}
 	r.control.Serve(ctx)
-	return front.Forwarded
+	return server.Forwarded
 }
 
 // serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
-func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) front.Route {
+func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
 	p, which := r.pollAt(ctx, path, r.sites)
 	if p == nil {
 		if p = r.redirects.Serve(ctx); p == nil {
 			if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
 				r.pollPages.Missing(ctx)
 			}
-			return front.Redirect
+			return server.Redirect
 		}
 	}
 	r.pollPages.Serve(ctx, p, which)
-	return front.Poll
+	return server.Poll
 }
 
 // ownPath reports whether a path is one of Waypost's own, and so never a key.

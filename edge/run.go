@@ -7,18 +7,14 @@ import (
 	"path/filepath"
 	"sync"
 
-	"waypost/edge/internal/audience"
-	"waypost/edge/internal/forward"
-	"waypost/edge/internal/front"
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/origin"
+	"waypost/edge/internal/clicks"
+	"waypost/edge/internal/clicks/spool"
+	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/polls/results"
+	"waypost/edge/internal/polls/voting"
+	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
-	"waypost/edge/internal/reply"
-	"waypost/edge/internal/results"
-	"waypost/edge/internal/shipper"
-	"waypost/edge/internal/sites"
-	"waypost/edge/internal/spool"
-	"waypost/edge/internal/voting"
+	"waypost/edge/internal/server"
 	"waypost/shared/ops"
 	"waypost/shared/page"
 	"waypost/shared/store"
@@ -26,9 +22,9 @@ import (
 
 // plane is an edge with its parts joined.
 type plane struct {
-	server  *front.Server
-	shipper *shipper.Shipper
-	sites   *sites.Directory
+	server  *server.Server
+	shipper *clicks.Shipper
+	sites   *lookup.SitesCache
 	// tasks run for as long as requests may come.
 	tasks []func(context.Context)
 }
@@ -39,12 +35,12 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) (err
 	if err := cfg.Check(); err != nil {
 		return err
 	}
-	clicks, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), int64(cfg.SpoolSize))
+	clickSpool, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), int64(cfg.SpoolSize))
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
-	defer func() { err = errors.Join(err, clicks.Close()) }()
-	p, err := assemble(ctx, cfg, env, stores, clicks)
+	defer func() { err = errors.Join(err, clickSpool.Close()) }()
+	p, err := assemble(ctx, cfg, env, stores, clickSpool)
 	if err != nil {
 		return err
 	}
@@ -82,29 +78,29 @@ func (p *plane) start(ctx context.Context) (stop func()) {
 }
 
 // assemble builds the parts. Event streams end when stopping does.
-func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clicks *spool.Spool) (*plane, error) {
-	p := &plane{sites: sites.NewDirectory(stores.Tables, env.Log)}
+func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clickSpool *spool.Spool) (*plane, error) {
+	p := &plane{sites: lookup.NewSitesCache(stores.Tables, env.Log)}
 	p.sites.DefaultHost = env.BaseURL.Hostname()
-	origins := origin.New(env.TrustedProxies, env.Log)
-	classifier, err := audience.New(cfg.GeoIPDB)
+	origins := server.NewAddrResolver(env.TrustedProxies, env.Log)
+	classifier, err := clicks.NewClassifier(cfg.GeoIPDB)
 	if err != nil {
 		return nil, err
 	}
-	if p.shipper, err = shipper.New(clicks, stores.Analytics, classifier, env); err != nil {
+	if p.shipper, err = clicks.NewShipper(clickSpool, stores.Analytics, classifier, env); err != nil {
 		return nil, err
 	}
-	cache, err := keycache.New(stores, int64(cfg.CacheSize), p.sites.Changed, env)
+	cache, err := lookup.NewCache(stores, int64(cfg.CacheSize), p.sites.Changed, env)
 	if err != nil {
 		return nil, err
 	}
 	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run}
 
 	r := &routes{sites: p.sites}
-	if r.replies, err = reply.New(page.Source{}, env.Log); err != nil {
+	if r.replies, err = server.NewReplies(page.Source{}, env.Log); err != nil {
 		return nil, err
 	}
-	r.control = forward.New(stopping, cfg.ControlURL, origins, r.replies)
-	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clicks, Audience: classifier, Origins: origins, Stores: stores}, env)
+	r.control = proxy.New(stopping, cfg.ControlURL, origins, r.replies)
+	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Audience: classifier, Origins: origins, Stores: stores}, env)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +116,6 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 		return nil, err
 	}
 	r.addFixed()
-	p.server = front.New(r.serve, r.replies, front.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog}, env)
+	p.server = server.New(r.serve, r.replies, server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog}, env)
 	return p, nil
 }

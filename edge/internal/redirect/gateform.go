@@ -8,7 +8,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/front"
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 )
 
@@ -23,7 +23,7 @@ type gateForm struct {
 // readGateForm reads a JSON object or a form.
 func readGateForm(ctx *fasthttp.RequestCtx) (gateForm, error) {
 	var form gateForm
-	body, err := front.Body(ctx, nil, maxFormBytes)
+	body, err := server.ReadBody(ctx, nil, maxFormBytes)
 	if err != nil || json.Unmarshal(body, &form) == nil {
 		return form, err
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/reply"
-	"waypost/edge/internal/visit"
+	"waypost/edge/internal/clicks"
+	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -43,7 +43,7 @@ type gateView struct {
 }
 
 // guard answers for a link with a password or a visit limit.
-func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry) error {
+func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry) error {
 	o := e.Options
 	var form gateForm
 	var err error
@@ -91,7 +91,7 @@ func isPrefetch(header *fasthttp.RequestHeader) bool {
 }
 
 // showGate answers with the gate, and with the refusal of its last post if there is one. A link that is used up has no gate.
-func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry, refusal *fault.Error) error {
+func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry, refusal *fault.Error) error {
 	usedUp, err := h.usedUp(e)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache
 	}
 	status, form := fasthttp.StatusOK, page.NewForm(nil)
 	if refusal != nil {
-		if !reply.WantsPage(ctx) {
+		if !server.WantsPage(ctx) {
 			return refusal
 		}
 		status = refusal.Code.Status()
@@ -114,7 +114,7 @@ func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache
 	return nil
 }
 
-func (h *Handler) checkPassword(v *visit.Visit, e *keycache.Entry, password string) error {
+func (h *Handler) checkPassword(v *clicks.Visit, e *lookup.Entry, password string) error {
 	if h.rateLimits {
 		deadline, cancel := context.WithTimeout(context.Background(), storeTimeout)
 		defer cancel()

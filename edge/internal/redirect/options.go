@@ -4,13 +4,13 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/visit"
+	"waypost/edge/internal/clicks"
+	"waypost/edge/internal/lookup"
 	"waypost/shared/link"
 )
 
 // decide answers for a link that has options.
-func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *keycache.Entry) error {
+func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry) error {
 	o := e.Options
 	v := h.describe(ctx, e)
 	v.Trim()
@@ -31,7 +31,7 @@ func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *keycache.Entry) error {
 }
 
 // fallBack answers for a link that has expired or is used up.
-func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *visit.Visit, o *link.Options) error {
+func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *clicks.Visit, o *link.Options) error {
 	if o.FallbackURL == "" {
 		return errEnded
 	}
@@ -40,7 +40,7 @@ func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *visit.Visit, o *link.Opt
 }
 
 // choose returns this visitor's destination, and notes in v which rule or variant gave it.
-func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.Entry) []byte {
+func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry) []byte {
 	o, location := e.Options, e.Location
 	if v.Rule = h.firstMatch(v, o.Rules); v.Rule > 0 {
 		location = []byte(o.Rules[v.Rule-1].URL)
@@ -55,7 +55,7 @@ func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *visit.Visit, e *keycache.E
 }
 
 // firstMatch returns the number of the first rule that the visitor meets, from 1, or 0.
-func (h *Handler) firstMatch(v *visit.Visit, rules []link.Rule) uint8 {
+func (h *Handler) firstMatch(v *clicks.Visit, rules []link.Rule) uint8 {
 	if len(rules) == 0 {
 		return 0
 	}
@@ -72,7 +72,7 @@ func (h *Handler) firstMatch(v *visit.Visit, rules []link.Rule) uint8 {
 }
 
 // draw is a number that is the same on every edge for one address, browser and link, so a variant needs no cookie.
-func draw(v *visit.Visit) uint64 {
+func draw(v *clicks.Visit) uint64 {
 	var hash xxhash.Digest
 	hash.Reset()
 	addr := v.Addr.As16()

@@ -3,8 +3,7 @@ package redirect
 import (
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/sites"
+	"waypost/edge/internal/lookup"
 	"waypost/shared/link"
 	"waypost/shared/page"
 )
@@ -23,7 +22,7 @@ type previewView struct {
 }
 
 // preview shows where a link would send this visitor, and a form to report it. It is not a click.
-func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *sites.Sites, domain *link.Domain, key string, e *keycache.Entry) error {
+func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, key string, e *lookup.Entry) error {
 	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: link.Name{Key: key}, IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
 	if domain != nil {
 		view.Name.Domain = domain.Host

@@ -9,13 +9,10 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/audience"
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/origin"
-	"waypost/edge/internal/reply"
-	"waypost/edge/internal/sites"
-	"waypost/edge/internal/spool"
-	"waypost/edge/internal/visit"
+	"waypost/edge/internal/clicks"
+	"waypost/edge/internal/clicks/spool"
+	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/ops"
@@ -44,18 +41,18 @@ var (
 
 // Parts are what a Handler works with.
 type Parts struct {
-	Cache    *keycache.Cache
-	Sites    *sites.Directory
+	Cache    *lookup.Cache
+	Sites    *lookup.SitesCache
 	Spool    *spool.Spool
-	Audience *audience.Classifier
-	Origins  *origin.Resolver
+	Audience *clicks.Classifier
+	Origins  *server.AddrResolver
 	Stores   store.Stores
 }
 
 // Handler is safe for concurrent use.
 type Handler struct {
 	Parts
-	replies    *reply.Writer
+	replies    *server.Replies
 	passwords  *secret.Passwords
 	baseURL    *url.URL
 	rateLimits bool
@@ -63,7 +60,7 @@ type Handler struct {
 
 // New returns a handler.
 func New(parts Parts, env ops.Env) (*Handler, error) {
-	replies, err := reply.New(page.Source{Files: files}, env.Log)
+	replies, err := server.NewReplies(page.Source{Files: files}, env.Log)
 	// Half the cores at most go to passwords, so that guessing cannot starve redirects.
 	passwords := secret.NewPasswords(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
 	return &Handler{Parts: parts, replies: replies, passwords: passwords, baseURL: env.BaseURL, rateLimits: env.RateLimits}, err
@@ -112,8 +109,8 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 }
 
 // find returns the entry for a path or, failing that, for a more forgiving spelling of it.
-func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*keycache.Entry, error) {
-	lookUp := func(path []byte) (*keycache.Entry, error) {
+func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*lookup.Entry, error) {
+	lookUp := func(path []byte) (*lookup.Entry, error) {
 		if domain == nil {
 			return h.Cache.Lookup(path, ctx.Time()) // on the default domain a path is a name
 		}
@@ -139,16 +136,16 @@ func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byt
 	return nil, nil
 }
 
-func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *keycache.Entry) visit.Visit {
+func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *lookup.Entry) clicks.Visit {
 	header := &ctx.Request.Header
-	return visit.Visit{
+	return clicks.Visit{
 		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Origins.Addr(ctx), Owner: e.Owner,
 		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical(acceptLanguage),
 	}
 }
 
 // send spools the click and then answers, in that order, so that no answered redirect can be lost.
-func (h *Handler) send(ctx *fasthttp.RequestCtx, v *visit.Visit, location []byte) {
+func (h *Handler) send(ctx *fasthttp.RequestCtx, v *clicks.Visit, location []byte) {
 	if !ctx.IsHead() {
 		v.AppendTo(h.Spool)
 	}
@@ -179,7 +176,7 @@ func leaveDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
 	return nil
 }
 
-func expired(ctx *fasthttp.RequestCtx, e *keycache.Entry) bool {
+func expired(ctx *fasthttp.RequestCtx, e *lookup.Entry) bool {
 	return e.ExpiresAt != 0 && ctx.Time().UnixMilli() >= e.ExpiresAt
 }
 

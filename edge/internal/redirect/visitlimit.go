@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"waypost/edge/internal/keycache"
-	"waypost/edge/internal/visit"
+	"waypost/edge/internal/clicks"
+	"waypost/edge/internal/lookup"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/peer"
@@ -17,7 +17,7 @@ import (
 
 // attemptID names a visit for the store, which grants the same id again for a minute without spending.
 // Posts of one gate page share an id on every edge, but only from the same address and browser.
-func attemptID(v *visit.Visit, nonce string) string {
+func attemptID(v *clicks.Visit, nonce string) string {
 	if nonce == "" {
 		return rand.Text()
 	}
@@ -25,7 +25,7 @@ func attemptID(v *visit.Visit, nonce string) string {
 }
 
 // usedUp reports whether a link has a visit limit and has reached it.
-func (h *Handler) usedUp(e *keycache.Entry) (bool, error) {
+func (h *Handler) usedUp(e *lookup.Entry) (bool, error) {
 	if e.Options.MaxVisits == 0 {
 		return false, nil
 	}

@@ -1,0 +1,72 @@
+package clicks
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/oschwald/maxminddb-golang/v2"
+	"github.com/phuslu/iploc"
+
+	"waypost/shared/click"
+)
+
+// Place is where an address is.
+type Place struct {
+	// Country is an ISO 3166-1 code.
+	Country, City string
+}
+
+// atlas finds places, in the operator's database where there is one and else in the built-in countries.
+type atlas struct {
+	db *maxminddb.Reader
+	// decoded holds records by their offset in db. Many addresses share one.
+	decoded *lru.Cache[uintptr, Place]
+}
+
+func openAtlas(file string) (*atlas, error) {
+	iploc.IPCountry(netip.IPv6Loopback()) // unpacks the IPv6 table now, not during a request
+	if file == "" {
+		return &atlas{}, nil
+	}
+	db, err := maxminddb.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("--geoip-db: %w", err)
+	}
+	decoded, err := lru.New[uintptr, Place](1 << 16)
+	return &atlas{db: db, decoded: decoded}, err
+}
+
+// Place looks an address up.
+func (a *atlas) Place(addr netip.Addr) Place {
+	var place Place
+	if a.db != nil {
+		place = a.lookUp(addr)
+	}
+	if place.Country == "" && addr.IsValid() {
+		place.Country = iploc.IPCountry(addr)
+	}
+	if len(place.Country) != 2 || place.Country == "ZZ" { // a private address
+		place.Country = click.Unknown
+	}
+	place.City = cmp.Or(place.City, click.Unknown)
+	return place
+}
+
+func (a *atlas) lookUp(addr netip.Addr) Place {
+	result := a.db.Lookup(addr)
+	if !result.Found() {
+		return Place{}
+	}
+	place, ok := a.decoded.Get(result.Offset())
+	if !ok {
+		// A database without one of the two leaves it empty.
+		_ = result.DecodePath(&place.Country, "country", "iso_code")
+		_ = result.DecodePath(&place.City, "city", "names", "en")
+		place.City = strings.ToValidUTF8(place.City, "")
+		a.decoded.Add(result.Offset(), place)
+	}
+	return place
+}

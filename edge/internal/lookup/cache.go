@@ -1,0 +1,156 @@
+// Package lookup finds what a name leads to: in this process, then in the cache that
+// edges share, then in the catalog. Each is filled on the way back.
+//
+// An entry is believed while the subscription that stood when it was read still stands and has
+// brought no notice of its name. Otherwise it is believed for half a second and then read
+// again, and is served beyond that only while no store answers.
+package lookup
+
+import (
+	"context"
+	"hash/maphash"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"waypost/shared/link"
+	"waypost/shared/ops"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+// How long a request waits for a recheck before it is given the last good value. A value
+// that was known to be right only lately, as a hot link's is, is worth less of a wait.
+const (
+	longPatience  = 800 * time.Millisecond
+	shortPatience = 100 * time.Millisecond
+	lately        = 1500 * time.Millisecond
+)
+
+// Cache is safe for concurrent use. Lookups that miss are answered only while Run runs.
+type Cache struct {
+	shared       store.Cache
+	catalog      store.Keys
+	sitesChanged func()
+	log          *slog.Logger
+	metrics      *metrics
+	seed         maphash.Seed
+	started      time.Time
+
+	entries *memory
+	unknown unknownNames
+	notices notices
+	// catalogFailingUntil spares requests the wait for a catalog that has just failed.
+	catalogFailingUntil atomic.Int64
+
+	mu                  sync.Mutex
+	flights             map[string]*flight
+	toShared, toCatalog chan *flight
+	toFill              chan fill
+}
+
+// NewCache returns a cache of at most size bytes. It calls sitesChanged, which must not block,
+// whenever the domains or the blocked hosts may have changed.
+func NewCache(stores store.Stores, size int64, sitesChanged func(), env ops.Env) (*Cache, error) {
+	entries, err := newMemory(size)
+	if err != nil {
+		return nil, err
+	}
+	c := &Cache{
+		shared: stores.Cache, catalog: stores.Keys, sitesChanged: sitesChanged, log: env.Log,
+		seed: maphash.MakeSeed(), started: time.Now(), entries: entries, flights: map[string]*flight{},
+		toShared: make(chan *flight, maxFlights), toCatalog: make(chan *flight, maxFlights), toFill: make(chan fill, maxFlights),
+	}
+	c.metrics = newMetrics(env.Metrics, c)
+	return c, nil
+}
+
+// Run keeps the subscription and does the lookups, until ctx ends.
+func (c *Cache) Run(ctx context.Context) {
+	var workers sync.WaitGroup
+	workers.Go(func() { c.watch(ctx) })
+	workers.Go(func() { inBatches(ctx, c.toFill, c.fillShared) })
+	for range sharedWorkers {
+		workers.Go(func() { inBatches(ctx, c.toShared, c.readShared) })
+	}
+	for range catalogWorkers {
+		workers.Go(func() { inBatches(ctx, c.toCatalog, c.readCatalog) })
+	}
+	workers.Wait()
+	c.entries.kept.Close()
+}
+
+// Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
+// A folded name also finds the only link that has it in another letter case.
+// An error means that no store could be asked. A hit allocates nothing and never waits.
+func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
+	e, err := c.lookup(name, at)
+	if e == nil || !e.isPointer() {
+		return e, err
+	}
+	if e, err = c.lookup(e.Location, at); e != nil && e.isPointer() {
+		return nil, nil
+	}
+	return e, err
+}
+
+func (c *Cache) lookup(name []byte, at time.Time) (*Entry, error) {
+	hash, now := maphash.Bytes(c.seed, name), at.Sub(c.started)
+	generation := c.notices.generation(hash).Load()
+	e := c.entries.get(hash, uint64(now/time.Microsecond))
+	if e == nil || string(e.name) != string(name) {
+		return c.miss(string(name), hash, generation, now)
+	}
+	if e.generation != generation {
+		return c.recheck(e, hash, generation, now, longPatience)
+	}
+	age, refreshAge := now-e.readAt, greatestAge
+	if e.subscription == 0 || e.subscription != c.notices.standing(now) {
+		if age >= briefly {
+			return c.recheck(e, hash, generation, now, c.notices.patienceFor(e, now))
+		}
+		refreshAge = briefly / 2 // so that a hot link is renewed before anyone has to wait
+	}
+	if age >= refreshAge {
+		c.refresh(e, hash, now)
+	}
+	c.metrics.memory.Inc()
+	return e, nil
+}
+
+// Poll returns the poll with the id, or nil. The caller must not change it.
+func (c *Cache) Poll(id string) (*poll.Poll, error) {
+	e, err := c.Lookup([]byte(link.Name{Key: id}.String()), time.Now())
+	if e == nil {
+		return nil, err
+	}
+	return e.Poll, nil
+}
+
+func (c *Cache) now() time.Duration { return time.Since(c.started) }
+
+func (c *Cache) miss(name string, hash uint64, generation uint32, now time.Duration) (*Entry, error) {
+	if !possible(name) || c.unknown.has(hash, generation, now) {
+		c.metrics.unknown.Inc()
+		return nil, nil
+	}
+	return c.await(name, hash, generation, nil, 0)
+}
+
+// recheck reads a doubtful entry again, and falls back on it when that takes longer than patience.
+func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, patience time.Duration) (*Entry, error) {
+	if int64(now) < c.catalogFailingUntil.Load() {
+		c.refresh(e, hash, now)
+	} else if fresh, err := c.await(string(e.name), hash, generation, e, patience); err == nil {
+		return fresh, nil
+	}
+	c.metrics.stale.Inc()
+	return e, nil
+}
+
+func (c *Cache) refresh(e *Entry, hash uint64, now time.Duration) {
+	if next := e.nextRefresh.Load(); int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+briefly/2)) {
+		c.join(string(e.name), hash, e)
+	}
+}

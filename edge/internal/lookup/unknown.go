@@ -1,0 +1,41 @@
+package lookup
+
+import (
+	"sync"
+	"time"
+)
+
+// persistent is after how many misses in quick succession a name is no longer looked up each time.
+// Someone who tries an alias, creates it and opens it can outrun the notice of its creation, and must not get a remembered 404.
+const persistent = 4
+
+// unknownNames remembers briefly which names lead nowhere. It is small and apart
+// from the entries, so a flood of made-up keys can only push out its own kind.
+type unknownNames struct {
+	mu    sync.Mutex
+	slots [1 << 13]unknownName
+}
+
+type unknownName struct {
+	hash       uint64
+	generation uint32
+	misses     int32
+	until      time.Duration
+}
+
+func (u *unknownNames) add(hash uint64, generation uint32, readAt time.Duration) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	slot := &u.slots[hash%uint64(len(u.slots))]
+	if slot.hash != hash || slot.generation != generation || readAt > slot.until+briefly {
+		*slot = unknownName{hash: hash, generation: generation}
+	}
+	slot.misses, slot.until = min(slot.misses+1, persistent), readAt+briefly
+}
+
+func (u *unknownNames) has(hash uint64, generation uint32, now time.Duration) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	slot := u.slots[hash%uint64(len(u.slots))]
+	return slot.hash == hash && slot.generation == generation && slot.misses == persistent && now < slot.until
+}

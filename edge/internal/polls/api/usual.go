@@ -1,0 +1,26 @@
+package api
+
+import (
+	"bytes"
+
+	"waypost/shared/poll"
+)
+
+// appendUsual reads the body that nearly every client sends, {"option_indices": [0, 2]}, and reports
+// whether it was of that form. encoding/json, which takes every other body, was a twelfth of a vote's cost.
+func appendUsual(dst poll.Ballot, body []byte) (poll.Ballot, bool) {
+	list, named := bytes.CutPrefix(body, []byte(`{"option_indices":`))
+	list, opened := bytes.CutPrefix(bytes.TrimLeft(list, " "), []byte("["))
+	list, closed := bytes.CutSuffix(list, []byte("]}"))
+	if !named || !opened || !closed {
+		return dst, false
+	}
+	for item := range bytes.SplitSeq(list, []byte(",")) {
+		item = bytes.TrimLeft(item, " ")
+		if len(item) != 1 || item[0] < '0' || item[0] > '9' {
+			return dst, false
+		}
+		dst = append(dst, int(item[0]-'0'))
+	}
+	return dst, true
+}

@@ -1,0 +1,27 @@
+package api
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestTheUsualBodyIsReadAsJSONReadsIt(t *testing.T) {
+	if got, ok := appendUsual(nil, []byte(`{"option_indices": [0, 2,9]}`)); !ok || !slices.Equal(got, []int{0, 2, 9}) {
+		t.Errorf("got %v, %v", got, ok)
+	}
+	piece := rapid.SampledFrom([]string{"0", "7", ",", ",3", ", 1", " ", "-", "]", "[", "]}", "null", `],"invite":["`})
+	rapid.Check(t, func(t *rapid.T) {
+		body := []byte(`{"option_indices":[` + strings.Join(rapid.SliceOfN(piece, 0, 4).Draw(t, "list"), "") + "]}")
+		got, ok := appendUsual(nil, body)
+		var want struct {
+			Indices []int `json:"option_indices"`
+		}
+		if err := json.Unmarshal(body, &want); ok && (err != nil || !slices.Equal(got, want.Indices)) {
+			t.Fatalf("%s gives %v, and as JSON %v, %v", body, got, want.Indices, err)
+		}
+	})
+}

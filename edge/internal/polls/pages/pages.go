@@ -1,0 +1,177 @@
+// Package pages serves a poll's public pages: its ballot, its results, and the views for a projector and for another site's frame.
+package pages
+
+import (
+	"embed"
+	"maps"
+	"net/url"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/polls/results"
+	"waypost/edge/internal/polls/voting"
+	"waypost/edge/internal/server"
+	"waypost/shared/fault"
+	"waypost/shared/ops"
+	"waypost/shared/page"
+	"waypost/shared/poll"
+)
+
+//go:embed templates assets
+var files embed.FS
+
+// Page is what follows a poll's id in a path.
+type Page string
+
+// The pages of a poll.
+const (
+	Ballot   Page = ""
+	embedded Page = "/embed"
+	tally    Page = "/results"
+	download Page = "/results.csv"
+	present  Page = "/present"
+	// live is the stream from which the other pages update themselves.
+	live Page = "/live"
+)
+
+// Split returns the poll's name in the cache and the page, if a path is shaped like a page below a poll's ballot.
+func Split(path []byte) (name []byte, page Page, ok bool) {
+	const end = 1 + poll.IDLength
+	if len(path) > end && path[end] == '/' {
+		for _, page := range [...]Page{tally, live, embedded, present, download} {
+			if string(path[end:]) == string(page) {
+				return path[:end], page, true
+			}
+		}
+	}
+	return nil, "", false
+}
+
+// Handler is safe for concurrent use.
+type Handler struct {
+	booth   *voting.Booth
+	board   *results.Board
+	replies *server.Replies
+	env     ops.Env
+}
+
+// New returns a handler.
+func New(booth *voting.Booth, board *results.Board, env ops.Env) (*Handler, error) {
+	replies, err := server.NewReplies(page.Source{Files: files, AssetPrefix: page.AssetPrefix + "poll/"}, env.Log)
+	return &Handler{booth: booth, board: board, replies: replies, env: env}, err
+}
+
+// Asset answers with one of the pages' own scripts or styles, and reports whether the path is one.
+func (h *Handler) Asset(ctx *fasthttp.RequestCtx) bool { return h.replies.Asset(ctx) }
+
+// Serve answers a request for one of a poll's pages.
+func (h *Handler) Serve(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) {
+	var err error
+	switch {
+	case ctx.IsPost() && which.hasBallot():
+		err = h.vote(ctx, p, which)
+	case ctx.IsPost():
+		ctx.Response.Header.Set(fasthttp.HeaderAllow, "GET, HEAD")
+		err = fault.New(fault.WrongMethod, "Open this page with GET.")
+	case which == embedded && ctx.QueryArgs().Has("results"), which == tally, which == present:
+		err = h.showResults(ctx, p, which)
+	case which.hasBallot():
+		err = h.showBallot(ctx, p, which)
+	case which == download:
+		err = h.download(ctx, p)
+	default:
+		err = h.stream(ctx, p)
+	}
+	if err != nil {
+		h.refuse(ctx, p.ID, which, err)
+	}
+}
+
+// frame is what all of a poll's pages know.
+type frame struct {
+	page.Meta
+	Follow           follow
+	Poll             *poll.Poll
+	Standing         voting.Standing
+	Closed, Embedded bool
+	// The links keep an unspent invite, and what stands in for the cookies of a browser that keeps none.
+	BallotPath, ResultsPath, CSVPath string
+}
+
+// Open reports whether the poll takes votes.
+func (f frame) Open() bool { return !f.Closed && !f.Poll.Blocked }
+
+// MayVote reports whether a vote from this visitor would count.
+func (f frame) MayVote() bool {
+	s := f.Standing
+	return f.Open() && s.Invited && (!s.Taken || (f.Poll.AllowChange && s.Known))
+}
+
+func (h *Handler) frame(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string) frame {
+	// While the live store is unavailable the visitor passes for a new one. A vote is checked when it comes.
+	standing, _ := h.booth.StandingOf(ctx, p, invite)
+	carried := with(with(url.Values{}, "receipt", string(ctx.QueryArgs().Peek("receipt"))), voting.PassParameter, standing.Pass)
+	if !standing.Taken {
+		carried = with(carried, "invite", invite)
+	} else if invite != "" && !standing.Voted {
+		carried = with(carried, "receipt", h.booth.Receipt(p))
+	}
+	f := frame{
+		Meta: page.Meta{
+			Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(p), Layout: which.layout(),
+			Menu: []page.Action{{Label: "New poll", URL: "/create"}}, Scripts: []string{"live.js"},
+		},
+		Follow: follow{Path: path(p.ID, live, carried)},
+		Poll:   p, Standing: standing, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
+		BallotPath: path(p.ID, Ballot, carried), ResultsPath: resultsPath(p, which, carried), CSVPath: path(p.ID, download, carried),
+	}
+	if f.Embedded {
+		f.BallotPath = path(p.ID, embedded, carried)
+	}
+	if which == present {
+		f.Follow.Path = path(p.ID, live, with(carried, "projected", "1"))
+	}
+	return f
+}
+
+func (p Page) hasBallot() bool { return p == Ballot || p == embedded }
+
+func (p Page) layout() page.Layout {
+	if p == embedded || p == present {
+		return page.Bare
+	}
+	return page.Public
+}
+
+func resultsPath(p *poll.Poll, from Page, query url.Values) string {
+	if from == embedded {
+		return path(p.ID, embedded, with(query, "results", "1"))
+	}
+	return path(p.ID, tally, query)
+}
+
+func inviteOf(ctx *fasthttp.RequestCtx) string { return string(ctx.QueryArgs().Peek("invite")) }
+
+// with returns a copy of values that also has the value, unless that is empty.
+func with(values url.Values, name, value string) url.Values {
+	more := maps.Clone(values)
+	if value != "" {
+		more.Set(name, value)
+	}
+	return more
+}
+
+func path(id string, which Page, query url.Values) string {
+	return (&url.URL{Path: "/" + id + string(which), RawQuery: query.Encode()}).String()
+}
+
+// describe is the text of a chat app's preview.
+func describe(p *poll.Poll) string {
+	const shown = 4
+	text := "Vote: " + strings.Join(p.Options[:min(len(p.Options), shown)], " · ")
+	if len(p.Options) > shown {
+		text += " · …"
+	}
+	return text
+}

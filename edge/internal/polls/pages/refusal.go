@@ -1,0 +1,60 @@
+package pages
+
+import (
+	"net/url"
+	"strconv"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/server"
+	"waypost/shared/fault"
+	"waypost/shared/page"
+	"waypost/shared/poll"
+)
+
+// refusalView stands in the place of a poll's page, also in a frame.
+type refusalView struct {
+	page.Meta
+	Follow  follow
+	Message string
+}
+
+func (h *Handler) refuse(ctx *fasthttp.RequestCtx, id string, which Page, err error) {
+	if h.replies.Error(ctx, err); !server.WantsPage(ctx) {
+		return
+	}
+	refusal := *fault.From(err)
+	status := refusal.Code.Status()
+	v := refusalView{
+		Meta:   page.Meta{Title: page.StatusNotice(status).Title, Layout: which.layout()},
+		Follow: follow{State: strconv.Itoa(status), Path: path(id, live, url.Values{}), Ballot: true},
+	}
+	switch status {
+	case fasthttp.StatusNotFound:
+		v.Title, refusal.Message = "This poll has ended", "The poll was deleted or has expired, or there never was one here."
+	case fasthttp.StatusGone:
+		v.Title = "This poll has ended"
+	}
+	switch v.Message = refusal.Message; {
+	case ctx.IsPost() && which.hasBallot():
+		v.Message = notCounted(&refusal, "")
+	case which != download && (status == fasthttp.StatusGone || status == fasthttp.StatusServiceUnavailable):
+		v.Scripts = []string{"live.js"}
+	}
+	h.replies.Page(ctx, status, page.Embeddable, "refusal", v)
+}
+
+// Missing replaces the 404 of an unknown key, if the request was meant for a poll. A deleted poll leaves no trace.
+func (h *Handler) Missing(ctx *fasthttp.RequestCtx) {
+	if !server.WantsPage(ctx) {
+		return
+	}
+	name, which, meant := Split(ctx.Path())
+	if !meant && ctx.IsPost() && len(ctx.Path()) == 1+poll.IDLength {
+		form, _ := readForm(ctx) // what cannot be read is no ballot
+		name, meant = ctx.Path(), form.Has("shape")
+	}
+	if meant {
+		h.refuse(ctx, string(name[1:]), which, poll.NotFound())
+	}
+}

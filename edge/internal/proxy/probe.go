@@ -1,0 +1,29 @@
+package proxy
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+// probe reports a control that has stopped answering. All the exchanges that wait for it share one.
+func (p *Proxy) probe(ctx context.Context) error {
+	if _, err, _ := p.probes.Do("", func() (any, error) { return nil, p.ask(ctx) }); err != nil {
+		return fmt.Errorf("control does not answer: %w", err)
+	}
+	return nil
+}
+
+// ask sends "OPTIONS *", which net/http answers by itself and control does not log.
+func (p *Proxy) ask(ctx context.Context) error {
+	request := &http.Request{Method: http.MethodOptions, URL: &url.URL{Scheme: p.control.Scheme, Host: p.control.Host, Opaque: "*"}, Header: http.Header{}}
+	response, err := p.transport.RoundTrip(request.WithContext(ctx))
+	if err == nil {
+		return response.Body.Close()
+	}
+	if ctx.Err() == nil {
+		return nil // refused at once: control is draining, and its open requests will finish or fail by themselves
+	}
+	return err
+}

@@ -1,0 +1,113 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/valyala/fasthttp"
+	"golang.org/x/time/rate"
+
+	"waypost/shared/fault"
+	"waypost/shared/page"
+)
+
+// Replies answers with one set of pages. It is safe for concurrent use.
+type Replies struct {
+	Pages *page.Set
+
+	log *slog.Logger
+	// outages keeps a store that is away from filling the log.
+	outages rate.Sometimes
+	// notices are the pages that a flood or an outage asks for, rendered once.
+	notices map[int][]byte
+}
+
+// NewReplies returns a writer with the shared pages and those of src.
+func NewReplies(src page.Source, log *slog.Logger) (*Replies, error) {
+	pages, err := page.NewSet(src)
+	if err != nil {
+		return nil, err
+	}
+	w := &Replies{Pages: pages, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}, notices: map[int][]byte{}}
+	for _, status := range []int{fasthttp.StatusNotFound, fasthttp.StatusGone, fasthttp.StatusServiceUnavailable} {
+		var body bytes.Buffer
+		if err := pages.Render(&body, page.NoticePage, page.StatusNotice(status)); err != nil {
+			return nil, err
+		}
+		w.notices[status] = body.Bytes()
+	}
+	return w, nil
+}
+
+// ReplyJSON answers with a body that is already encoded.
+func ReplyJSON(ctx *fasthttp.RequestCtx, status int, body []byte) {
+	ctx.SetStatusCode(status)
+	ctx.SetContentType("application/json")
+	ctx.Response.Header.Set(fasthttp.HeaderCacheControl, "private, no-store")
+	ctx.SetBody(body)
+}
+
+// WantsPage reports whether the request is a browser's navigation.
+func WantsPage(ctx *fasthttp.RequestCtx) bool {
+	return bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte("text/html"))
+}
+
+// Error answers with err as a page or as JSON. It is where the edge's errors are logged.
+func (w *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
+	f := fault.From(err)
+	switch f.Code {
+	case fault.Internal:
+		w.log.Error("a request failed", "error", err)
+	case fault.Unavailable:
+		w.outages.Do(func() { w.log.Warn("answering 503", "error", err) })
+	}
+	if seconds := f.RetrySeconds(); seconds > 0 {
+		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, strconv.Itoa(seconds))
+	}
+	status := f.Code.Status()
+	if !WantsPage(ctx) {
+		body, _ := json.Marshal(f) // three strings cannot fail
+		ReplyJSON(ctx, status, append(body, '\n'))
+		return
+	}
+	if body, ok := w.notices[status]; ok {
+		ctx.SetStatusCode(status)
+		setHeaders(ctx, page.Headers(page.Strict))
+		ctx.SetBody(body)
+		return
+	}
+	notice := page.StatusNotice(status)
+	notice.Message = f.Message
+	w.Page(ctx, status, page.Strict, page.NoticePage, notice)
+}
+
+// Page answers with the named page.
+func (w *Replies) Page(ctx *fasthttp.RequestCtx, status int, policy page.Policy, name string, view page.View) {
+	ctx.ResetBody()
+	if err := w.Pages.Render(ctx, name, view); err != nil {
+		w.log.Error("a page failed", "error", err)
+		ctx.Error("Something went wrong on our side.", fasthttp.StatusInternalServerError)
+		return
+	}
+	ctx.SetStatusCode(status)
+	setHeaders(ctx, page.Headers(policy))
+}
+
+// Asset answers with the stylesheet, script or image at the request's path, and reports whether there is one.
+func (w *Replies) Asset(ctx *fasthttp.RequestCtx) bool {
+	asset, ok := w.Pages.Asset(string(ctx.Path()))
+	if ok {
+		setHeaders(ctx, asset.Headers)
+		ctx.Response.SetBodyRaw(asset.Body)
+	}
+	return ok
+}
+
+func setHeaders(ctx *fasthttp.RequestCtx, headers []page.Header) {
+	for _, h := range headers {
+		ctx.Response.Header.Set(h.Name, h.Value)
+	}
+}

@@ -1,0 +1,76 @@
+package server
+
+import (
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// socket reads and writes a connection with recv and send. Package net goes through the kernel's
+// layer for files, and prepares the scheduler for a call that blocks, which these never do.
+type socket struct {
+	raw     syscall.RawConn
+	in, out transfer
+}
+
+// transfer is a Read or a Write under way. attempt is kept because making it would allocate.
+type transfer struct {
+	data    []byte
+	done    int
+	errno   syscall.Errno
+	attempt func(fd uintptr) (finished bool)
+}
+
+func (s *socket) open(tcp *net.TCPConn) (err error) {
+	s.in.attempt, s.out.attempt = s.in.receive, s.out.send
+	s.raw, err = tcp.SyscallConn()
+	return err
+}
+
+func (s *socket) Read(p []byte) (int, error) {
+	n, err := s.in.run(p, "recv", s.raw.Read)
+	if n == 0 && err == nil && len(p) > 0 {
+		return 0, io.EOF
+	}
+	return n, err
+}
+
+func (s *socket) Write(p []byte) (int, error) { return s.out.run(p, "send", s.raw.Write) }
+
+// run has Go's poller repeat the attempt until it is finished or the deadline passes.
+func (t *transfer) run(data []byte, name string, poll func(func(uintptr) bool) error) (int, error) {
+	t.data, t.done, t.errno = data, 0, 0
+	err := poll(t.attempt)
+	t.data = nil
+	if err == nil && t.errno != 0 {
+		err = os.NewSyscallError(name, t.errno)
+	}
+	return t.done, err
+}
+
+func (t *transfer) receive(fd uintptr) bool {
+	t.call(unix.SYS_RECVFROM, fd, 0)
+	return t.errno != unix.EAGAIN
+}
+
+func (t *transfer) send(fd uintptr) bool {
+	for t.errno = 0; t.errno == 0 && t.done < len(t.data); {
+		t.call(unix.SYS_SENDTO, fd, unix.MSG_NOSIGNAL)
+	}
+	return t.errno != unix.EAGAIN
+}
+
+func (t *transfer) call(number, fd, flags uintptr) {
+	rest := t.data[t.done:]
+	for t.errno = unix.EINTR; t.errno == unix.EINTR; {
+		var n uintptr
+		n, _, t.errno = unix.RawSyscall6(number, fd, uintptr(unsafe.Pointer(unsafe.SliceData(rest))), uintptr(len(rest)), flags, 0, 0)
+		if t.errno == 0 {
+			t.done += int(n)
+		}
+	}
+}

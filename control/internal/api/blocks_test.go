@@ -92,3 +92,14 @@ func TestADomainThatTheFirstReleaseRemovedIsFoundByItsLinks(t *testing.T) {
 		equal(t, "its workspace", record.Workspace, "")
 	})
 }
+
+func TestAnAdministratorsEditOfALinkKeepsItsAccountsBlock(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		admin, owner := w.admin(t), w.signUp(t, "")
+		invitation := create(t, owner.Client, "/api/v1/invitations", `{"role":"editor"}`).Ticket
+		admin.Post(t, "/api/v1/invitations/accept", `{"ticket":"`+invitation+`"}`).Expect(t, 200)
+		l := shorten(t, owner.Client, aliased(""))
+		patch(t, admin.Client, owner.account(), `{"content_blocked":true}`)
+		equal(t, "the status", patch(t, admin.Client, l.api(), `{"title":"x","blocked":false}`).Status, "blocked")
+	})
+}

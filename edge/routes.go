@@ -1,17 +1,18 @@
 package edge
 
 import (
-	"bytes"
-
 	"github.com/fasthttp/router"
 	"github.com/valyala/fasthttp"
 
 	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/polls/api"
+	"waypost/edge/internal/polls/pages"
 	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
 	"waypost/edge/internal/server"
 	"waypost/shared/link"
 	"waypost/shared/page"
+	"waypost/shared/poll"
 )
 
 // robots lets crawlers follow short links, and keeps them out of the dashboard and the API.
@@ -24,7 +25,9 @@ type routes struct {
 	control   *proxy.Proxy
 	sites     *lookup.SitesCache
 	replies   *server.Replies
-	polls
+	cache     *lookup.Cache
+	pollAPI   *api.Handler
+	pollPages *pages.Handler
 }
 
 func (r *routes) addFixed() {
@@ -46,7 +49,7 @@ func (r *routes) get(path string, handler fasthttp.RequestHandler) {
 func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 	path := ctx.Path()
 	switch {
-	case r.ownPath(ctx, path):
+	case r.reserved(ctx, path):
 		if r.pollAPI.Serve(ctx) {
 			return server.Poll
 		}
@@ -66,7 +69,7 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 
 // serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
 func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
-	p, which := r.pollAt(ctx, path, r.sites)
+	p, which := r.pollAt(ctx, path)
 	if p == nil {
 		if p = r.redirects.Serve(ctx); p == nil {
 			if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
@@ -79,17 +82,28 @@ func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
 	return server.Poll
 }
 
-// ownPath reports whether a path is one of Waypost's own, and so never a key.
-func (r *routes) ownPath(ctx *fasthttp.RequestCtx, path []byte) bool {
-	first, _, _ := bytes.Cut(path[1:], []byte("/"))
-	switch string(path) {
-	case "/": // on a custom domain it is the domain's to send somewhere
-		site, err := r.sites.Current()
-		return err != nil || site.Domain(ctx.Host()) == nil
-	case "/robots.txt", "/favicon.ico":
-		return true
+// pollAt returns the poll that has a page at path, below its ballot, or nil. Polls live on the default domain.
+// If the stores cannot be asked, the path is tried as a key, which gives the 503.
+func (r *routes) pollAt(ctx *fasthttp.RequestCtx, path []byte) (*poll.Poll, pages.Page) {
+	name, which, ok := pages.Split(path)
+	if !ok {
+		return nil, pages.Ballot
 	}
-	return len(first) <= len("createURL") && link.Reserved(string(first))
+	if site, err := r.sites.Current(); err == nil && site.Domain(ctx.Host()) == nil {
+		if e, _ := r.cache.Lookup(name, ctx.Time()); e != nil && e.Poll != nil {
+			return e.Poll, which
+		}
+	}
+	return nil, pages.Ballot
+}
+
+// reserved reports whether a path is one of Waypost's own, and so never a key.
+func (r *routes) reserved(ctx *fasthttp.RequestCtx, path []byte) bool {
+	if len(path) > 1 {
+		return link.ReservedKey(path[1:])
+	}
+	site, err := r.sites.Current() // the root of a custom domain is a redirect that its owner chooses
+	return err != nil || site.Domain(ctx.Host()) == nil
 }
 
 // asset serves the edge's own files. One that it lacks may be that of a control of another version.

@@ -10,6 +10,8 @@ import (
 	"waypost/edge/internal/clicks"
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/polls/api"
+	"waypost/edge/internal/polls/pages"
 	"waypost/edge/internal/polls/results"
 	"waypost/edge/internal/polls/voting"
 	"waypost/edge/internal/proxy"
@@ -20,7 +22,7 @@ import (
 	"waypost/shared/store"
 )
 
-// plane is an edge with its parts joined.
+// plane is an assembled edge.
 type plane struct {
 	server  *server.Server
 	shipper *clicks.Shipper
@@ -68,7 +70,7 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) (err
 
 // start runs the background tasks until the returned function is called, which waits for them.
 func (p *plane) start(ctx context.Context) (stop func()) {
-	_ = p.sites.Read(ctx) // spares the first visitors a 503; the directory's task retries and reports
+	_ = p.sites.Read(ctx) // so that the first visitors get no 503; on failure its task retries and logs
 	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var tasks sync.WaitGroup
 	for _, task := range p.tasks {
@@ -81,7 +83,7 @@ func (p *plane) start(ctx context.Context) (stop func()) {
 func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clickSpool *spool.Spool) (*plane, error) {
 	p := &plane{sites: lookup.NewSitesCache(stores.Tables, env.Log)}
 	p.sites.DefaultHost = env.BaseURL.Hostname()
-	origins := server.NewAddrResolver(env.TrustedProxies, env.Log)
+	addrs := server.NewAddrResolver(env.TrustedProxies, env.Log)
 	classifier, err := clicks.NewClassifier(cfg.GeoIPDB)
 	if err != nil {
 		return nil, err
@@ -95,16 +97,16 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	}
 	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run}
 
-	r := &routes{sites: p.sites}
+	r := &routes{sites: p.sites, cache: cache}
 	if r.replies, err = server.NewReplies(page.Source{}, env.Log); err != nil {
 		return nil, err
 	}
-	r.control = proxy.New(stopping, cfg.ControlURL, origins, r.replies)
-	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Audience: classifier, Origins: origins, Stores: stores}, env)
+	r.control = proxy.New(stopping, cfg.ControlURL, addrs, r.replies)
+	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Classifier: classifier, Addrs: addrs, Stores: stores}, env)
 	if err != nil {
 		return nil, err
 	}
-	booth, err := voting.New(stores, origins, r.control, env)
+	votes, err := voting.New(stores, addrs, r.control, env)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +114,8 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	if err != nil {
 		return nil, err
 	}
-	if r.polls, err = newPolls(cache, booth, board, r.replies, env); err != nil {
+	r.pollAPI = api.New(cache, votes, board, r.replies)
+	if r.pollPages, err = pages.New(votes, board, env); err != nil {
 		return nil, err
 	}
 	r.addFixed()

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/base64"
 	"net/url"
@@ -36,13 +37,20 @@ func NewKey() string {
 	}
 }
 
+// Waypost's own routes, which no key may take. A segment is reserved with every path below it, and a file only by itself.
+var (
+	reservedSegments = []string{"_", "api", "app", "create", "createURL", "health"}
+	reservedFiles    = []string{"robots.txt", "favicon.ico"}
+)
+
 // Reserved reports whether the first segment of a path belongs to Waypost's own routes.
-func Reserved(segment string) bool {
-	switch segment {
-	case "_", "api", "app", "create", "createURL", "health":
-		return true
-	}
-	return false
+func Reserved(segment string) bool { return slices.Contains(reservedSegments, segment) }
+
+// ReservedKey reports whether a whole key, which may have slashes, is one of Waypost's own routes. It allocates nothing.
+func ReservedKey(key []byte) bool {
+	first, _, _ := bytes.Cut(key, []byte("/"))
+	return slices.ContainsFunc(reservedSegments, func(segment string) bool { return segment == string(first) }) ||
+		slices.ContainsFunc(reservedFiles, func(file string) bool { return file == string(key) })
 }
 
 // ParseAlias checks a key that a person chose, and returns it in the composed form that keyboards type.
@@ -74,7 +82,7 @@ func CheckImportedKey(key string) error {
 		return fault.Invalid("alias", "A key has 1 to %d characters; this one has %d.", MaxKey, n)
 	case !utf8.ValidString(key) || strings.ContainsFunc(key, unicode.IsControl):
 		return fault.Invalid("alias", "A key must be UTF-8 text without control characters.")
-	case Reserved(segments[0]) || key == "robots.txt" || key == "favicon.ico":
+	case ReservedKey([]byte(key)):
 		return fault.Invalid("alias", "%q is reserved for Waypost's own pages.", segments[0])
 	case key[0] == '.' || key[0] == '/':
 		return fault.Invalid("alias", "A key cannot start with %q.", key[0])

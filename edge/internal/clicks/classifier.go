@@ -12,13 +12,13 @@ import (
 	"waypost/shared/link"
 )
 
-// Classifier remembers what recent headers meant. It is safe for concurrent use,
-// keeps none of the bytes it is given, and allocates nothing for a header it remembers.
+// Classifier finds a visitor's browser, system, device, place, language and referring site, and caches recent answers. It is safe for concurrent use,
+// keeps none of the bytes it is given, and allocates nothing for a cached header.
 type Classifier struct {
 	agents    *memo[Agent]
 	referrers *memo[string]
 	languages *memo[Language]
-	*atlas
+	*geoIP
 }
 
 // Language is a visitor's preferred language.
@@ -29,7 +29,7 @@ type Language struct {
 
 // NewClassifier returns a classifier. geoIPFile is a MaxMind-format database, or empty for the built-in countries.
 func NewClassifier(geoIPFile string) (*Classifier, error) {
-	places, err := openAtlas(geoIPFile)
+	places, err := openGeoIP(geoIPFile)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func NewClassifier(geoIPFile string) (*Classifier, error) {
 		agents:    newMemo(1<<15, func(header string) Agent { return parseAgent(parser, header) }),
 		referrers: newMemo(1<<13, parseReferrer),
 		languages: newMemo(1<<12, parseLanguage),
-		atlas:     places,
+		geoIP:     places,
 	}, nil
 }
 

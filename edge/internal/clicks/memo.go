@@ -9,18 +9,18 @@ import (
 // A text has two neighbouring slots, so two popular ones rarely push each other out.
 type memo[T any] struct {
 	seed    maphash.Seed
-	slots   []atomic.Pointer[remembered[T]]
+	slots   []atomic.Pointer[memoEntry[T]]
 	compute func(string) T
 }
 
-type remembered[T any] struct {
+type memoEntry[T any] struct {
 	text  string
 	value T
 }
 
 // newMemo returns a memo with the given number of slots, a power of two.
 func newMemo[T any](slots int, compute func(string) T) *memo[T] {
-	return &memo[T]{seed: maphash.MakeSeed(), slots: make([]atomic.Pointer[remembered[T]], slots), compute: compute}
+	return &memo[T]{seed: maphash.MakeSeed(), slots: make([]atomic.Pointer[memoEntry[T]], slots), compute: compute}
 }
 
 func (m *memo[T]) get(text []byte) *T {
@@ -32,7 +32,7 @@ func (m *memo[T]) get(text []byte) *T {
 	if second := m.slots[i^1].Load(); second != nil && second.text == string(text) {
 		return &second.value
 	}
-	fresh := &remembered[T]{text: string(text)}
+	fresh := &memoEntry[T]{text: string(text)}
 	fresh.value = m.compute(fresh.text)
 	if first != nil {
 		m.slots[i^1].Store(first)

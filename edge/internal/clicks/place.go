@@ -19,31 +19,31 @@ type Place struct {
 	Country, City string
 }
 
-// atlas finds places, in the operator's database where there is one and else in the built-in countries.
-type atlas struct {
+// geoIP finds places, in the operator's database where there is one and else in the built-in countries.
+type geoIP struct {
 	db *maxminddb.Reader
 	// decoded holds records by their offset in db. Many addresses share one.
 	decoded *lru.Cache[uintptr, Place]
 }
 
-func openAtlas(file string) (*atlas, error) {
+func openGeoIP(file string) (*geoIP, error) {
 	iploc.IPCountry(netip.IPv6Loopback()) // unpacks the IPv6 table now, not during a request
 	if file == "" {
-		return &atlas{}, nil
+		return &geoIP{}, nil
 	}
 	db, err := maxminddb.Open(file)
 	if err != nil {
 		return nil, fmt.Errorf("--geoip-db: %w", err)
 	}
 	decoded, err := lru.New[uintptr, Place](1 << 16)
-	return &atlas{db: db, decoded: decoded}, err
+	return &geoIP{db: db, decoded: decoded}, err
 }
 
 // Place looks an address up.
-func (a *atlas) Place(addr netip.Addr) Place {
+func (g *geoIP) Place(addr netip.Addr) Place {
 	var place Place
-	if a.db != nil {
-		place = a.lookUp(addr)
+	if g.db != nil {
+		place = g.lookUp(addr)
 	}
 	if place.Country == "" && addr.IsValid() {
 		place.Country = iploc.IPCountry(addr)
@@ -55,18 +55,18 @@ func (a *atlas) Place(addr netip.Addr) Place {
 	return place
 }
 
-func (a *atlas) lookUp(addr netip.Addr) Place {
-	result := a.db.Lookup(addr)
+func (g *geoIP) lookUp(addr netip.Addr) Place {
+	result := g.db.Lookup(addr)
 	if !result.Found() {
 		return Place{}
 	}
-	place, ok := a.decoded.Get(result.Offset())
+	place, ok := g.decoded.Get(result.Offset())
 	if !ok {
 		// A database without one of the two leaves it empty.
 		_ = result.DecodePath(&place.Country, "country", "iso_code")
 		_ = result.DecodePath(&place.City, "city", "names", "en")
 		place.City = strings.ToValidUTF8(place.City, "")
-		a.decoded.Add(result.Offset(), place)
+		g.decoded.Add(result.Offset(), place)
 	}
 	return place
 }

@@ -22,15 +22,15 @@ const (
 	addTimeout = 15 * time.Second
 
 	pauseFor = 50 * time.Microsecond
-	// mostBehind is the age of the oldest click at which the shipper stops pausing.
-	mostBehind = 1800 * time.Millisecond
+	// maxLag is the age of the oldest click at which the shipper stops pausing.
+	maxLag = 1800 * time.Millisecond
 )
 
-// Shipper empties one spool.
+// Shipper classifies the clicks in a spool and stores them in analytics.
 type Shipper struct {
 	spool     *spool.Spool
 	analytics store.Analytics
-	describer *describer
+	converter *converter
 	metrics   *metrics
 	log       *slog.Logger
 
@@ -41,11 +41,11 @@ type Shipper struct {
 
 // NewShipper returns a shipper, and registers the metrics of the spool and of shipping.
 func NewShipper(s *spool.Spool, analytics store.Analytics, classifier *Classifier, env ops.Env) (*Shipper, error) {
-	d, err := newDescriber(classifier, env.Secret)
+	converter, err := newConverter(classifier, env.Secret)
 	if err != nil {
 		return nil, err
 	}
-	return &Shipper{spool: s, analytics: analytics, describer: d, metrics: newMetrics(env.Metrics, s), log: env.Log}, nil
+	return &Shipper{spool: s, analytics: analytics, converter: converter, metrics: newMetrics(env.Metrics, s), log: env.Log}, nil
 }
 
 // Run syncs the spool and ships it, each once a second, until ctx ends.
@@ -57,7 +57,7 @@ func (s *Shipper) Run(ctx context.Context) {
 	tasks.Wait()
 }
 
-// repeat does the task once a second, and whenever early says so.
+// repeat runs the task once a second and on each signal from early. It logs failures under consequence.
 func (s *Shipper) repeat(ctx context.Context, early <-chan struct{}, consequence string, task func() error) {
 	warnings := rate.Sometimes{Interval: time.Minute}
 	ticker := time.NewTicker(interval)
@@ -108,11 +108,11 @@ func (s *Shipper) ship(ctx context.Context) error {
 	}
 }
 
-// pauser returns a function that lets waiting requests run. Without it a batch takes a core for tens of
+// pauseFunc returns a function that lets waiting requests run. Without it a batch takes a core for tens of
 // milliseconds, because Go looks at the network only when a goroutine blocks; yielding is not enough.
 // Counting comes first, so there are no pauses while the spool is behind.
-func (s *Shipper) pauser() func() {
-	until := time.Now().Add(mostBehind - s.spool.State().Age)
+func (s *Shipper) pauseFunc() func() {
+	until := time.Now().Add(maxLag - s.spool.State().Age)
 	return func() {
 		if time.Now().Before(until) {
 			time.Sleep(pauseFor)
@@ -121,11 +121,11 @@ func (s *Shipper) pauser() func() {
 }
 
 func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
-	retry, pause := s.loaded == b, s.pauser()
+	retry, pause := s.loaded == b, s.pauseFunc()
 	if !retry {
 		s.loaded, s.clicks = nil, slices.Grow(s.clicks[:0], b.Len())
 		if err := s.spool.Read(b, func(payload []byte) {
-			if s.clicks = s.describer.appendClick(s.clicks, payload); len(s.clicks)%click.RunLength == 0 {
+			if s.clicks = s.converter.appendClick(s.clicks, payload); len(s.clicks)%click.RunLength == 0 {
 				pause()
 			}
 		}); err != nil {

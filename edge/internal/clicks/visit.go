@@ -30,7 +30,7 @@ type Visit struct {
 	Agent, Referrer, Language []byte
 }
 
-// Owner is whose click it is: the link's id, its workspace and its domain, each behind its length.
+// Owner says what a click belongs to: the link's id, its workspace and its domain, each prefixed with its length.
 // It is encoded once, when the link is cached.
 type Owner []byte
 

@@ -1,9 +1,9 @@
-// Package lookup finds what a name leads to: in this process, then in the cache that
-// edges share, then in the catalog. Each is filled on the way back.
+// Package lookup finds the link or poll that has a name: in this process, then in the cache that edges share,
+// then in the catalog. Each tier is filled on the way back. It also keeps the custom domains and the blocked hosts.
 //
-// An entry is believed while the subscription that stood when it was read still stands and has
-// brought no notice of its name. Otherwise it is believed for half a second and then read
-// again, and is served beyond that only while no store answers.
+// An entry is valid while the subscription to change notices under which it was read is still up and has
+// brought no notice for its name. Otherwise it is valid for half a second and then read again. After
+// that it is served only while no store answers.
 package lookup
 
 import (
@@ -20,12 +20,12 @@ import (
 	"waypost/shared/store"
 )
 
-// How long a request waits for a recheck before it is given the last good value. A value
-// that was known to be right only lately, as a hot link's is, is worth less of a wait.
+// How long a request waits for a recheck before it is given the last good value. The wait
+// is short for a value that was valid a moment ago, as a hot link's was.
 const (
-	longPatience  = 800 * time.Millisecond
-	shortPatience = 100 * time.Millisecond
-	lately        = 1500 * time.Millisecond
+	longWait      = 800 * time.Millisecond
+	shortWait     = 100 * time.Millisecond
+	recentlyValid = 1500 * time.Millisecond
 )
 
 // Cache is safe for concurrent use. Lookups that miss are answered only while Run runs.
@@ -41,7 +41,7 @@ type Cache struct {
 	entries *memory
 	unknown unknownNames
 	notices notices
-	// catalogFailingUntil spares requests the wait for a catalog that has just failed.
+	// catalogFailingUntil is set when the catalog fails. Until then, rechecks do not wait for it.
 	catalogFailingUntil atomic.Int64
 
 	mu                  sync.Mutex
@@ -78,7 +78,7 @@ func (c *Cache) Run(ctx context.Context) {
 		workers.Go(func() { inBatches(ctx, c.toCatalog, c.readCatalog) })
 	}
 	workers.Wait()
-	c.entries.kept.Close()
+	c.entries.ristretto.Close()
 }
 
 // Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
@@ -103,14 +103,14 @@ func (c *Cache) lookup(name []byte, at time.Time) (*Entry, error) {
 		return c.miss(string(name), hash, generation, now)
 	}
 	if e.generation != generation {
-		return c.recheck(e, hash, generation, now, longPatience)
+		return c.recheck(e, hash, generation, now, longWait)
 	}
-	age, refreshAge := now-e.readAt, greatestAge
-	if e.subscription == 0 || e.subscription != c.notices.standing(now) {
-		if age >= briefly {
-			return c.recheck(e, hash, generation, now, c.notices.patienceFor(e, now))
+	age, refreshAge := now-e.readAt, maxAge
+	if e.subscription == 0 || e.subscription != c.notices.liveSubscription(now) {
+		if age >= shortTTL {
+			return c.recheck(e, hash, generation, now, c.notices.waitFor(e, now))
 		}
-		refreshAge = briefly / 2 // so that a hot link is renewed before anyone has to wait
+		refreshAge = shortTTL / 2 // so that a hot link is renewed before anyone has to wait
 	}
 	if age >= refreshAge {
 		c.refresh(e, hash, now)
@@ -131,18 +131,18 @@ func (c *Cache) Poll(id string) (*poll.Poll, error) {
 func (c *Cache) now() time.Duration { return time.Since(c.started) }
 
 func (c *Cache) miss(name string, hash uint64, generation uint32, now time.Duration) (*Entry, error) {
-	if !possible(name) || c.unknown.has(hash, generation, now) {
+	if !validName(name) || c.unknown.has(hash, generation, now) {
 		c.metrics.unknown.Inc()
 		return nil, nil
 	}
 	return c.await(name, hash, generation, nil, 0)
 }
 
-// recheck reads a doubtful entry again, and falls back on it when that takes longer than patience.
-func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, patience time.Duration) (*Entry, error) {
+// recheck reads an entry that may be stale again, and returns the old one if that takes longer than maxWait.
+func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, maxWait time.Duration) (*Entry, error) {
 	if int64(now) < c.catalogFailingUntil.Load() {
 		c.refresh(e, hash, now)
-	} else if fresh, err := c.await(string(e.name), hash, generation, e, patience); err == nil {
+	} else if fresh, err := c.await(string(e.name), hash, generation, e, maxWait); err == nil {
 		return fresh, nil
 	}
 	c.metrics.stale.Inc()
@@ -150,7 +150,7 @@ func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, patience 
 }
 
 func (c *Cache) refresh(e *Entry, hash uint64, now time.Duration) {
-	if next := e.nextRefresh.Load(); int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+briefly/2)) {
+	if next := e.nextRefresh.Load(); int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+shortTTL/2)) {
 		c.join(string(e.name), hash, e)
 	}
 }

@@ -44,7 +44,7 @@ func run(t *testing.T, stores store.Stores) *Cache {
 	var running sync.WaitGroup
 	running.Go(func() { c.Run(ctx) })
 	t.Cleanup(func() { stop(); running.Wait() })
-	await(t, "a subscription", func() bool { return c.notices.standing(c.now()) != 0 })
+	await(t, "a subscription", func() bool { return c.notices.liveSubscription(c.now()) != 0 })
 	return c
 }
 

@@ -13,12 +13,12 @@ import (
 	"waypost/shared/store"
 )
 
-// usualSize is a whole number of the processor's cache lines, and one of Go's allocation sizes.
-const usualSize = 320
+// inlineSize is the size of an Entry with its bytes behind it. It is a whole number of the processor's cache lines, and one of Go's allocation sizes.
+const inlineSize = 320
 
 // Entry is a link or a poll, compiled for serving. Its exported fields are read-only.
 type Entry struct {
-	// Location is a link's destination, and Owner whose clicks it makes.
+	// Location is a link's destination, and Owner what its clicks belong to.
 	Location []byte
 	Owner    clicks.Owner
 	// ExpiresAt is in Unix milliseconds, or 0 for never.
@@ -27,27 +27,27 @@ type Entry struct {
 	Options *link.Options
 	// Poll is nil for a link.
 	Poll *poll.Poll
-	// Verdict is for package sites, which keeps here whether the link leads to a blocked host.
-	Verdict atomic.Uint32
+	// blockedCheck caches Sites.Blocks: the blocklist's version, and in the lowest bit the answer.
+	blockedCheck atomic.Uint32
 
-	// left says that the cache has dropped or replaced the entry.
-	left     atomic.Bool
+	// evicted says that the cache has dropped or replaced the entry.
+	evicted  atomic.Bool
 	hash     uint64
 	name     []byte
 	revision int64
 	freshness
 }
 
-// newEntry returns an entry and room for its bytes. Those of a usual link lie right behind it, so both come from memory together.
+// newEntry returns an entry and room for its bytes. For a typical link they are one allocation, which saves a hit a CPU cache miss.
 func newEntry(size int) (*Entry, []byte) {
-	type usual struct {
+	type inline struct {
 		Entry
-		room [usualSize - unsafe.Sizeof(Entry{})]byte
+		room [inlineSize - unsafe.Sizeof(Entry{})]byte
 	}
-	if size > len(usual{}.room) {
+	if size > len(inline{}.room) {
 		return new(Entry), make([]byte, 0, size)
 	}
-	u := new(usual)
+	u := new(inline)
 	return &u.Entry, u.room[:0]
 }
 

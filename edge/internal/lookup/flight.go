@@ -17,7 +17,7 @@ import (
 
 const (
 	maxFlights     = 8192
-	largestBatch   = 512
+	maxBatch       = 512
 	sharedWorkers  = 2
 	catalogWorkers = 4
 )
@@ -43,8 +43,8 @@ type flight struct {
 	tier  prometheus.Counter
 }
 
-// possible reports whether any link or poll could have the name.
-func possible(name string) bool {
+// validName reports whether any link or poll could have the name.
+func validName(name string) bool {
 	_, key, _ := strings.Cut(name, "/")
 	return key != "" && utf8.ValidString(key) && utf8.RuneCountInString(key) <= link.MaxKey && !strings.ContainsFunc(key, unicode.IsControl)
 }
@@ -60,10 +60,10 @@ func (c *Cache) join(name string, hash uint64, known *Entry) *flight {
 	now := c.now()
 	f = &flight{
 		name: name, hash: hash, known: known, done: make(chan struct{}),
-		startedAt: now, generation: c.notices.generation(hash).Load(), subscription: c.notices.standing(now),
+		startedAt: now, generation: c.notices.generation(hash).Load(), subscription: c.notices.liveSubscription(now),
 	}
 	c.flights[name] = f
-	// Each queue has room for every flight. Without a subscription the shared cache is most likely away.
+	// Each queue has room for every flight. Without a subscription the shared cache is most likely unavailable.
 	if f.subscription == 0 {
 		c.toCatalog <- f
 	} else {
@@ -72,17 +72,17 @@ func (c *Cache) join(name string, hash uint64, known *Entry) *flight {
 	return f
 }
 
-// await returns a value read after the name reached the given generation. With patience
-// it gives up on a flight of that age; without, the stores' deadlines bound the wait.
-func (c *Cache) await(name string, hash uint64, generation uint32, known *Entry, patience time.Duration) (*Entry, error) {
+// await returns a value read after the name reached the given generation. If maxWait is
+// not 0 it gives up on a flight of that age; otherwise the stores' deadlines bound the wait.
+func (c *Cache) await(name string, hash uint64, generation uint32, known *Entry, maxWait time.Duration) (*Entry, error) {
 	for {
 		f := c.join(name, hash, known)
 		if f == nil {
 			return nil, errBusy
 		}
 		var tooLate <-chan time.Time
-		if patience > 0 {
-			tooLate = time.After(f.startedAt + patience - c.now())
+		if maxWait > 0 {
+			tooLate = time.After(f.startedAt + maxWait - c.now())
 		}
 		select {
 		case <-f.done:
@@ -100,8 +100,8 @@ func (c *Cache) await(name string, hash uint64, generation uint32, known *Entry,
 	}
 }
 
-// land caches the flights' results, and then wakes those who wait for them.
-func (c *Cache) land(flights []*flight) {
+// complete caches the flights' results, and then wakes those who wait for them.
+func (c *Cache) complete(flights []*flight) {
 	if len(flights) == 0 {
 		return
 	}
@@ -118,7 +118,7 @@ func (c *Cache) land(flights []*flight) {
 			}
 		}
 	}
-	c.entries.settle()
+	c.entries.wait()
 	c.mu.Lock()
 	for _, f := range flights {
 		delete(c.flights, f.name)
@@ -129,9 +129,9 @@ func (c *Cache) land(flights []*flight) {
 	}
 }
 
-// inBatches hands work whatever has gathered in the queue, until ctx ends.
+// inBatches calls work with whatever has gathered in the queue, until ctx ends.
 func inBatches[T any](ctx context.Context, queue <-chan T, work func(context.Context, []T)) {
-	batch := make([]T, 0, largestBatch)
+	batch := make([]T, 0, maxBatch)
 	for {
 		select {
 		case <-ctx.Done():
@@ -141,7 +141,7 @@ func inBatches[T any](ctx context.Context, queue <-chan T, work func(context.Con
 		}
 		runtime.Gosched() // lets requests that are ready to run add theirs
 	gather:
-		for len(batch) < largestBatch {
+		for len(batch) < maxBatch {
 			select {
 			case next := <-queue:
 				batch = append(batch, next)

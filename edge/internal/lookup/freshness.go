@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// briefly is how long a value is believed when no notice would tell of a change.
-	briefly = 500 * time.Millisecond
-	// greatestAge is when a value is read again in the background, even so.
-	greatestAge = 5 * time.Minute
-	// silence is how long a subscription is believed after its last sign of life.
-	silence = 700 * time.Millisecond
+	// shortTTL is how long a value is valid when no notice would report a change.
+	shortTTL = 500 * time.Millisecond
+	// maxAge is when a value is read again in the background, even without a notice.
+	maxAge = 5 * time.Minute
+	// heartbeatTimeout is how long a subscription counts as up after its last heartbeat.
+	heartbeatTimeout = 700 * time.Millisecond
 	// stripes is how many counters all names share for their notices. A neighbour's notice costs one recheck.
 	stripes = 1 << 16
 )
@@ -27,7 +27,7 @@ type freshness struct {
 	readAt time.Duration // on the cache's clock
 	// generation is that of the name's stripe, which each notice raises.
 	generation uint32
-	// subscription is the one that stood, or 0 if none did or the name was changing.
+	// subscription is the number of the one that was up, or 0 if none was or the name was changing.
 	subscription uint32
 	// nextRefresh spaces out background reads while they fail.
 	nextRefresh atomic.Int64
@@ -43,24 +43,24 @@ type notices struct {
 
 func (n *notices) generation(hash uint64) *atomic.Uint32 { return &n.generations[hash>>32%stripes] }
 
-// standing returns the number of the subscription, or 0 if none can be relied on.
-func (n *notices) standing(now time.Duration) uint32 {
+// liveSubscription returns the number of the subscription, or 0 if none can be relied on.
+func (n *notices) liveSubscription(now time.Duration) uint32 {
 	if int64(now) >= n.aliveUntil.Load() {
 		return 0
 	}
 	return n.subscription.Load()
 }
 
-// patienceFor returns how long to wait for the recheck of an entry that no subscription covers.
-func (n *notices) patienceFor(e *Entry, now time.Duration) time.Duration {
-	rightAt := e.readAt
+// waitFor returns how long to wait for the recheck of an entry that no subscription covers.
+func (n *notices) waitFor(e *Entry, now time.Duration) time.Duration {
+	validAt := e.readAt
 	if e.subscription != 0 && e.subscription == n.subscription.Load() {
-		rightAt = max(rightAt, time.Duration(n.lastAlive.Load()))
+		validAt = max(validAt, time.Duration(n.lastAlive.Load()))
 	}
-	if now-rightAt < lately {
-		return shortPatience
+	if now-validAt < recentlyValid {
+		return shortWait
 	}
-	return longPatience
+	return longWait
 }
 
 // watch keeps a subscription until ctx ends.
@@ -82,7 +82,7 @@ func (c *Cache) watch(ctx context.Context) {
 				c.sitesChanged()
 			}
 			c.notices.lastAlive.Store(int64(c.now()))
-			c.notices.aliveUntil.Store(int64(c.now() + silence))
+			c.notices.aliveUntil.Store(int64(c.now() + heartbeatTimeout))
 		})
 		c.notices.aliveUntil.Store(0)
 		if ctx.Err() != nil {
@@ -92,7 +92,7 @@ func (c *Cache) watch(ctx context.Context) {
 		c.sitesChanged()
 		select {
 		case <-ctx.Done():
-		case <-time.After(briefly / 2):
+		case <-time.After(shortTTL / 2):
 		}
 	}
 }

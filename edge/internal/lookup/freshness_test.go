@@ -15,12 +15,12 @@ func TestOnlyAValueThatWasRightLatelyIsServedAfterAShortWait(t *testing.T) {
 		subscription uint32
 		want         time.Duration
 	}{
-		"covered until a moment ago":         {time.Minute, 2, shortPatience},
-		"read a moment ago":                  {time.Second, 0, shortPatience},
-		"covered by an earlier subscription": {time.Minute, 1, longPatience},
-		"read long ago while changing":       {time.Minute, 0, longPatience},
+		"covered until a moment ago":         {time.Minute, 2, shortWait},
+		"read a moment ago":                  {time.Second, 0, shortWait},
+		"covered by an earlier subscription": {time.Minute, 1, longWait},
+		"read long ago while changing":       {time.Minute, 0, longWait},
 	} {
-		if got := n.patienceFor(&Entry{freshness: freshness{readAt: now - c.age, subscription: c.subscription}}, now); got != c.want {
+		if got := n.waitFor(&Entry{freshness: freshness{readAt: now - c.age, subscription: c.subscription}}, now); got != c.want {
 			t.Errorf("%s: %v, want %v", name, got, c.want)
 		}
 	}

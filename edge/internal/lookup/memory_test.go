@@ -27,16 +27,16 @@ func TestAFullCacheLeavesHalfItsSizeToTheCollector(t *testing.T) {
 	before := heapInUse()
 	m, err := newMemory(size)
 	must(t, err)
-	defer m.kept.Close()
+	defer m.ristretto.Close()
 	for i := range links {
 		name := "/" + strconv.Itoa(i)
 		e := compile(name, value)
 		e.hash = maphash.String(seed, name)
 		if m.set(e); i%1000 == 0 {
-			m.settle()
+			m.wait()
 		}
 	}
-	m.settle()
+	m.wait()
 	if share := float64(heapInUse()-before) / (size / 2); share < 0.85 || share > 1.15 {
 		t.Errorf("the heap grew by %.2f times half the cache's size", share)
 	}

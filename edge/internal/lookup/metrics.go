@@ -13,7 +13,7 @@ type metrics struct {
 func newMetrics(registry prometheus.Registerer, c *Cache) *metrics {
 	with := promauto.With(registry)
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_key_notices_up", Help: "1 while the subscription to change notices stands."},
-		func() float64 { return float64(min(c.notices.standing(c.now()), 1)) })
+		func() float64 { return float64(min(c.notices.liveSubscription(c.now()), 1)) })
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_key_cache_bytes", Help: "Memory taken by the links and polls in this process."},
 		func() float64 { return float64(c.entries.used()) })
 	lookups := with.NewCounterVec(prometheus.CounterOpts{

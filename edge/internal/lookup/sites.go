@@ -17,15 +17,15 @@ import (
 )
 
 const (
-	// rereadEvery heals a notice that control did not live to send.
+	// rereadEvery covers a control that died before it sent its notice.
 	rereadEvery = 10 * time.Second
 	retryEvery  = 250 * time.Millisecond
 	readTimeout = 2 * time.Second
 )
 
-var errUnread = fault.Away(errors.New("the domains have not been read from the catalog yet"))
+var errNotLoaded = fault.Away(errors.New("the domains have not been read from the catalog yet"))
 
-// SitesCache holds the last good copy.
+// SitesCache holds the last good copy of the custom domains and the blocked hosts.
 type SitesCache struct {
 	// DefaultHost is the base URL's host, without a port. It serves the default domain even if it is
 	// a former custom one, since the operator has moved there. Set it before the first Read.
@@ -41,63 +41,63 @@ type SitesCache struct {
 type Sites struct {
 	domains map[string]*link.Domain
 	blocked link.Blocklist
-	// edition rises when blocked changes.
-	edition uint32
+	// version rises when blocked changes.
+	version uint32
 }
 
-// NewSitesCache returns a directory that is empty until it is read.
+// NewSitesCache returns a cache that is empty until it is read.
 func NewSitesCache(tables store.Tables, log *slog.Logger) *SitesCache {
 	return &SitesCache{tables: tables, log: log, changed: make(chan struct{}, 1)}
 }
 
 // Changed asks Run to read again. It never blocks.
-func (d *SitesCache) Changed() {
+func (c *SitesCache) Changed() {
 	select {
-	case d.changed <- struct{}{}:
+	case c.changed <- struct{}{}:
 	default:
 	}
 }
 
 // Current returns the last good copy. Without one the edge cannot tell whose key a request names.
-func (d *SitesCache) Current() (*Sites, error) {
-	if s := d.current.Load(); s != nil {
+func (c *SitesCache) Current() (*Sites, error) {
+	if s := c.current.Load(); s != nil {
 		return s, nil
 	}
-	return nil, errUnread
+	return nil, errNotLoaded
 }
 
 // Run keeps the copy fresh until ctx ends.
-func (d *SitesCache) Run(ctx context.Context) {
+func (c *SitesCache) Run(ctx context.Context) {
 	warnings := rate.Sometimes{Interval: time.Minute}
 	for ctx.Err() == nil {
 		wait := rereadEvery
-		if err := d.Read(ctx); err != nil && ctx.Err() == nil {
-			warnings.Do(func() { d.log.Warn("cannot read the domains and blocked hosts", "error", err) })
+		if err := c.Read(ctx); err != nil && ctx.Err() == nil {
+			warnings.Do(func() { c.log.Warn("cannot read the domains and blocked hosts", "error", err) })
 			wait = retryEvery
 		}
 		select {
 		case <-ctx.Done():
-		case <-d.changed:
+		case <-c.changed:
 		case <-time.After(wait):
 		}
 	}
 }
 
 // Read makes a new copy. It must not be called while Run runs.
-func (d *SitesCache) Read(ctx context.Context) error {
+func (c *SitesCache) Read(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	domains, err := d.tables.Domains.All(ctx, store.Where{})
+	domains, err := c.tables.Domains.All(ctx, store.Where{})
 	if err != nil {
 		return err
 	}
-	blocked, err := d.tables.BlockedHosts.All(ctx, store.Where{})
+	blocked, err := c.tables.BlockedHosts.All(ctx, store.Where{})
 	if err != nil {
 		return err
 	}
-	next := &Sites{domains: make(map[string]*link.Domain, len(domains)), blocked: link.NewBlocklist(blocked), edition: 1}
+	next := &Sites{domains: make(map[string]*link.Domain, len(domains)), blocked: link.NewBlocklist(blocked), version: 1}
 	for _, domain := range domains {
-		if domain.Former() && domain.Host == d.DefaultHost {
+		if domain.Former() && domain.Host == c.DefaultHost {
 			continue
 		}
 		if next.blocked.HasAny(domain.RootURL) {
@@ -108,12 +108,12 @@ func (d *SitesCache) Read(ctx context.Context) error {
 		}
 		next.domains[domain.Host] = &domain
 	}
-	if was := d.current.Load(); was != nil {
-		if next.edition = was.edition; !maps.Equal(was.blocked, next.blocked) {
-			next.edition++
+	if was := c.current.Load(); was != nil {
+		if next.version = was.version; !maps.Equal(was.blocked, next.blocked) {
+			next.version++
 		}
 	}
-	d.current.Store(next)
+	c.current.Store(next)
 	return nil
 }
 
@@ -132,12 +132,12 @@ func (s *Sites) Blocks(e *Entry) bool {
 	if len(s.blocked) == 0 {
 		return false
 	}
-	verdict := e.Verdict.Load()
-	if verdict>>1 != s.edition {
-		if verdict = s.edition << 1; s.blocked.HasAny(e.Destinations()...) {
-			verdict |= 1
+	check := e.blockedCheck.Load()
+	if check>>1 != s.version {
+		if check = s.version << 1; s.blocked.HasAny(e.Destinations()...) {
+			check |= 1
 		}
-		e.Verdict.Store(verdict)
+		e.blockedCheck.Store(check)
 	}
-	return verdict&1 == 1
+	return check&1 == 1
 }

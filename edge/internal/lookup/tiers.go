@@ -23,7 +23,7 @@ type fill struct {
 	readAt      time.Duration
 }
 
-// readShared lands the flights that the shared cache can answer, and passes the rest to the catalog.
+// readShared completes the flights that the shared cache can answer, and passes the rest to the catalog.
 func (c *Cache) readShared(ctx context.Context, flights []*flight) {
 	names := make([]string, len(flights))
 	for i, f := range flights {
@@ -46,14 +46,14 @@ func (c *Cache) readShared(ctx context.Context, flights []*flight) {
 		}
 		c.toCatalog <- f
 	}
-	c.land(found)
+	c.complete(found)
 }
 
 // older reports whether e may precede known, as when a Redis that failed over lost a marker.
 func older(e, known *Entry) bool { return known != nil && e.revision < known.revision }
 
 func (c *Cache) readCatalog(ctx context.Context, flights []*flight) {
-	defer c.land(flights)
+	defer c.complete(flights)
 	names := make([]link.Name, len(flights))
 	var newest time.Duration
 	for i, f := range flights {
@@ -74,7 +74,7 @@ func (c *Cache) readCatalog(ctx context.Context, flights []*flight) {
 	c.catalogFailingUntil.Store(0)
 	for i, f := range flights {
 		if l := holders[i].Link; l != nil && l.Name != names[i] {
-			// No notice tells when another key begins to fit, so a pointer is believed only briefly, and is not shared.
+			// No notice comes when a second key starts to match, so a pointer is valid only for shortTTL, and is not shared.
 			f.entry, f.tier, f.subscription = newPointer(f.name, l.String()), c.metrics.catalog, 0
 			continue
 		}

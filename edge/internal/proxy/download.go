@@ -17,7 +17,7 @@ type download struct {
 
 func (d *download) Read(p []byte) (int, error) {
 	n, err := d.body.Read(p)
-	_ = d.conn.SetWriteDeadline(time.Now().Add(stall)) // if the connection is gone, the write will say so
+	_ = d.conn.SetWriteDeadline(time.Now().Add(stallTimeout)) // if the connection is gone, the write will say so
 	return n, err
 }
 

@@ -7,16 +7,16 @@ import (
 	"net/url"
 )
 
-// probe reports a control that has stopped answering. All the exchanges that wait for it share one.
+// probe returns an error if control has stopped answering. Concurrent callers share one ping.
 func (p *Proxy) probe(ctx context.Context) error {
-	if _, err, _ := p.probes.Do("", func() (any, error) { return nil, p.ask(ctx) }); err != nil {
+	if _, err, _ := p.probes.Do("", func() (any, error) { return nil, p.ping(ctx) }); err != nil {
 		return fmt.Errorf("control does not answer: %w", err)
 	}
 	return nil
 }
 
-// ask sends "OPTIONS *", which net/http answers by itself and control does not log.
-func (p *Proxy) ask(ctx context.Context) error {
+// ping sends "OPTIONS *", which net/http answers by itself and control does not log.
+func (p *Proxy) ping(ctx context.Context) error {
 	request := &http.Request{Method: http.MethodOptions, URL: &url.URL{Scheme: p.control.Scheme, Host: p.control.Host, Opaque: "*"}, Header: http.Header{}}
 	response, err := p.transport.RoundTrip(request.WithContext(ctx))
 	if err == nil {

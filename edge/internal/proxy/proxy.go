@@ -25,22 +25,22 @@ const (
 	maxRequests = 2048
 	// maxUploads is how many of those may have a body that is still arriving, so that slow senders leave room for others.
 	maxUploads = 256
-	// stall is how long a client may take over one piece of a long answer.
-	stall = 30 * time.Second
+	// stallTimeout is how long a client may take over one piece of a long answer.
+	stallTimeout = 30 * time.Second
 )
 
 var (
-	errPrivate     = fault.New(fault.NotFound, "This address serves short links and polls only.")
+	errNoControl   = fault.New(fault.NotFound, "This address serves short links and polls only.")
 	errBusy        = fault.Away(errors.New("too many requests are waiting for control"))
 	errManyUploads = fault.Away(errors.New("too many large bodies are arriving"))
-	errLeft        = fault.New(fault.InvalidRequest, "The connection was closed before the answer was ready.")
+	errClientGone  = fault.New(fault.InvalidRequest, "The connection was closed before the answer was ready.")
 )
 
 // Proxy is safe for concurrent use.
 type Proxy struct {
 	control        *url.URL
 	transport      *http.Transport
-	origins        *server.AddrResolver
+	addrs          *server.AddrResolver
 	replies        *server.Replies
 	slots, uploads *semaphore.Weighted
 	probes         singleflight.Group
@@ -49,9 +49,9 @@ type Proxy struct {
 }
 
 // New returns a proxy to control, which answers 404 if control is nil.
-func New(stopping context.Context, control *url.URL, origins *server.AddrResolver, replies *server.Replies) *Proxy {
+func New(stopping context.Context, control *url.URL, addrs *server.AddrResolver, replies *server.Replies) *Proxy {
 	return &Proxy{
-		control: control, origins: origins, replies: replies, stopping: stopping,
+		control: control, addrs: addrs, replies: replies, stopping: stopping,
 		slots: semaphore.NewWeighted(maxRequests), uploads: semaphore.NewWeighted(maxUploads),
 		transport: &http.Transport{
 			DialContext: (&net.Dialer{Timeout: pulse.Timeout}).DialContext, TLSHandshakeTimeout: pulse.Timeout,
@@ -71,7 +71,7 @@ func (p *Proxy) Serve(ctx *fasthttp.RequestCtx) {
 
 func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 	if p.control == nil {
-		return errPrivate
+		return errNoControl
 	}
 	request, err := p.newRequest(ctx)
 	if err != nil {
@@ -83,9 +83,9 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 		}
 		return errBusy
 	}
-	exchange, cancel := pulse.Watch(context.Background(), p.probe)
+	requestCtx, cancel := pulse.Watch(context.Background(), p.probe)
 	end := func() { cancel(); p.slots.Release(1) }
-	response, err := p.roundTrip(exchange, ctx, request, cancel) //nolint:bodyclose // the download closes it
+	response, err := p.roundTrip(requestCtx, ctx, request, cancel) //nolint:bodyclose // the download closes it
 	if err != nil {
 		end()
 		return err
@@ -107,8 +107,8 @@ func (p *Proxy) serve(ctx *fasthttp.RequestCtx) error {
 	return nil
 }
 
-// roundTrip waits for the start of control's answer. Its error blames the client where the client is the cause.
-func (p *Proxy) roundTrip(exchange context.Context, ctx *fasthttp.RequestCtx, request *http.Request, cancel func()) (*http.Response, error) {
+// roundTrip waits for the start of control's answer. Its error is a 4xx if the client caused the failure.
+func (p *Proxy) roundTrip(requestCtx context.Context, ctx *fasthttp.RequestCtx, request *http.Request, cancel func()) (*http.Response, error) {
 	var left atomic.Bool
 	body, uploading := request.Body.(*upload)
 	switch {
@@ -121,12 +121,12 @@ func (p *Proxy) roundTrip(exchange context.Context, ctx *fasthttp.RequestCtx, re
 	case ctx.IsGet() || ctx.IsHead(): // a change runs to its end, whether or not its sender waits
 		defer server.OnHangUp(ctx, func() { left.Store(true); cancel() })()
 	}
-	response, err := p.transport.RoundTrip(request.WithContext(exchange))
+	response, err := p.transport.RoundTrip(request.WithContext(requestCtx))
 	switch {
 	case err == nil:
 		return response, nil
 	case left.Load():
-		return nil, errLeft
+		return nil, errClientGone
 	case uploading && body.failure() != nil:
 		return nil, server.BodyError(body.failure())
 	}
@@ -145,7 +145,7 @@ func (p *Proxy) newRequest(ctx *fasthttp.RequestCtx) (*http.Request, error) {
 			request.Header.Add(name, string(value))
 		}
 	}
-	request.Header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
+	request.Header.Set(fasthttp.HeaderXForwardedFor, p.addrs.Addr(ctx).String())
 	return request, attachBody(ctx, request)
 }
 

@@ -42,7 +42,7 @@ func attachBody(ctx *fasthttp.RequestCtx, request *http.Request) error {
 }
 
 // upload is a large request body on its way to control. The transport reads it from a goroutine
-// of its own, which must be shut out before the handler returns and fasthttp reuses the request.
+// of its own, which release must stop before the handler returns and fasthttp reuses the request.
 type upload struct {
 	ctx *fasthttp.RequestCtx
 	// start is what has been read from the client and not yet passed on.

@@ -54,7 +54,7 @@ func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Ent
 		if form, err = readGateForm(ctx); err != nil {
 			return err
 		}
-	case o.PasswordHash != "" || ctx.IsHead() || h.Audience.Agent(v.Agent).Crawler:
+	case o.PasswordHash != "" || ctx.IsHead() || h.Classifier.Agent(v.Agent).Crawler:
 		return h.showGate(ctx, v, e, nil)
 	}
 	if o.PasswordHash != "" {

@@ -59,9 +59,9 @@ func (h *Handler) firstMatch(v *clicks.Visit, rules []link.Rule) uint8 {
 	if len(rules) == 0 {
 		return 0
 	}
-	agent := h.Audience.Agent(v.Agent)
+	agent := h.Classifier.Agent(v.Agent)
 	visitor := link.Visitor{
-		Country: h.Audience.Place(v.Addr).Country, System: agent.System, Device: agent.Device, Language: h.Audience.Language(v.Language).Tag,
+		Country: h.Classifier.Place(v.Addr).Country, System: agent.System, Device: agent.Device, Language: h.Classifier.Language(v.Language).Tag,
 	}
 	for i := range rules {
 		if rules[i].Matches(visitor) {

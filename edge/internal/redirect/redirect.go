@@ -41,12 +41,12 @@ var (
 
 // Parts are what a Handler works with.
 type Parts struct {
-	Cache    *lookup.Cache
-	Sites    *lookup.SitesCache
-	Spool    *spool.Spool
-	Audience *clicks.Classifier
-	Origins  *server.AddrResolver
-	Stores   store.Stores
+	Cache      *lookup.Cache
+	Sites      *lookup.SitesCache
+	Spool      *spool.Spool
+	Classifier *clicks.Classifier
+	Addrs      *server.AddrResolver
+	Stores     store.Stores
 }
 
 // Handler is safe for concurrent use.
@@ -87,7 +87,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	case err != nil:
 		return nil, err
 	case e == nil && domain != nil && !preview:
-		return nil, leaveDomain(ctx, domain)
+		return nil, redirectForDomain(ctx, domain)
 	case e == nil:
 		return nil, errUnknown
 	case preview:
@@ -139,7 +139,7 @@ func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byt
 func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *lookup.Entry) clicks.Visit {
 	header := &ctx.Request.Header
 	return clicks.Visit{
-		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Origins.Addr(ctx), Owner: e.Owner,
+		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Addrs.Addr(ctx), Owner: e.Owner,
 		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical(acceptLanguage),
 	}
 }
@@ -163,8 +163,8 @@ func sendTo(ctx *fasthttp.RequestCtx, location []byte) {
 	ctx.Response.Header.SetCanonical(cacheControl, noStore)
 }
 
-// leaveDomain answers for the root of a custom domain, or for a key that it does not have.
-func leaveDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
+// redirectForDomain answers for the root of a custom domain, or for a key that it does not have.
+func redirectForDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
 	location := domain.NotFoundURL
 	if len(ctx.Path()) == 1 { // never NotFoundURL, which may be this very root
 		location = domain.RootURL

@@ -16,7 +16,7 @@ const BodyStep = 64 << 10
 
 var errSlow = fault.New(fault.Timeout, "The request came too slowly. Its headers, and each %d KiB of its body, may take %.0f seconds.", BodyStep>>10, ReadTimeout.Seconds())
 
-// ReadBody reads a request's body into dst's spare room, and refuses one of more than limit bytes.
+// ReadBody reads a request's body, reusing dst's capacity, and refuses one of more than limit bytes.
 // The server streams bodies, so ctx.PostBody and ctx.PostArgs would read without a limit.
 func ReadBody(ctx *fasthttp.RequestCtx, dst []byte, limit int) ([]byte, error) {
 	length, stream := ctx.Request.Header.ContentLength(), ctx.RequestBodyStream()
@@ -44,7 +44,7 @@ func ReadBody(ctx *fasthttp.RequestCtx, dst []byte, limit int) ([]byte, error) {
 	return dst, nil
 }
 
-// BodyError returns the refusal for an error from reading a request's body.
+// BodyError returns the client's error for a failure in reading a request's body.
 func BodyError(err error) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return errSlow

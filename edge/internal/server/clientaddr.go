@@ -13,14 +13,14 @@ import (
 
 var forwardedFor = []byte(fasthttp.HeaderXForwardedFor)
 
-// AddrResolver is safe for concurrent use.
+// AddrResolver finds the address of a request's client. It is safe for concurrent use.
 type AddrResolver struct {
 	proxies peer.Proxies
 	log     *slog.Logger
 	warned  atomic.Bool
 }
 
-// NewAddrResolver returns a resolver that believes the proxies' X-Forwarded-For, and nobody else's.
+// NewAddrResolver returns a resolver that trusts the proxies' X-Forwarded-For, and nobody else's.
 func NewAddrResolver(proxies peer.Proxies, log *slog.Logger) *AddrResolver {
 	return &AddrResolver{proxies: proxies, log: log}
 }

@@ -22,20 +22,20 @@ type deadlines struct {
 	// reads counts those since the last request was answered.
 	reads   int
 	renewAt time.Time
-	// unusual says that the read deadline is not the idle timeout.
-	unusual atomic.Bool
+	// customDeadline says that the read deadline is not the idle timeout.
+	customDeadline atomic.Bool
 }
 
 // SetReadDeadline is for a transfer or a stream that keeps its own time. It holds until the request is answered.
 // A Read may be under way in another goroutine.
 func (c *conn) SetReadDeadline(t time.Time) error {
-	c.unusual.Store(true)
-	return c.TCPConn.SetReadDeadline(t)
+	c.customDeadline.Store(true)
+	return c.Conn.SetReadDeadline(t)
 }
 
 // Read takes a second read for one request as the sign of a slow client, who no longer gets the idle timeout.
 func (c *conn) Read(p []byte) (int, error) {
-	if c.reads++; c.reads == 2 && !c.unusual.Load() {
+	if c.reads++; c.reads == 2 && !c.customDeadline.Load() {
 		if err := c.SetReadDeadline(time.Now().Add(ReadTimeout)); err != nil {
 			return 0, err
 		}
@@ -46,14 +46,14 @@ func (c *conn) Read(p []byte) (int, error) {
 // midRequest reports whether the start of a request has come, and the rest is being waited for.
 func (c *conn) midRequest() bool { return c.reads > 1 }
 
-// answering starts the time for the answer, and for the wait for the next request.
-func (c *conn) answering(now time.Time) {
+// renewDeadlines starts the time for the answer, and for the wait for the next request.
+func (c *conn) renewDeadlines(now time.Time) {
 	c.reads = 0
-	if now.Before(c.renewAt) && !c.unusual.Load() {
+	if now.Before(c.renewAt) && !c.customDeadline.Load() {
 		return
 	}
-	c.unusual.Store(false)
+	c.customDeadline.Store(false)
 	c.renewAt = now.Add(renewEvery)
 	// If the connection is gone, the write will say so.
-	_ = errors.Join(c.SetWriteDeadline(now.Add(writeTimeout)), c.TCPConn.SetReadDeadline(now.Add(idleTimeout)))
+	_ = errors.Join(c.SetWriteDeadline(now.Add(writeTimeout)), c.Conn.SetReadDeadline(now.Add(idleTimeout)))
 }

@@ -16,7 +16,7 @@ const hangUpCheck = 250 * time.Millisecond
 // read while a handler runs, so it would not notice. The request's body must have been read.
 func OnHangUp(ctx *fasthttp.RequestCtx, gone func()) (stop func()) {
 	c, ok := ctx.Conn().(*conn)
-	if !ok {
+	if !ok || c.tcp() == nil {
 		return func() {}
 	}
 	watching, cancel := context.WithCancel(context.Background())
@@ -37,7 +37,7 @@ func OnHangUp(ctx *fasthttp.RequestCtx, gone func()) (stop func()) {
 
 // hungUp peeks at the socket, and so leaves a pipelined request where it is.
 func (c *conn) hungUp() (closed bool) {
-	raw, err := c.SyscallConn()
+	raw, err := c.tcp().SyscallConn()
 	if err == nil {
 		err = raw.Control(func(fd uintptr) {
 			n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)

@@ -24,9 +24,9 @@ const (
 
 func (r Route) String() string { return [routes]string{"redirect", "poll", "forwarded", "other"}[r] }
 
-// timedOneIn spares most redirects a look at the clock and a histogram that all cores write to.
-// They are drawn by lot, because counting them off can fall in step with a client's habits.
-const timedOneIn = 8
+// sampleOneIn is the share of redirects that are timed, which takes a clock reading and a histogram that all cores write to.
+// The sample is random, because every eighth request could match a pattern in a client's requests.
+const sampleOneIn = 8
 
 // metrics holds every series ready, because finding one by its labels would cost more than a redirect does.
 type metrics struct {
@@ -62,7 +62,7 @@ func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metric
 // count records a request. It returns when the request ended or, if it was not timed, when it began.
 func (m *metrics) count(route Route, ctx *fasthttp.RequestCtx) time.Time {
 	m.requests[route][min(ctx.Response.StatusCode(), len(m.requests[route])-1)].Inc()
-	if route == Redirect && rand.Uint32()%timedOneIn != 0 {
+	if route == Redirect && rand.Uint32()%sampleOneIn != 0 {
 		return ctx.Time()
 	}
 	took := time.Since(ctx.Time())

@@ -14,32 +14,32 @@ import (
 	"waypost/shared/page"
 )
 
-// Replies answers with one set of pages. It is safe for concurrent use.
+// Replies writes errors and pages: JSON for programs, HTML for browsers. It is safe for concurrent use.
 type Replies struct {
 	Pages *page.Set
 
 	log *slog.Logger
-	// outages keeps a store that is away from filling the log.
+	// outages keeps an unavailable store from filling the log.
 	outages rate.Sometimes
 	// notices are the pages that a flood or an outage asks for, rendered once.
 	notices map[int][]byte
 }
 
-// NewReplies returns a writer with the shared pages and those of src.
+// NewReplies returns Replies with the shared pages and those of src.
 func NewReplies(src page.Source, log *slog.Logger) (*Replies, error) {
 	pages, err := page.NewSet(src)
 	if err != nil {
 		return nil, err
 	}
-	w := &Replies{Pages: pages, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}, notices: map[int][]byte{}}
+	r := &Replies{Pages: pages, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}, notices: map[int][]byte{}}
 	for _, status := range []int{fasthttp.StatusNotFound, fasthttp.StatusGone, fasthttp.StatusServiceUnavailable} {
 		var body bytes.Buffer
 		if err := pages.Render(&body, page.NoticePage, page.StatusNotice(status)); err != nil {
 			return nil, err
 		}
-		w.notices[status] = body.Bytes()
+		r.notices[status] = body.Bytes()
 	}
-	return w, nil
+	return r, nil
 }
 
 // ReplyJSON answers with a body that is already encoded.
@@ -56,13 +56,13 @@ func WantsPage(ctx *fasthttp.RequestCtx) bool {
 }
 
 // Error answers with err as a page or as JSON. It is where the edge's errors are logged.
-func (w *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
+func (r *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
 	f := fault.From(err)
 	switch f.Code {
 	case fault.Internal:
-		w.log.Error("a request failed", "error", err)
+		r.log.Error("a request failed", "error", err)
 	case fault.Unavailable:
-		w.outages.Do(func() { w.log.Warn("answering 503", "error", err) })
+		r.outages.Do(func() { r.log.Warn("answering 503", "error", err) })
 	}
 	if seconds := f.RetrySeconds(); seconds > 0 {
 		ctx.Response.Header.Set(fasthttp.HeaderRetryAfter, strconv.Itoa(seconds))
@@ -73,7 +73,7 @@ func (w *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
 		ReplyJSON(ctx, status, append(body, '\n'))
 		return
 	}
-	if body, ok := w.notices[status]; ok {
+	if body, ok := r.notices[status]; ok {
 		ctx.SetStatusCode(status)
 		setHeaders(ctx, page.Headers(page.Strict))
 		ctx.SetBody(body)
@@ -81,14 +81,14 @@ func (w *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
 	}
 	notice := page.StatusNotice(status)
 	notice.Message = f.Message
-	w.Page(ctx, status, page.Strict, page.NoticePage, notice)
+	r.Page(ctx, status, page.Strict, page.NoticePage, notice)
 }
 
 // Page answers with the named page.
-func (w *Replies) Page(ctx *fasthttp.RequestCtx, status int, policy page.Policy, name string, view page.View) {
+func (r *Replies) Page(ctx *fasthttp.RequestCtx, status int, policy page.Policy, name string, view page.View) {
 	ctx.ResetBody()
-	if err := w.Pages.Render(ctx, name, view); err != nil {
-		w.log.Error("a page failed", "error", err)
+	if err := r.Pages.Render(ctx, name, view); err != nil {
+		r.log.Error("a page failed", "error", err)
 		ctx.Error("Something went wrong on our side.", fasthttp.StatusInternalServerError)
 		return
 	}
@@ -97,8 +97,8 @@ func (w *Replies) Page(ctx *fasthttp.RequestCtx, status int, policy page.Policy,
 }
 
 // Asset answers with the stylesheet, script or image at the request's path, and reports whether there is one.
-func (w *Replies) Asset(ctx *fasthttp.RequestCtx) bool {
-	asset, ok := w.Pages.Asset(string(ctx.Path()))
+func (r *Replies) Asset(ctx *fasthttp.RequestCtx) bool {
+	asset, ok := r.Pages.Asset(string(ctx.Path()))
 	if ok {
 		setHeaders(ctx, asset.Headers)
 		ctx.Response.SetBodyRaw(asset.Body)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"runtime/debug"
 	"time"
@@ -59,11 +58,7 @@ func New(handler Handler, replies *Replies, options Options, env ops.Env) *Serve
 
 // Serve answers requests until Shutdown.
 func (s *Server) Serve() error {
-	tcp, ok := s.env.Listener.(*net.TCPListener)
-	if !ok {
-		return fmt.Errorf("the edge serves TCP, not %s", s.env.Listener.Addr().Network())
-	}
-	return s.http.Serve(&listener{TCPListener: tcp, log: s.env.Log, warnings: rate.Sometimes{Interval: time.Minute}})
+	return s.http.Serve(&listener{Listener: s.env.Listener, log: s.env.Log, warnings: rate.Sometimes{Interval: time.Minute}})
 }
 
 // Shutdown stops listening, and waits for the requests under way until ctx ends.
@@ -94,7 +89,7 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 func (s *Server) finish(route Route, ctx *fasthttp.RequestCtx) {
 	now := s.metrics.count(route, ctx)
 	if c, ok := ctx.Conn().(*conn); ok {
-		c.answering(now)
+		c.renewDeadlines(now)
 	}
 }
 

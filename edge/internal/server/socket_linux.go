@@ -13,6 +13,8 @@ import (
 // socket reads and writes a connection with recv and send. Package net goes through the kernel's
 // layer for files, and prepares the scheduler for a call that blocks, which these never do.
 type socket struct {
+	// plain is set instead of raw for a connection that is not bare TCP.
+	plain   net.Conn
 	raw     syscall.RawConn
 	in, out transfer
 }
@@ -25,13 +27,21 @@ type transfer struct {
 	attempt func(fd uintptr) (finished bool)
 }
 
-func (s *socket) open(tcp *net.TCPConn) (err error) {
+func (s *socket) open(c net.Conn) (err error) {
+	tcp, ok := c.(*net.TCPConn)
+	if !ok {
+		s.plain = c
+		return nil
+	}
 	s.in.attempt, s.out.attempt = s.in.receive, s.out.send
 	s.raw, err = tcp.SyscallConn()
 	return err
 }
 
 func (s *socket) Read(p []byte) (int, error) {
+	if s.raw == nil {
+		return s.plain.Read(p)
+	}
 	n, err := s.in.run(p, "recv", s.raw.Read)
 	if n == 0 && err == nil && len(p) > 0 {
 		return 0, io.EOF
@@ -39,7 +49,12 @@ func (s *socket) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *socket) Write(p []byte) (int, error) { return s.out.run(p, "send", s.raw.Write) }
+func (s *socket) Write(p []byte) (int, error) {
+	if s.raw == nil {
+		return s.plain.Write(p)
+	}
+	return s.out.run(p, "send", s.raw.Write)
+}
 
 // run has Go's poller repeat the attempt until it is finished or the deadline passes.
 func (t *transfer) run(data []byte, name string, poll func(func(uintptr) bool) error) (int, error) {

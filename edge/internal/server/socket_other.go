@@ -10,7 +10,7 @@ import (
 // socket reads and writes a connection.
 type socket struct{ io.ReadWriter }
 
-func (s *socket) open(tcp *net.TCPConn) error {
-	s.ReadWriter = tcp
+func (s *socket) open(c net.Conn) error {
+	s.ReadWriter = c
 	return nil
 }

@@ -22,7 +22,7 @@ func connect(t testing.TB) (server net.Conn, client *net.TCPConn) {
 	if client, err = net.DialTCP("tcp", nil, tcp.Addr().(*net.TCPAddr)); err != nil {
 		t.Fatal(err)
 	}
-	if server, err = (&listener{TCPListener: tcp}).Accept(); err != nil {
+	if server, err = (&listener{Listener: tcp}).Accept(); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = errors.Join(server.Close(), client.Close()) }) // a test may have closed them
@@ -40,7 +40,7 @@ func TestMoreThanTheKernelBuffersArrivesWholeBothWays(t *testing.T) {
 	written := make(chan error, 1)
 	go func() {
 		_, err := server.Write(sent)
-		written <- errors.Join(err, server.(*conn).CloseWrite())
+		written <- errors.Join(err, server.(*conn).tcp().CloseWrite())
 	}()
 	got, err := io.ReadAll(server)
 	if err := errors.Join(err, <-written); err != nil || !bytes.Equal(got, sent) {
@@ -92,7 +92,7 @@ func TestAnExchangeAllocatesNothing(t *testing.T) {
 // BenchmarkAnswering times a request and its answer. The client's share is the same in both.
 func BenchmarkAnswering(b *testing.B) {
 	server, client := connect(b)
-	for name, c := range map[string]net.Conn{"socket": server, "net": server.(*conn).TCPConn} {
+	for name, c := range map[string]net.Conn{"socket": server, "net": server.(*conn).Conn} {
 		b.Run(name, func(b *testing.B) {
 			buffer := make([]byte, 256)
 			steps := []func([]byte) (int, error){client.Write, c.Read, c.Write, client.Read}

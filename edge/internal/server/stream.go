@@ -14,7 +14,7 @@ import (
 // The status and the headers must be set before.
 func Stream(ctx *fasthttp.RequestCtx, body io.ReadCloser, length int) {
 	c, ok := ctx.Conn().(*conn)
-	if length >= 0 || ctx.Request.Header.IsHTTP11() || !ok {
+	if length >= 0 || ctx.Request.Header.IsHTTP11() || !ok || c.tcp() == nil {
 		ctx.SetBodyStream(body, length)
 		return
 	}
@@ -27,11 +27,11 @@ func Stream(ctx *fasthttp.RequestCtx, body io.ReadCloser, length int) {
 
 	// Until the body is whole, a close is a reset, so that the client cannot take half a file for all of it.
 	// If the connection is gone, the write will say so.
-	_ = errors.Join(c.SetLinger(0), c.SetWriteDeadline(time.Now().Add(writeTimeout)))
+	_ = errors.Join(c.tcp().SetLinger(0), c.SetWriteDeadline(time.Now().Add(writeTimeout)))
 	head := bytes.NewReader(ctx.Response.Header.Header())
 	if _, err := io.Copy(c, io.MultiReader(head, body)); err != nil {
-		_ = c.TCPConn.Close()
+		_ = c.tcp().Close()
 		return
 	}
-	_ = c.SetLinger(-1)
+	_ = c.tcp().SetLinger(-1)
 }

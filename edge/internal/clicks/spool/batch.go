@@ -32,7 +32,7 @@ func (b *Batch) Len() int { return b.count }
 // Cut ends the open batch, unless earlier ones are still waiting: through an outage
 // batches grow to the size of a segment, which keeps them few.
 func (s *Spool) Cut() {
-	s.gate.Lock()
+	s.mu.Lock()
 	seg := s.active
 	idle := seg != nil && len(s.queue) == 0
 	if idle && seg.open() > 0 {
@@ -41,14 +41,14 @@ func (s *Spool) Cut() {
 	if idle {
 		s.openedAt = time.Now()
 	}
-	old := idle && seg.batch > 0 && time.Since(seg.created) > oldestSegment
-	s.gate.Unlock()
+	old := idle && seg.batch > 0 && time.Since(seg.created) > maxSegmentAge
+	s.mu.Unlock()
 	if old && !s.noRoom.Load() {
 		s.rotate(seg)
 	}
 }
 
-// cut queues the open batch. The caller holds the gate, so no record of it is half written.
+// cut queues the open batch. The caller holds mu, so no record of it is half written.
 func (s *Spool) cut() *Batch {
 	seg := s.active
 	cursor := seg.cursor.Load()
@@ -60,22 +60,22 @@ func (s *Spool) cut() *Batch {
 
 // Next returns the oldest batch that is not yet done, or nil.
 func (s *Spool) Next() *Batch {
-	s.gate.RLock()
-	defer s.gate.RUnlock()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	if len(s.queue) == 0 {
 		return nil
 	}
 	return s.queue[0]
 }
 
-// Read calls visit with the payload of each sound record of the batch. The payloads are valid until the next Read.
+// Read calls visit with the payload of each intact record of the batch. The payloads are valid until the next Read.
 func (s *Spool) Read(b *Batch, visit func(payload []byte)) error {
 	// A batch is synced before it leaves, or a power cut could give its id to fewer records.
 	if err := s.flush(); err != nil {
 		return fmt.Errorf("syncing batch %s: %w", b.ID(), err)
 	}
 	s.readBuffer = slices.Grow(s.readBuffer[:0], b.to-b.from)
-	data, sound := s.readBuffer[:b.to-b.from], 0
+	data, intact := s.readBuffer[:b.to-b.from], 0
 	// Reading in pieces keeps each system call short, and the bytes in the processor's cache for their visit.
 	for scanned, filled := 0, 0; filled < len(data); {
 		n, err := b.segment.file.ReadAt(data[filled:min(filled+readPiece, len(data))], int64(b.from+filled))
@@ -85,22 +85,22 @@ func (s *Spool) Read(b *Batch, visit func(payload []byte)) error {
 			return fmt.Errorf("reading batch %s: %w", b.ID(), err)
 		}
 		scanned += scan(data[scanned:filled], b.segment.seed, filled < len(data), func(r record) {
-			sound++
+			intact++
 			visit(r.payload)
 		})
 	}
-	s.damaged.Add(int64(b.count - sound))
-	s.gate.Lock()
-	b.count = sound
-	s.gate.Unlock()
+	s.damaged.Add(int64(b.count - intact))
+	s.mu.Lock()
+	b.count = intact
+	s.mu.Unlock()
 	return nil
 }
 
 // Done says that the batch from Next was read and stored. A segment goes with its last batch.
 func (s *Spool) Done(b *Batch) error {
-	s.gate.Lock()
+	s.mu.Lock()
 	s.queue = s.queue[1:]
-	s.gate.Unlock()
+	s.mu.Unlock()
 	if !b.last {
 		return b.segment.noteStored(b.number)
 	}

@@ -49,7 +49,7 @@ func writeRecord(dst []byte, seed, batch, serial uint32, parts [][]byte) {
 	atomic.StoreUint64((*uint64)(unsafe.Pointer(&dst[0])), binary.NativeEndian.Uint64(first[:]))
 }
 
-// scan calls visit for each sound record in data, and steps over everything else. If more
+// scan calls visit for each intact record in data, and steps over everything else. If more
 // data is to come it stops where a record might reach past the end, and returns that offset.
 func scan(data []byte, seed uint32, more bool, visit func(record)) (at int) {
 	room := recordHeader

@@ -36,7 +36,7 @@ type segment struct {
 	mem mmap.MMap
 	// cursor holds the number of records in its high half and the offset of the next in its low half.
 	cursor atomic.Uint64
-	// batch is the number of the open batch, which began at the cursor cutAt. The spool's gate guards both.
+	// batch is the number of the open batch, which began at the cursor cutAt. The spool's mu guards both.
 	batch uint32
 	cutAt uint64
 }

@@ -21,10 +21,10 @@ import (
 const (
 	// MinSize is the smallest spool.
 	MinSize = 1 << 20
-	// largestSegment also bounds a batch, and with it the shipper's memory.
-	largestSegment = 8 << 20
-	// oldestSegment bounds how long visitors' addresses stay on the disk of a quiet edge.
-	oldestSegment = 10 * time.Minute
+	// maxSegmentSize also bounds a batch, and with it the shipper's memory.
+	maxSegmentSize = 8 << 20
+	// maxSegmentAge bounds how long visitors' addresses stay on the disk of a quiet edge.
+	maxSegmentAge = 10 * time.Minute
 )
 
 var errFull = errors.New("the spool has reached --spool-size")
@@ -36,8 +36,8 @@ type Spool struct {
 	lock              *flock.Flock
 	size, segmentSize int64
 
-	// gate is shared by writers, and held alone to end a batch or change the active segment.
-	gate     sync.RWMutex
+	// mu is read-locked by writers, and locked to end a batch or change the active segment.
+	mu       sync.RWMutex
 	active   *segment // nil while there is no room
 	openedAt time.Time
 	queue    []*Batch   // ended and not yet stored, oldest first
@@ -61,7 +61,7 @@ func Open(dir string, size int64) (*Spool, error) {
 		return nil, err
 	}
 	s := &Spool{
-		dir: dir, size: size, segmentSize: min(largestSegment, size/4) &^ (word - 1),
+		dir: dir, size: size, segmentSize: min(maxSegmentSize, size/4) &^ (word - 1),
 		lock: flock.New(filepath.Join(dir, "lock")), rotated: make(chan struct{}, 1),
 	}
 	switch locked, err := s.lock.TryLock(); {
@@ -84,10 +84,10 @@ func (s *Spool) Append(parts ...[]byte) {
 		payload += len(part)
 	}
 	for payload <= MaxPayload {
-		s.gate.RLock()
+		s.mu.RLock()
 		seg := s.active
 		written := seg != nil && seg.write(recordSize(payload), parts)
-		s.gate.RUnlock()
+		s.mu.RUnlock()
 		if written {
 			return
 		}
@@ -101,8 +101,8 @@ func (s *Spool) Append(parts ...[]byte) {
 
 // rotate retires seg, if it is still the active one, and puts the spare in its place.
 func (s *Spool) rotate(seg *segment) {
-	s.gate.Lock()
-	defer s.gate.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.active != seg {
 		return
 	}
@@ -123,10 +123,10 @@ func (s *Spool) rotate(seg *segment) {
 	}
 }
 
-// Rotated signals that the spare segment went into use. A Sync then spares later Appends the wait for the next one.
+// Rotated signals that the spare segment went into use. Call Sync then, so that no Append has to wait for the next segment.
 func (s *Spool) Rotated() <-chan struct{} { return s.rotated }
 
-// retire ends the active segment's last batch. The caller holds the gate.
+// retire ends the active segment's last batch. The caller holds mu.
 func (s *Spool) retire() {
 	if s.active != nil {
 		s.cut().last = true
@@ -159,10 +159,10 @@ func (s *Spool) Sync() error {
 func (s *Spool) flush() (err error) {
 	s.syncMu.Lock()
 	defer s.syncMu.Unlock()
-	s.gate.Lock()
+	s.mu.Lock()
 	active, retired := s.active, s.retired
 	s.retired = nil
-	s.gate.Unlock()
+	s.mu.Unlock()
 	for _, seg := range retired {
 		err = errors.Join(err, seg.mem.Flush(), seg.unmap())
 	}
@@ -174,10 +174,10 @@ func (s *Spool) flush() (err error) {
 
 // Close syncs and unlocks the spool. What is not yet stored stays for the next Open.
 func (s *Spool) Close() error {
-	s.gate.Lock()
+	s.mu.Lock()
 	s.noRoom.Store(true)
 	s.retire()
-	s.gate.Unlock()
+	s.mu.Unlock()
 	err := s.flush()
 	if s.spare != nil {
 		err = errors.Join(err, s.spare.remove())
@@ -216,8 +216,8 @@ func (s *Spool) State() State {
 			state.Age = max(state.Age, time.Since(since))
 		}
 	}
-	s.gate.RLock()
-	defer s.gate.RUnlock()
+	s.mu.RLock()
+	defer s.mu.RUnlock()
 	for _, b := range s.queue {
 		add(b.count, b.openedAt)
 	}

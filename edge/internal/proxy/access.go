@@ -28,7 +28,7 @@ func (p *Proxy) Credentials(ctx *fasthttp.RequestCtx) http.Header {
 	if len(header) == 0 {
 		return nil
 	}
-	header.Set(fasthttp.HeaderXForwardedFor, p.origins.Addr(ctx).String())
+	header.Set(fasthttp.HeaderXForwardedFor, p.addrs.Addr(ctx).String())
 	return header
 }
 

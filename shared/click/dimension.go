@@ -3,14 +3,10 @@ package click
 import (
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"waypost/shared/fault"
 )
 
-// Dimension is something that clicks are ranked and filtered by. Its text is the filter's name in a URL.
+// Dimension is something that clicks are ranked and filtered by.
+// Its text is the filter's name in a URL, and the column's name in ClickHouse.
 type Dimension string
 
 // The dimensions. The values of Link are link ids, and those of Rule and Variant are numbers, 0 for none.
@@ -27,88 +23,92 @@ const (
 	Variant  Dimension = "variant"
 )
 
-// maxFilter is the longest value of a filter, in characters.
-const maxFilter = 255
+// Field returns one text of a click.
+type Field func(*Click) *string
+
+type declaration struct {
+	name   Dimension
+	plural string
+	// field is set for a dimension that describes the visitor, and value for one that describes the link.
+	field Field
+	value func(*Click) string
+	// ranking is the dimension's list in Stats, which holds MaxRanks unless maxRanks is set.
+	ranking  func(*Stats) *[]Rank
+	maxRanks int
+	// normalize turns a filter's value into the one that clicks have. A filter without it ignores case.
+	normalize normalizer
+}
+
+// declarations is the one table of dimensions. It is never changed at run time.
+// Stored clicks list their fields in this order, so a new dimension goes at the end.
+var declarations = []declaration{
+	{name: Browser, plural: "Browsers", field: func(c *Click) *string { return &c.Browser }, ranking: func(s *Stats) *[]Rank { return &s.Browsers }},
+	{name: System, plural: "Systems", field: func(c *Click) *string { return &c.System }, ranking: func(s *Stats) *[]Rank { return &s.Systems }, normalize: oneOf(Systems)},
+	{name: Device, plural: "Devices", field: func(c *Click) *string { return &c.Device }, ranking: func(s *Stats) *[]Rank { return &s.Devices }, normalize: oneOf(Devices)},
+	{
+		name: Country, plural: "Countries", field: func(c *Click) *string { return &c.Country }, ranking: func(s *Stats) *[]Rank { return &s.Countries },
+		maxRanks: MaxCountries, normalize: countryCode,
+	},
+	{name: City, plural: "Cities", field: func(c *Click) *string { return &c.City }, ranking: func(s *Stats) *[]Rank { return &s.Cities }},
+	{name: Referrer, plural: "Referrers", field: func(c *Click) *string { return &c.Referrer }, ranking: func(s *Stats) *[]Rank { return &s.Referrers }, normalize: lowerCase},
+	{name: Language, plural: "Languages", field: func(c *Click) *string { return &c.Language }, ranking: func(s *Stats) *[]Rank { return &s.Languages }, normalize: lowerCase},
+	{name: Link, plural: "Links", value: func(c *Click) string { return c.Link }, ranking: func(s *Stats) *[]Rank { return &s.Links }, normalize: asTyped},
+	{name: Rule, plural: "Rules", value: func(c *Click) string { return strconv.Itoa(int(c.Rule)) }, ranking: func(s *Stats) *[]Rank { return &s.Rules }, normalize: number},
+	{name: Variant, plural: "Variants", value: func(c *Click) string { return strconv.Itoa(int(c.Variant)) }, ranking: func(s *Stats) *[]Rank { return &s.Variants }, normalize: number},
+}
 
 // Dimensions lists every dimension.
 func Dimensions() []Dimension {
-	return []Dimension{Browser, System, Device, Country, City, Referrer, Language, Link, Rule, Variant}
+	all := make([]Dimension, len(declarations))
+	for i := range declarations {
+		all[i] = declarations[i].name
+	}
+	return all
+}
+
+// VisitorDimensions lists the dimensions that describe the visitor. Each has a Field.
+func VisitorDimensions() []Dimension {
+	return slices.DeleteFunc(Dimensions(), func(d Dimension) bool { return d.Field() == nil })
+}
+
+// TextFields lists the texts that are stored with a click, its workspace aside: its link, its domain, and each of VisitorDimensions.
+func TextFields() []Field {
+	fields := []Field{func(c *Click) *string { return &c.Link }, func(c *Click) *string { return &c.Domain }}
+	for _, d := range VisitorDimensions() {
+		fields = append(fields, d.Field())
+	}
+	return fields
+}
+
+// Field returns where a click holds the dimension, or nil unless it is one of VisitorDimensions.
+func (d Dimension) Field() Field { return d.declaration().field }
+
+// Plural is the heading of the dimension's ranking.
+func (d Dimension) Plural() string { return d.declaration().plural }
+
+func (d Dimension) declaration() *declaration {
+	for i := range declarations {
+		if declarations[i].name == d {
+			return &declarations[i]
+		}
+	}
+	return &declaration{value: func(*Click) string { return Unknown }}
 }
 
 // Value is the click's name in a ranking by d.
-func (c *Click) Value(d Dimension) string {
-	switch d {
-	case Browser:
-		return c.Browser
-	case System:
-		return c.System
-	case Device:
-		return c.Device
-	case Country:
-		return c.Country
-	case City:
-		return c.City
-	case Referrer:
-		return c.Referrer
-	case Language:
-		return c.Language
-	case Link:
-		return c.Link
-	case Rule:
-		return strconv.Itoa(int(c.Rule))
-	case Variant:
-		return strconv.Itoa(int(c.Variant))
+func (c *Click) Value(d Dimension) string { return d.declaration().of(c) }
+
+// AppendValues appends the click's value in each of Dimensions to values.
+func (c *Click) AppendValues(values []string) []string {
+	for i := range declarations {
+		values = append(values, declarations[i].of(c))
 	}
-	return Unknown
+	return values
 }
 
-// Filter keeps the clicks that have one value in a dimension.
-type Filter struct {
-	Dimension Dimension
-	Value     string
-}
-
-// spell returns a filter's value as clicks spell it, or refuses one that no click can have.
-func (d Dimension) spell(value string) (string, error) {
-	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) || utf8.RuneCountInString(value) > maxFilter {
-		return "", fault.Invalid(string(d), "A filter is plain text of at most %d characters.", maxFilter)
+func (d *declaration) of(c *Click) string {
+	if d.field != nil {
+		return *d.field(c)
 	}
-	switch d {
-	case System:
-		return d.oneOf(value, Systems())
-	case Device:
-		return d.oneOf(value, Devices())
-	case Country:
-		return spellCountry(value)
-	case Referrer, Language:
-		return strings.ToLower(value), nil
-	case Rule, Variant:
-		number, err := strconv.ParseUint(value, 10, 8)
-		if err != nil {
-			return "", fault.Invalid(string(d), "Give the %s's number, counted from 1, or 0 for none.", d)
-		}
-		return strconv.FormatUint(number, 10), nil
-	default:
-		return value, nil
-	}
-}
-
-func (d Dimension) oneOf(value string, names []string) (string, error) {
-	names = append(names, Unknown)
-	i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, value) })
-	if i < 0 {
-		return "", fault.Invalid(string(d), "The %s is one of %s.", d, strings.Join(names, ", "))
-	}
-	return names[i], nil
-}
-
-func spellCountry(value string) (string, error) {
-	if strings.EqualFold(value, Unknown) {
-		return Unknown, nil
-	}
-	code := strings.ToUpper(value)
-	if len(code) != 2 || strings.ContainsFunc(code, func(r rune) bool { return r < 'A' || r > 'Z' }) {
-		return "", fault.Invalid(string(Country), "A country is a two-letter ISO code, such as DE, or %s.", Unknown)
-	}
-	return code, nil
+	return d.value(c)
 }

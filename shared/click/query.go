@@ -126,11 +126,11 @@ func (q *Query) parseFilters(values url.Values) error {
 	}
 	for _, d := range Dimensions() {
 		if typed := values.Get(string(d)); typed != "" {
-			value, err := d.spell(typed)
+			filter, err := parseFilter(d, typed)
 			if err != nil {
 				return err
 			}
-			q.Filters = append(q.Filters, Filter{d, value})
+			q.Filters = append(q.Filters, filter)
 		}
 	}
 	return nil
@@ -142,12 +142,4 @@ func (q *Query) Keeps(c *Click) bool {
 		return false
 	}
 	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return !f.keeps(c) })
-}
-
-// IgnoresCase reports whether the filter is on names that have capitals and no fixed list to take their spelling from.
-func (f Filter) IgnoresCase() bool { return f.Dimension == Browser || f.Dimension == City }
-
-func (f Filter) keeps(c *Click) bool {
-	value := c.Value(f.Dimension)
-	return value == f.Value || f.IgnoresCase() && strings.EqualFold(value, f.Value)
 }

@@ -60,7 +60,7 @@ func NewStats(starts []int64) Stats {
 }
 
 // Ranking returns the ranking by d.
-func (s *Stats) Ranking(d Dimension) []Rank { return *s.ranking(d) }
+func (s *Stats) Ranking(d Dimension) []Rank { return *d.declaration().ranking(s) }
 
 // SetRanking keeps the top of ranks, which it reorders: most clicks first, and ties by the bytes of their names.
 func (s *Stats) SetRanking(d Dimension, ranks []Rank) {
@@ -70,16 +70,6 @@ func (s *Stats) SetRanking(d Dimension, ranks []Rank) {
 	slices.SortFunc(ranks, func(a, b Rank) int {
 		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), strings.Compare(a.Name, b.Name))
 	})
-	limit := MaxRanks
-	if d == Country {
-		limit = MaxCountries
-	}
-	*s.ranking(d) = append([]Rank{}, ranks[:min(len(ranks), limit)]...)
-}
-
-func (s *Stats) ranking(d Dimension) *[]Rank {
-	return map[Dimension]*[]Rank{
-		Browser: &s.Browsers, System: &s.Systems, Device: &s.Devices, Country: &s.Countries, City: &s.Cities,
-		Referrer: &s.Referrers, Language: &s.Languages, Link: &s.Links, Rule: &s.Rules, Variant: &s.Variants,
-	}[d]
+	declared := d.declaration()
+	*declared.ranking(s) = append([]Rank{}, ranks[:min(len(ranks), cmp.Or(declared.maxRanks, MaxRanks))]...)
 }

@@ -32,35 +32,44 @@ type clickColumns struct {
 	visitor, batch proto.ColUInt64
 	bot            proto.ColBool
 	rule, variant  proto.ColUInt8
+	workspace      textColumn
+	// texts has a column for each of click.TextFields.
+	texts []textColumn
+}
 
-	workspace, link, domain                                    textColumn
-	browser, system, device, country, city, referrer, language textColumn
+// textNames returns the columns of click.TextFields.
+func textNames() []string {
+	names := []string{"link", "domain"}
+	for _, d := range click.VisitorDimensions() {
+		names = append(names, string(d))
+	}
+	return names
 }
 
 func (c *clickColumns) input() proto.Input {
-	return proto.Input{
+	input := proto.Input{
 		{Name: "at", Data: c.at.WithPrecision(proto.PrecisionMilli)},
 		{Name: "workspace", Data: &c.workspace},
-		{Name: "link", Data: &c.link},
-		{Name: "domain", Data: &c.domain},
 		{Name: "visitor", Data: &c.visitor},
 		{Name: "bot", Data: &c.bot},
 		{Name: "rule", Data: &c.rule},
 		{Name: "variant", Data: &c.variant},
-		{Name: "browser", Data: &c.browser},
-		{Name: "system", Data: &c.system},
-		{Name: "device", Data: &c.device},
-		{Name: "country", Data: &c.country},
-		{Name: "city", Data: &c.city},
-		{Name: "referrer", Data: &c.referrer},
-		{Name: "language", Data: &c.language},
 		{Name: "batch", Data: &c.batch},
 	}
+	names := textNames()
+	if c.texts == nil {
+		c.texts = make([]textColumn, len(names))
+	}
+	for i, name := range names {
+		input = append(input, proto.InputColumn{Name: name, Data: &c.texts[i]})
+	}
+	return input
 }
 
 // fill makes the block hold the clicks from one time up to another, and returns the others.
 func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (rest []click.Click) {
 	c.input().Reset()
+	fields := click.TextFields()
 	for k := range batch.All() {
 		if k.UnixMilli < from || k.UnixMilli >= to {
 			rest = append(rest, *k)
@@ -68,19 +77,13 @@ func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (res
 		}
 		c.at.AppendRaw(proto.DateTime64(k.UnixMilli))
 		c.workspace.add(k.Workspace)
-		c.link.add(k.Link)
-		c.domain.add(k.Domain)
 		c.visitor.Append(k.Visitor)
 		c.bot.Append(k.Bot)
 		c.rule.Append(k.Rule)
 		c.variant.Append(k.Variant)
-		c.browser.add(k.Browser)
-		c.system.add(k.System)
-		c.device.add(k.Device)
-		c.country.add(k.Country)
-		c.city.add(k.City)
-		c.referrer.add(k.Referrer)
-		c.language.add(k.Language)
+		for i, field := range fields {
+			c.texts[i].add(*field(k))
+		}
 		c.batch.Append(mark)
 	}
 	return rest

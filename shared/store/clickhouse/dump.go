@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"waypost/shared/click"
@@ -17,22 +18,15 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 	defer cancel()
 	packer := click.Packer{Visit: visit}
 
-	var c click.Click
-	query := sql("SELECT toUnixTimestamp64Milli(at), workspace, link, domain, visitor, bot, rule, variant, " +
-		"browser, system, device, country, city, referrer, language FROM " + a.table(clicksTable))
-	fields := []any{
-		&c.UnixMilli, &c.Workspace, &c.Link, &c.Domain, &c.Visitor, &c.Bot, &c.Rule, &c.Variant,
-		&c.Browser, &c.System, &c.Device, &c.Country, &c.City, &c.Referrer, &c.Language,
-	}
-	if err := a.each(ctx, query, fields, func() error {
-		packer.Clicks = append(packer.Clicks, c)
+	if err := a.eachClick(ctx, sql("true"), func(c *click.Click) error {
+		packer.Clicks = append(packer.Clicks, *c)
 		return packer.Added()
 	}); err != nil {
 		return err
 	}
 
 	var total click.Total
-	query = sql("SELECT workspace, link, clicks FROM " + a.table(totalsTable) + " FINAL WHERE link != ''")
+	query := sql("SELECT workspace, link, clicks FROM " + a.table(totalsTable) + " FINAL WHERE link != ''")
 	if err := a.each(ctx, query, []any{&total.Workspace, &total.Link, &total.Clicks}, func() error {
 		packer.Totals = append(packer.Totals, total)
 		return packer.Added()
@@ -49,4 +43,15 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 		return err
 	}
 	return packer.Flush()
+}
+
+// eachClick visits the clicks that meet a condition, in no order. The visitor must not keep the pointer.
+func (a *Analytics) eachClick(ctx context.Context, where clause, visit func(*click.Click) error) error {
+	var c click.Click
+	targets := []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.Rule, &c.Variant}
+	for _, field := range click.TextFields() {
+		targets = append(targets, field(&c))
+	}
+	columns := "toUnixTimestamp64Milli(at), workspace, visitor, bot, rule, variant, " + strings.Join(textNames(), ", ")
+	return a.each(ctx, where.within("SELECT "+columns+" FROM "+a.table(clicksTable)+" WHERE ", ""), targets, func() error { return visit(&c) })
 }

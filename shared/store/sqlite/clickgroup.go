@@ -28,29 +28,30 @@ func groupOf(c *click.Click) groupKey {
 // A packed group is its version, and then for each click a head and its texts. The head is the millisecond
 // of the day (4 bytes), the visitor (8), bot, rule and variant. A text is a varint: 2n stands for the
 // nth text spelled out so far, and 2n+1 spells out one of n bytes, which follow.
+//
+// The texts are click.TextFields. Version 1 has the first nine, and each later version has one more.
 const (
-	groupVersion = 1
-	headSize     = 15
+	headSize        = 15
+	textsInVersion0 = 8
 )
 
-func textsOf(c *click.Click) [9]*string {
-	return [...]*string{&c.Link, &c.Domain, &c.Browser, &c.System, &c.Device, &c.Country, &c.City, &c.Referrer, &c.Language}
-}
+func groupVersion(texts []click.Field) byte { return byte(len(texts) - textsInVersion0) }
 
 // groupPacker packs one group after another into the same memory.
 type groupPacker struct {
 	packed  []byte
+	texts   []click.Field
 	spelled map[string]uint64
 }
 
 // pack returns the clicks, all of one group, as a blob that is valid until the next call.
 func (p *groupPacker) pack(clicks []*click.Click) []byte {
 	if p.spelled == nil {
-		p.spelled = map[string]uint64{}
+		p.texts, p.spelled = click.TextFields(), map[string]uint64{}
 	}
 	clear(p.spelled)
 	b := p.packed[:0]
-	b = append(b, groupVersion)
+	b = append(b, groupVersion(p.texts))
 	for _, c := range clicks {
 		var bot byte
 		if c.Bot {
@@ -58,7 +59,8 @@ func (p *groupPacker) pack(clicks []*click.Click) []byte {
 		}
 		b = binary.LittleEndian.AppendUint32(b, uint32(c.UnixMilli%click.DayMillis))
 		b = append(binary.LittleEndian.AppendUint64(b, c.Visitor), bot, c.Rule, c.Variant)
-		for _, text := range textsOf(c) {
+		for _, field := range p.texts {
+			text := field(c)
 			if n, ok := p.spelled[*text]; ok {
 				b = binary.AppendUvarint(b, 2*n)
 				continue
@@ -76,6 +78,7 @@ var errDamagedGroup = errors.New("a row of clicks in analytics.db is damaged")
 // groupUnpacker unpacks one group after another into the same memory.
 type groupUnpacker struct {
 	clicks  []click.Click
+	texts   []click.Field
 	spelled []string
 }
 
@@ -84,9 +87,13 @@ func (u *groupUnpacker) unpack(key groupKey, packed []byte) ([]click.Click, erro
 	if len(packed) == 0 {
 		return nil, errDamagedGroup
 	}
-	if packed[0] > groupVersion {
-		return nil, &store.NewerError{What: "a row of clicks in analytics.db", Found: int64(packed[0]), Known: groupVersion}
+	if u.texts == nil {
+		u.texts = click.TextFields()
 	}
+	if known := groupVersion(u.texts); packed[0] > known {
+		return nil, &store.NewerError{What: "a row of clicks in analytics.db", Found: int64(packed[0]), Known: int64(known)}
+	}
+	stored := textsInVersion0 + int(packed[0])
 	u.clicks, u.spelled = u.clicks[:0], u.spelled[:0]
 	copied := string(packed)
 	for at := 1; at < len(packed); {
@@ -98,7 +105,12 @@ func (u *groupUnpacker) unpack(key groupKey, packed []byte) ([]click.Click, erro
 			UnixMilli: key.day*click.DayMillis + int64(int32(binary.LittleEndian.Uint32(head))),
 			Workspace: key.workspace, Visitor: binary.LittleEndian.Uint64(head[4:]), Bot: head[12] == 1, Rule: head[13], Variant: head[14],
 		})
-		for _, text := range textsOf(&u.clicks[len(u.clicks)-1]) {
+		c := &u.clicks[len(u.clicks)-1]
+		for _, field := range u.texts[stored:] {
+			*field(c) = click.Unknown
+		}
+		for _, field := range u.texts[:stored] {
+			text := field(c)
 			code, size := binary.Uvarint(packed[at:])
 			at += size
 			switch n := code / 2; {

@@ -36,7 +36,7 @@ func TestAPackedGroupComesBackWholeAndACutOneNeverWrong(t *testing.T) {
 
 func TestAGroupOfALaterReleaseIsRefused(t *testing.T) {
 	var unpacker groupUnpacker
-	_, err := unpacker.unpack(groupKey{}, []byte{groupVersion + 1})
+	_, err := unpacker.unpack(groupKey{}, []byte{groupVersion(click.TextFields()) + 1})
 	if _, ok := errors.AsType[*store.NewerError](err); !ok {
 		t.Errorf("got %v, want a NewerError", err)
 	}

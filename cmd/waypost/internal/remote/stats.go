@@ -70,22 +70,19 @@ func (c *stats) draw(s *session, subject string, got click.Stats) {
 		return
 	}
 	s.print("\n" + terminal.Series(c.points(got.Series), min(cmp.Or(s.width, 80), 120)))
-	if c.Link == "" { // rule 1 of one link has nothing to do with rule 1 of another
-		got.Rules, got.Variants = nil, nil
+	order := []click.Dimension{click.Country, click.City, click.Referrer}
+	order = append(order, slices.DeleteFunc(click.VisitorDimensions(), func(d click.Dimension) bool { return slices.Contains(order, d) })...)
+	if c.Link != "" { // rule 1 of one link has nothing to do with rule 1 of another
+		order = append(order, click.Rule, click.Variant)
 	}
-	for _, ranking := range []struct {
-		title string
-		ranks []click.Rank
-	}{
-		{"Countries", got.Countries}, {"Cities", got.Cities}, {"Referrers", got.Referrers}, {"Browsers", got.Browsers}, {"Systems", got.Systems},
-		{"Devices", got.Devices}, {"Languages", got.Languages}, {"Rules", got.Rules}, {"Variants", got.Variants},
-	} {
+	for _, d := range order {
 		var bars []terminal.Bar
-		for _, r := range ranking.ranks[:min(uint(len(ranking.ranks)), c.Top)] {
+		ranks := got.Ranking(d)
+		for _, r := range ranks[:min(uint(len(ranks)), c.Top)] {
 			bars = append(bars, terminal.Bar{Label: r.Name, Value: r.Clicks})
 		}
 		if slices.ContainsFunc(bars, func(b terminal.Bar) bool { return b.Label != click.Unknown }) {
-			s.print("\n" + ranking.title + "\n" + terminal.Bars(bars, got.Clicks))
+			s.print("\n" + d.Plural() + "\n" + terminal.Bars(bars, got.Clicks))
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (n Names) label(d click.Dimension, value string) string {
 		return numbered(value, n.Rules, func(r link.Rule) string { return r.URL })
 	case click.Variant:
 		return numbered(value, n.Variants, func(v link.Variant) string { return v.URL })
-	case click.Browser, click.System, click.Device, click.City, click.Referrer:
+	default:
 	}
 	return value
 }

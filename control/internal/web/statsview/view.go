@@ -2,6 +2,7 @@ package statsview
 
 import (
 	"net/url"
+	"slices"
 	"time"
 
 	"waypost/control/internal/web/worldmap"
@@ -85,11 +86,17 @@ type Figures struct {
 func (s Selection) Figures(q click.Query, stats click.Stats, names Names, world worldmap.Map, now time.Time) Figures {
 	f := Figures{Clicks: stats.Clicks, Visitors: stats.Visitors, Bots: stats.Bots, Series: series(q, stats.Series, now)}
 	// Only a link's own page can say what its rules and variants are.
-	leading := []click.Dimension{click.Link, click.Referrer}
+	order := []click.Dimension{click.Link, click.Referrer}
 	if q.Link != "" {
-		leading = []click.Dimension{click.Referrer, click.Rule, click.Variant}
+		order = []click.Dimension{click.Referrer, click.Rule, click.Variant}
 	}
-	f.Panels = s.panels(stats, names, append(leading, click.Browser, click.System, click.Device, click.Language, click.City))
+	order = append(order, click.Browser, click.System, click.Device, click.Language)
+	for _, d := range click.VisitorDimensions() {
+		if d != click.Country && !slices.Contains(order, d) {
+			order = append(order, d)
+		}
+	}
+	f.Panels = s.panels(stats, names, order)
 	f.Countries = s.panel(stats, names, click.Country)
 
 	counts := map[string]int64{}

@@ -16,6 +16,8 @@ type Analytics interface {
 	Totals(ctx context.Context, linkIDs []string) ([]int64, error)
 	// Stats answers a query made by click.ParseQuery and given a workspace, a link or both.
 	Stats(ctx context.Context, q click.Query) (click.Stats, error)
+	// RollUp sums the days that are due, so that Stats need not count their clicks. It never changes what Stats returns.
+	RollUp(ctx context.Context, now time.Time) error
 	// Claim counts the clicks that a link had without an account towards a workspace. It may be repeated.
 	// A link's own statistics include those clicks with or without it.
 	Claim(ctx context.Context, claim click.Claim) error

@@ -19,10 +19,10 @@ type API struct {
 	URL, Key string
 }
 
-// SignUp makes an account on a new installation, and returns its API.
+// SignUp makes an account, and returns its API.
 func SignUp(ctx context.Context, base string) (API, error) {
 	api := API{URL: base}
-	account := fmt.Sprintf(`{"email": "bench@example.com", "password": %q}`, stack.Password)
+	account := fmt.Sprintf(`{"email": "bench-%d@example.com", "password": %q}`, time.Now().UnixNano(), stack.Password)
 	login, err := Post[struct{ Token string }](ctx, api, "/api/v1/auth/signup", account)
 	if err != nil {
 		return api, err

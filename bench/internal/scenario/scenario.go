@@ -36,6 +36,7 @@ func all() []scenario {
 		{name: "mix", about: "Everything at once, at a fixed rate.", run: (*session).mix},
 		{name: "create", about: "Creating links, one a request.", run: (*session).create},
 		{name: "statistics", about: "The 30-day statistics of one busy link.", run: (*session).statistics, localOnly: true},
+		{name: "rollups", about: "The 30-day statistics of a workspace, and of ten times its clicks.", run: (*session).rollups, localOnly: true},
 		{name: "soak", about: "The mix for a long time.", run: (*session).soak, localOnly: true, long: true},
 		{name: "million", about: "Importing ten times the links, and what they change.", run: (*session).million, localOnly: true, long: true},
 	}

@@ -11,6 +11,7 @@ import (
 	"waypost/bench/internal/report"
 	"waypost/bench/internal/rig"
 	"waypost/shared/click"
+	"waypost/shared/secret"
 )
 
 // busyDays is how many of the default range's 30 days the clicks cover, so that none is outside it in any time zone.
@@ -28,18 +29,10 @@ func (s *session) statistics(ctx context.Context) error {
 	if err := errors.Join(err, bytesErr, s.local.Spread(ctx)); err != nil {
 		return err
 	}
-	if err := s.storeClicks(ctx, click.Click{Workspace: link.Workspace, Link: link.ID}, total, batchSize); err != nil {
+	if err := s.storeClicks(ctx, link.Workspace, []string{link.ID}, total, batchSize); err != nil {
 		return fmt.Errorf("storing the clicks: %w", err)
 	}
-	// In this zone no day of the series is a UTC day, so visitors must be counted twice over.
-	path := "/api/v1/links/" + link.ID + "/stats?tz=Asia/Kolkata"
-	took, err := timed(s.Rounds, func() error {
-		stats, err := rig.Get[click.Stats](ctx, s.api, path)
-		if err == nil && (stats.Clicks != int64(total) || stats.Visitors != int64(total)) {
-			return fmt.Errorf("the statistics have %d clicks and %d visitors, not %d", stats.Clicks, stats.Visitors, total)
-		}
-		return err
-	})
+	took, err := s.timeStatistics(ctx, s.api, "/api/v1/links/"+link.ID+"/stats", total)
 	if err != nil {
 		return err
 	}
@@ -50,8 +43,67 @@ func (s *session) statistics(ctx context.Context) error {
 	return err
 }
 
-// storeClicks adds clicks of one link over the last busyDays.
-func (s *session) storeClicks(ctx context.Context, of click.Click, total, batchSize int) error {
+// rollups times a workspace's statistics, and again with ten times the clicks.
+func (s *session) rollups(ctx context.Context) error {
+	api, err := rig.SignUp(ctx, s.api.URL)
+	if err := errors.Join(err, s.local.Spread(ctx)); err != nil {
+		return err
+	}
+	link, err := rig.Post[struct{ Workspace string }](ctx, api, "/api/v1/links", `{"url": "https://example.com/"}`)
+	if err != nil {
+		return err
+	}
+	links := make([]string, s.Links/10)
+	for i := range links {
+		links[i] = secret.NewID()
+	}
+	var stored int
+	var times []float64
+	for _, total := range []int{10 * s.Links, 100 * s.Links} {
+		if err := s.storeClicks(ctx, link.Workspace, links, total-stored, 100_000); err != nil {
+			return fmt.Errorf("storing the clicks: %w", err)
+		}
+		summing, err := timed(1, func() error { return s.rollUp(ctx) })
+		if err != nil {
+			return err
+		}
+		took, err := s.timeStatistics(ctx, api, "/api/v1/stats", total)
+		if err != nil {
+			return err
+		}
+		s.report.Add("summing "+number(total)+" clicks", summing/1000, "s", nil)
+		s.report.Add("their statistics", took, "ms", report.AtMost(300))
+		stored, times = total, append(times, took)
+	}
+	s.report.Add("ten times the clicks take", times[1]/times[0], "times as long", report.AtMost(2))
+	s.report.Note("The clicks are of %s links, each from a new visitor, and go on until a minute ago. Every process may use every core.", number(len(links)))
+	return nil
+}
+
+// rollUp does now what control does once a minute.
+func (s *session) rollUp(ctx context.Context) error {
+	analytics, closer, err := s.local.OpenAnalytics(ctx)
+	if err != nil {
+		return err
+	}
+	defer closer.Close()
+	return analytics.RollUp(ctx, time.Now())
+}
+
+// timeStatistics returns the milliseconds that the default 30 days take, and checks their counts.
+func (s *session) timeStatistics(ctx context.Context, api rig.API, path string, clicks int) (float64, error) {
+	return timed(s.Rounds, func() error {
+		// In this zone no day of the series is a UTC day, so visitors must be counted twice over.
+		stats, err := rig.Get[click.Stats](ctx, api, path+"?tz=Asia/Kolkata")
+		if err == nil && (stats.Clicks != int64(clicks) || stats.Visitors != int64(clicks)) {
+			return fmt.Errorf("the statistics have %d clicks and %d visitors, not %d", stats.Clicks, stats.Visitors, clicks)
+		}
+		return err
+	})
+}
+
+// storeClicks adds clicks of some links over the last busyDays.
+func (s *session) storeClicks(ctx context.Context, workspace string, links []string, total, batchSize int) error {
 	analytics, closer, err := s.local.OpenAnalytics(ctx)
 	if err != nil {
 		return err
@@ -67,8 +119,9 @@ func (s *session) storeClicks(ctx context.Context, of click.Click, total, batchS
 	browser, system, device, country := names("Browser ", 15), names("System ", 6), names("device ", 4), names("C", 200)
 	city, referrer, language := names("City ", 5000), names("www.example.com.", 2000), names("l", 40)
 	end, clicks := time.Now().Add(-time.Minute).UnixMilli(), make([]click.Click, 0, batchSize)
+	popular := load.Zipf(len(links), 100_003)
 	for i := range total {
-		c := of
+		c := click.Click{Workspace: workspace, Link: links[popular[i%len(popular)]]}
 		c.UnixMilli, c.Visitor = end-int64(total-i)*busyDays*click.DayMillis/int64(total), rand.Uint64()
 		if batchSize == busyDays {
 			c.UnixMilli = end - int64(i%busyDays)*click.DayMillis - int64(i/busyDays)
@@ -77,7 +130,7 @@ func (s *session) storeClicks(ctx context.Context, of click.Click, total, batchS
 		if clicks = append(clicks, c); len(clicks) < batchSize && i < total-1 {
 			continue
 		}
-		if err := analytics.Add(ctx, click.Batch{ID: fmt.Sprint(of.Link, "-", i), Clicks: clicks}); err != nil {
+		if err := analytics.Add(ctx, click.Batch{ID: secret.NewID(), Clicks: clicks}); err != nil {
 			return err
 		}
 		clicks = clicks[:0]

@@ -1,6 +1,9 @@
 package clickhouse
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // clause is SQL and the values of its ? marks, which the driver quotes. Users' text is only ever a value.
 type clause struct {
@@ -13,6 +16,16 @@ func sql(text string, args ...any) clause { return clause{text, args} }
 // and joins two conditions.
 func (c clause) and(other clause) clause {
 	return clause{"(" + c.text + ") AND (" + other.text + ")", slices.Concat(c.args, other.args)}
+}
+
+// anyOf joins conditions of which one must hold.
+func anyOf(conditions []clause) (joined clause) {
+	var texts []string
+	for _, c := range conditions {
+		texts, joined.args = append(texts, "("+c.text+")"), append(joined.args, c.args...)
+	}
+	joined.text = strings.Join(texts, " OR ")
+	return joined
 }
 
 // within puts the clause between two pieces of SQL that have no marks.
@@ -30,5 +43,10 @@ func ofLinks(workspace string, linkIDs []string) clause {
 
 // ofWorkspace selects the rows of a workspace and of the links it claimed.
 func (a *Analytics) ofWorkspace(workspace string) clause {
-	return sql("workspace = ? OR (workspace = '' AND link IN (SELECT link FROM "+a.table(claimsTable)+" WHERE workspace = ?))", workspace, workspace)
+	return anyOf([]clause{sql("workspace = ?", workspace), a.ofClaimed(workspace)})
+}
+
+// ofClaimed selects the rows that links had before the workspace claimed them.
+func (a *Analytics) ofClaimed(workspace string) clause {
+	return sql("workspace = '' AND link IN (SELECT link FROM "+a.table(claimsTable)+" WHERE workspace = ?)", workspace)
 }

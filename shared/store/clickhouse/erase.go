@@ -12,7 +12,11 @@ import (
 
 // Expire removes the clicks of the UTC days that had ended by the given time.
 func (a *Analytics) Expire(ctx context.Context, before time.Time) error {
-	return a.purge(ctx, clicksTable, between(0, before.UnixMilli()/click.DayMillis*click.DayMillis))
+	day := before.UnixMilli() / click.DayMillis
+	if err := a.purge(ctx, clicksTable, between(0, day*click.DayMillis)); err != nil {
+		return err
+	}
+	return a.purge(ctx, rollupsTable, sql("day < ?", day))
 }
 
 // EraseLinks removes the clicks and totals of links. Links go all the time, so their rows are
@@ -45,7 +49,10 @@ func (a *Analytics) EraseWorkspace(ctx context.Context, workspace string) error 
 			return err
 		}
 	}
-	return a.purgeAll(ctx, own)
+	if err := a.purgeAll(ctx, own); err != nil {
+		return err
+	}
+	return a.purge(ctx, rollupsTable, sql("workspace = ?", workspace))
 }
 
 // purgeAll takes the claims last, so that an erasure that was cut short finds the same links again.

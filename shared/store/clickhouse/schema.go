@@ -11,6 +11,7 @@ const (
 	clicksTable   = "clicks"
 	totalsTable   = "totals"
 	claimsTable   = "claims"
+	rollupsTable  = "rollups"
 	versionsTable = "schema_versions"
 )
 
@@ -45,6 +46,27 @@ func (a *Analytics) migrations() [][]string {
 			stored DateTime('UTC') DEFAULT now()`,
 			"ORDER BY (link, workspace, batch) TTL stored + INTERVAL 1 YEAR DELETE WHERE link = ''"),
 		a.create(claimsTable, "ReplacingMergeTree", "workspace String, link String", "ORDER BY (workspace, link)"),
+	}, {
+		"ALTER TABLE " + a.table(clicksTable) + a.onCluster() + " MODIFY SETTING lightweight_mutation_projection_mode = 'rebuild'",
+		"ALTER TABLE " + a.table(clicksTable) + a.onCluster() + " ADD PROJECTION IF NOT EXISTS fingerprints (" + fingerprints + " GROUP BY workspace, quarter)",
+		// This goes on in the background. Until it is done, the older parts are read in place of their projection.
+		"ALTER TABLE " + a.table(clicksTable) + " MATERIALIZE PROJECTION fingerprints",
+		// Rows are large, so each is a granule of its own.
+		a.create(rollupsTable, "ReplacingMergeTree", `
+			workspace String,
+			day Int64,
+			format Int64,
+			end Int64,
+			checksum UInt64,
+			clicks Int64,
+			first Int64,
+			last Int64,
+			open Bool,
+			too_large Bool,
+			totals String,
+			quarters String,
+			visitors String CODEC(NONE)`,
+			"ORDER BY (workspace, day)") + ", index_granularity = 1",
 	}}
 }
 

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,8 +43,11 @@ func (a *Analytics) Totals(ctx context.Context, linkIDs []string) ([]int64, erro
 	return totals, nil
 }
 
-// Stats answers a query.
+// Stats answers a query from rollups if it can, and otherwise has ClickHouse count the clicks.
 func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, error) {
+	if stats, err := a.statsFromRollups(ctx, q); !errors.Is(err, errNoRollups) {
+		return stats, err
+	}
 	r := reading{store: a, where: a.selection(&q), starts: q.Starts()}
 	r.stats = click.NewStats(r.starts)
 	spans, err := r.spans(ctx)

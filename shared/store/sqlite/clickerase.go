@@ -11,11 +11,17 @@ import (
 )
 
 func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
+	err = s.forgetDays(ctx, `day < ?`, before.UnixMilli()/click.DayMillis)
 	for deleted := int64(sweepBatch); deleted == sweepBatch && err == nil; {
 		deleted, err = s.db.exec(ctx, `DELETE FROM click_groups WHERE id IN (SELECT id FROM click_groups WHERE day < ? LIMIT ?)`,
 			before.UnixMilli()/click.DayMillis, sweepBatch)
 	}
 	return err
+}
+
+// forgetDays deletes the rollups of days whose clicks all go.
+func (s analytics) forgetDays(ctx context.Context, where string, args ...any) error {
+	return s.deleteFrom(ctx, []string{"rollups", "click_days"}, ` WHERE `+where, args...)
 }
 
 func (s analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []string) error {
@@ -40,6 +46,9 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 	if err := s.eraseClicks(ctx, sources); err != nil {
 		return err
 	}
+	if err := s.forgetDays(ctx, `workspace = ?`, workspace); err != nil {
+		return err
+	}
 	return s.eraseTotals(ctx, ` WHERE workspace = ?1 OR (workspace = '' AND link IN (SELECT link FROM claims WHERE workspace = ?1))`, workspace)
 }
 
@@ -52,12 +61,17 @@ func (s analytics) Clear(ctx context.Context) error {
 
 // eraseTotals comes after eraseClicks and takes the claims too, so an erasure that was cut short can be repeated.
 func (s analytics) eraseTotals(ctx context.Context, where string, args ...any) error {
+	return s.deleteFrom(ctx, []string{"totals", "claims"}, where, args...)
+}
+
+func (s analytics) deleteFrom(ctx context.Context, tables []string, where string, args ...any) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, `DELETE FROM totals`+where, args...); err != nil {
-			return err
+		for _, table := range tables {
+			if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+where, args...); err != nil {
+				return err
+			}
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM claims`+where, args...)
-		return err
+		return nil
 	})
 }
 
@@ -75,7 +89,7 @@ func (s analytics) eraseClicks(ctx context.Context, sources []clickSource) error
 				return err
 			}
 			for ids := range slices.Chunk(rows, 256) {
-				if err := s.db.write(ctx, func(tx *sql.Tx) error { return rewriteGroups(ctx, tx, source, ids) }); err != nil {
+				if err := s.db.write(ctx, func(tx *sql.Tx) error { return rewriteGroups(ctx, tx, source, day, ids) }); err != nil {
 					return err
 				}
 			}
@@ -84,8 +98,15 @@ func (s analytics) eraseClicks(ctx context.Context, sources []clickSource) error
 	})
 }
 
-// rewriteGroups replaces rows with what they hold beside the source's clicks.
-func rewriteGroups(ctx context.Context, tx *sql.Tx, source clickSource, ids []int) error {
+// rewriteGroups replaces rows of one day with what they hold beside the source's clicks, and drops the day's rollup.
+func rewriteGroups(ctx context.Context, tx *sql.Tx, source clickSource, day int64, ids []int) error {
+	const thisDay = `day = ? AND workspace = ?`
+	if _, err := tx.ExecContext(ctx, `UPDATE click_days SET revision = revision + 1 WHERE `+thisDay, day, source.workspace); err != nil {
+		return err
+	}
+	if err := dropRollups(ctx, tx, thisDay, day, source.workspace); err != nil {
+		return err
+	}
 	const chosen = `id IN (SELECT value FROM json_each(?)) AND workspace = ?`
 	var kept []click.Click
 	if err := eachGroupWhere(ctx, tx, func(_ int64, clicks []click.Click) error {

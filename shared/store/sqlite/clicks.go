@@ -66,12 +66,14 @@ func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	}
 	defer insert.Close()
 	var packer groupPacker
+	days := map[groupKey]int{}
 	for key, group := range groups {
 		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, packer.pack(group)); err != nil {
 			return err
 		}
+		days[groupKey{day: key.day, workspace: key.workspace}] += len(group)
 	}
-	return nil
+	return addMissing(ctx, tx, days)
 }
 
 // addTotals binds a workspace's totals as one JSON object, because the driver is slow for each value bound.

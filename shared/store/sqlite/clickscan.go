@@ -13,6 +13,8 @@ type clickSource struct {
 	links     map[string]bool
 	// shards is the shards of the links, as JSON.
 	shards string
+	// after leaves out the rows up to this id, which a rollup has.
+	after int64
 }
 
 func sourceOf(workspace string, linkIDs []string) clickSource {
@@ -62,6 +64,11 @@ type groupVisitor func(id int64, clicks []click.Click) error
 
 // eachGroup visits the rows of a day that may hold clicks of the source, beside others.
 func (s clickSource) eachGroup(ctx context.Context, from querier, day int64, visit groupVisitor) error {
+	if s.after > 0 {
+		// Naming every shard lets the index seek to the first new row of each.
+		return eachGroupWhere(ctx, from, visit, `day = ? AND workspace = ? AND id > ? AND shard IN
+			(WITH RECURSIVE every (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM every WHERE n < 255) SELECT n FROM every)`, day, s.workspace, s.after)
+	}
 	if s.links == nil {
 		return eachGroupWhere(ctx, from, visit, `day = ? AND workspace = ?`, day, s.workspace)
 	}
@@ -90,11 +97,10 @@ func eachGroupWhere(ctx context.Context, from querier, visit groupVisitor, where
 
 // Dump reads in one transaction, so its totals and clicks agree.
 func (s analytics) Dump(ctx context.Context, visit func(click.Part) error) error {
-	tx, err := s.db.reader.BeginTx(ctx, nil)
-	if err != nil {
-		return failure(err)
-	}
-	defer func() { _ = tx.Rollback() }()
+	return s.db.read(ctx, func(tx *sql.Tx) error { return dumpAnalytics(ctx, tx, visit) })
+}
+
+func dumpAnalytics(ctx context.Context, tx *sql.Tx, visit func(click.Part) error) error {
 	packer := click.Packer{Visit: visit}
 	if err := eachGroupWhere(ctx, tx, func(_ int64, clicks []click.Click) error {
 		packer.Clicks = append(packer.Clicks, clicks...)

@@ -2,11 +2,11 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
-	"slices"
-	"strings"
 
 	"waypost/shared/click"
+	"waypost/shared/click/rollup"
 )
 
 func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err error) {
@@ -16,94 +16,65 @@ func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err
 			return click.Stats{}, err
 		}
 	}
-	counter := newClickCounter(q.Starts())
+	counter := rollup.NewCounter(q)
 	err = s.eachDay(ctx, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis, func(day int64) error {
-		return counter.addDay(func(add func(*click.Click)) error {
-			for _, source := range sources {
-				if err := source.eachGroup(ctx, s.db.reader, day, func(_ int64, clicks []click.Click) error {
-					for i := range clicks {
-						if c := &clicks[i]; source.has(c) && q.Keeps(c) {
-							add(c)
-						}
-					}
-					return nil
-				}); err != nil {
+		return s.db.read(ctx, func(tx *sql.Tx) error {
+			if counter.UsesRollups() {
+				if counted, err := countRollup(ctx, tx, counter, day, sources[0], sources[1]); counted || err != nil {
 					return err
 				}
 			}
-			return nil
+			return counter.AddClicks(scanDay(ctx, tx, day, sources...))
 		})
 	})
 	if err != nil {
 		return click.Stats{}, fmt.Errorf("counting clicks: %w", err)
 	}
-	return counter.finish(), nil
+	return counter.Stats(), nil
 }
 
-// clickCounter makes statistics from clicks given a UTC day at a time.
-type clickCounter struct {
-	stats    click.Stats
-	starts   []int64
-	rankings []clickRanking
-	visitors visitorSet
-}
-
-type clickRanking struct {
-	dimension click.Dimension
-	ranks     []click.Rank
-	places    map[string]int
-}
-
-func newClickCounter(starts []int64) *clickCounter {
-	counter := &clickCounter{stats: click.NewStats(starts), starts: starts, visitors: visitorSet{limit: visitorsInMemory}}
-	for _, d := range click.Dimensions() {
-		counter.rankings = append(counter.rankings, clickRanking{dimension: d, places: map[string]int{}})
+// countRollup counts a day from its rollup, if that helps. A rollup has none of the clicks that links had before they were claimed.
+func countRollup(ctx context.Context, tx *sql.Tx, counter *rollup.Counter, day int64, own, claimed clickSource) (counted bool, err error) {
+	days, err := allRows(ctx, tx, scanClickDay, selectClickDays+`d.day = ?2 AND d.workspace = ?3`, rollup.Format(), day, own.workspace)
+	if err != nil || len(days) == 0 {
+		return false, err
 	}
-	return counter
+	d := days[0]
+	incomplete := d.missing > 0
+	if err := scanDay(ctx, tx, day, claimed)(func(*click.Click) { incomplete = true }); err != nil {
+		return false, err
+	}
+	use := counter.Use(d.Header, incomplete)
+	if use == rollup.Nothing {
+		return false, nil
+	}
+	r := rollup.Rollup{Header: d.Header}
+	if err := tx.QueryRowContext(ctx, `SELECT totals, iif(?1, quarters, NULL), iif(?1, visitors, NULL) FROM rollups WHERE day = ?2 AND workspace = ?3`,
+		use == rollup.Detail, day, own.workspace).Scan(&r.Totals, &r.Quarters, &r.Visitors); err != nil {
+		return false, err
+	}
+	if !incomplete {
+		return true, counter.AddRollup(r, nil)
+	}
+	own.after = d.lastGroup
+	return true, counter.AddRollup(r, scanDay(ctx, tx, day, own, claimed))
 }
 
-// addDay counts the clicks that scan passes on. It scans again for the visitors that did not fit in memory.
-func (n *clickCounter) addDay(scan func(add func(*click.Click)) error) error {
-	for first, more := true, true; more; first = false {
-		if err := scan(func(c *click.Click) {
-			after, _ := slices.BinarySearch(n.starts, c.UnixMilli+1)
-			if first {
-				n.add(c, after-1)
+// scanDay returns a scan of the sources' clicks on one day.
+func scanDay(ctx context.Context, from querier, day int64, sources ...clickSource) rollup.Scan {
+	return func(visit func(*click.Click)) error {
+		for _, source := range sources {
+			if err := source.eachGroup(ctx, from, day, func(_ int64, clicks []click.Click) error {
+				for i := range clicks {
+					if source.has(&clicks[i]) {
+						visit(&clicks[i])
+					}
+				}
+				return nil
+			}); err != nil {
+				return err
 			}
-			if !c.Bot {
-				n.visitors.add(c.Visitor, after-1)
-			}
-		}); err != nil {
-			return err
 		}
-		more = n.visitors.drainInto(&n.stats)
+		return nil
 	}
-	return nil
-}
-
-func (n *clickCounter) add(c *click.Click, point int) {
-	n.stats.Clicks++
-	n.stats.Series[point].Clicks++
-	if c.Bot {
-		n.stats.Bots++
-	}
-	for i := range n.rankings {
-		r := &n.rankings[i]
-		name := c.Value(r.dimension)
-		place, ok := r.places[name]
-		if !ok {
-			name = strings.Clone(name) // or it would keep its whole row in memory
-			place = len(r.ranks)
-			r.places[name] = place
-			r.ranks = append(r.ranks, click.Rank{Name: name})
-		}
-		r.ranks[place].Clicks++
-	}
-}
-
-func (n *clickCounter) finish() click.Stats {
-	for _, r := range n.rankings {
-		n.stats.SetRanking(r.dimension, r.ranks)
-	}
-	return n.stats
 }

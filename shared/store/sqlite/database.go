@@ -124,6 +124,16 @@ func (db *database) write(ctx context.Context, change func(*sql.Tx) error) error
 	return failure(tx.Commit())
 }
 
+// read runs look on one snapshot of the database.
+func (db *database) read(ctx context.Context, look func(*sql.Tx) error) error {
+	tx, err := db.reader.BeginTx(ctx, nil)
+	if err != nil {
+		return failure(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	return failure(look(tx))
+}
+
 // exec runs one writing statement, and returns how many rows it changed.
 func (db *database) exec(ctx context.Context, statement string, args ...any) (int64, error) {
 	return changedRows(db.writer.ExecContext(ctx, statement, args...))

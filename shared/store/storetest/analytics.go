@@ -24,6 +24,7 @@ func Analytics(t *testing.T, open func(*testing.T) store.Analytics) {
 		"totals outlive retention":                        totalsOutliveRetention,
 		"erasing takes only what was named":               erasingIsNarrow,
 		"statistics equal a slow count":                   statsEqualSlowCount,
+		"statistics from rollups equal a slow count":      rollupsStayExact,
 		"a dump restores the same statistics and totals":  func(s clickStore) { dumpRestores(s, clickStore{s.t, open(s.t)}) },
 		"a dump stops with the error that its visit gave": dumpStops,
 	} {

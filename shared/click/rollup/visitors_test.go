@@ -1,9 +1,10 @@
-package sqlite
+package rollup
 
 import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
+	"time"
 
 	"waypost/shared/click"
 )
@@ -15,14 +16,14 @@ func TestVisitorsThatDoNotFitInMemoryAreCountedExactlyInMorePasses(t *testing.T)
 	for range people {
 		visitor := random.Uint64()
 		for range 1 + random.IntN(6) {
-			clicks = append(clicks, click.Click{Visitor: visitor, UnixMilli: random.Int64N(4000)})
+			clicks = append(clicks, click.Click{Visitor: visitor, UnixMilli: random.Int64N(4 * 60_000)})
 		}
 	}
 	random.Shuffle(len(clicks), func(i, j int) { clicks[i], clicks[j] = clicks[j], clicks[i] })
 	count := func(limit int) (stats click.Stats, held int) {
-		counter := newClickCounter([]int64{0, 1000, 2000, 3000})
+		counter := NewCounter(click.Query{From: time.UnixMilli(0), To: time.UnixMilli(4 * 60_000), Interval: click.Minute, Zone: time.UTC})
 		counter.visitors.limit = limit
-		if err := counter.addDay(func(add func(*click.Click)) error {
+		if err := counter.AddClicks(func(add func(*click.Click)) error {
 			for i := range clicks {
 				add(&clicks[i])
 				held = max(held, len(counter.visitors.visits))
@@ -31,9 +32,9 @@ func TestVisitorsThatDoNotFitInMemoryAreCountedExactlyInMorePasses(t *testing.T)
 		}); err != nil {
 			t.Fatal(err)
 		}
-		return counter.finish(), held
+		return counter.Stats(), held
 	}
-	want, _ := count(visitorsInMemory)
+	want, _ := count(visitsInMemory)
 	got, held := count(limit)
 	if held > limit || got.Visitors != people || !reflect.DeepEqual(got, want) {
 		t.Errorf("holding %d visits, counted %d visitors and %v; want %d and %v", held, got.Visitors, got.Series, people, want.Series)

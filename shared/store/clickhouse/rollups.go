@@ -1,0 +1,158 @@
+package clickhouse
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"github.com/ClickHouse/ch-go/proto"
+
+	"waypost/shared/click"
+	"waypost/shared/click/rollup"
+)
+
+// Edges do not mark what they change. A rollup is valid for as long as the clicks before its end have the
+// same fingerprint, which a projection keeps for each quarter of an hour, in the same parts as the clicks.
+// So a late batch, an import or an erasure invalidates it at once, whoever wrote that and wherever they died.
+const (
+	quarterOfClick = "intDiv(toUnixTimestamp64Milli(at), 900000)"
+	fingerprints   = "SELECT workspace, " + quarterOfClick + " AS quarter, count() AS clicks, sum(visitor) AS checksum"
+)
+
+// fingerprint tells sets of clicks apart.
+type fingerprint struct {
+	clicks   int64
+	checksum uint64
+}
+
+func (f *fingerprint) add(other fingerprint) {
+	f.clicks, f.checksum = f.clicks+other.clicks, f.checksum+other.checksum
+}
+
+// clickDay is the state of one workspace's clicks on one day. Without a valid rollup, its header has only the day.
+type clickDay struct {
+	rollup.Header
+	// The rollup has the clicks before end, in Unix milliseconds. missing counts the others.
+	end, missing int64
+	checksum     uint64
+	// stale says that a rollup is stored but not valid.
+	stale bool
+}
+
+// clickDays returns the days from first to last on which the workspace has clicks or a rollup.
+func (a *Analytics) clickDays(ctx context.Context, workspace string, first, last int64) (map[int64]*clickDay, error) {
+	days := map[int64]*clickDay{}
+	var stored clickDay
+	var format int64
+	query := sql("SELECT day, format, end, checksum, clicks, first, last, open, too_large FROM "+a.table(rollupsTable)+
+		" FINAL WHERE workspace = ? AND day BETWEEN ? AND ?", workspace, first, last)
+	targets := []any{&stored.Day, &format, &stored.end, &stored.checksum, &stored.Clicks, &stored.First, &stored.Last, &stored.Open, &stored.TooLarge}
+	if err := a.each(ctx, query, targets, func() error {
+		stored.stale = format != rollup.Format()
+		days[stored.Day] = new(stored)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+
+	const quartersPerDay = click.DayMillis / rollup.QuarterMillis
+	summed := map[int64]fingerprint{}
+	var quarter int64
+	var found fingerprint
+	query = sql("SELECT quarter, toInt64(clicks), checksum FROM ("+fingerprints+" FROM "+a.table(clicksTable)+
+		" WHERE workspace = ? AND quarter BETWEEN ? AND ? GROUP BY workspace, quarter)", workspace, first*quartersPerDay, (last+1)*quartersPerDay-1)
+	if err := a.each(ctx, query, []any{&quarter, &found.clicks, &found.checksum}, func() error {
+		day := quarter / quartersPerDay
+		if days[day] == nil {
+			days[day] = &clickDay{Header: rollup.Header{Day: day}}
+		}
+		if sum := summed[day]; quarter*rollup.QuarterMillis < days[day].end {
+			sum.add(found)
+			summed[day] = sum
+		} else {
+			days[day].missing += found.clicks
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	for day, d := range days {
+		if d.stale || summed[day] != (fingerprint{d.Clicks, d.checksum}) {
+			*d = clickDay{Header: rollup.Header{Day: day}, missing: d.missing + summed[day].clicks, stale: true}
+		}
+	}
+	return days, nil
+}
+
+// RollUp builds the rollups that are due, the newest first. Controls that run it at once share the work.
+func (a *Analytics) RollUp(ctx context.Context, now time.Time) error {
+	type candidate struct {
+		workspace string
+		day       int64
+	}
+	var candidates []candidate
+	var next candidate
+	query := sql(`SELECT workspace, day FROM (
+			SELECT workspace, intDiv(quarter, 96) AS day, toInt64(sum(clicks)) AS clicks, sum(checksum) AS checksum
+			FROM (`+fingerprints+" FROM "+a.table(clicksTable)+` WHERE workspace != '' GROUP BY workspace, quarter) GROUP BY workspace, day
+		) c FULL JOIN (SELECT workspace, day, format, clicks, checksum, open FROM `+a.table(rollupsTable)+` FINAL) r USING (workspace, day)
+		WHERE (c.clicks >= ? OR r.format != 0) AND (r.open OR (r.format, r.clicks, r.checksum) != (?, c.clicks, c.checksum))
+		ORDER BY day DESC, rand() LIMIT 100000`, rollup.MinClicks, rollup.Format())
+	if err := a.each(ctx, query, []any{&next.workspace, &next.day}, func() error {
+		candidates = append(candidates, next)
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, c := range candidates {
+		days, err := a.clickDays(ctx, c.workspace, c.day, c.day)
+		// A stale rollup is replaced however few clicks are left, since it may name links that were erased.
+		if d := days[c.day]; d != nil && (d.stale || d.Due(d.missing, now)) {
+			err = a.rollUp(ctx, c.workspace, c.day, now)
+		}
+		if err != nil {
+			return fmt.Errorf("summing a day's clicks: %w", err)
+		}
+	}
+	return nil
+}
+
+func (a *Analytics) rollUp(ctx context.Context, workspace string, day int64, now time.Time) error {
+	start, end := day*click.DayMillis, (day+1)*click.DayMillis
+	if rollup.IsOpen(day, now) {
+		// Clicks of the last minute may still be on their way.
+		end = min(end, now.Add(-time.Minute).UnixMilli()/rollup.QuarterMillis*rollup.QuarterMillis)
+	}
+	var first *fingerprint
+	r, err := rollup.Build(day, now, func(visit func(*click.Click)) error {
+		var seen fingerprint
+		err := a.eachClick(ctx, sql("workspace = ?", workspace).and(between(start, end)), func(c *click.Click) error {
+			seen.add(fingerprint{1, c.Visitor})
+			visit(c)
+			return nil
+		})
+		// If the clicks change between two scans, the first one's fingerprint no longer holds.
+		if first == nil {
+			first = &seen
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	text := func(name string, value []byte) proto.InputColumn {
+		var column proto.ColStr
+		column.AppendBytes(value)
+		return proto.InputColumn{Name: name, Data: &column}
+	}
+	row := proto.Input{
+		text("workspace", []byte(workspace)), {Name: "day", Data: proto.ColInt64{day}}, {Name: "format", Data: proto.ColInt64{rollup.Format()}},
+		{Name: "end", Data: proto.ColInt64{end}}, {Name: "checksum", Data: proto.ColUInt64{first.checksum}}, {Name: "clicks", Data: proto.ColInt64{r.Clicks}},
+		{Name: "first", Data: proto.ColInt64{r.First}}, {Name: "last", Data: proto.ColInt64{r.Last}},
+		{Name: "open", Data: proto.ColBool{r.Open}}, {Name: "too_large", Data: proto.ColBool{r.TooLarge}},
+		text("totals", r.Totals), text("quarters", r.Quarters), text("visitors", r.Visitors),
+	}
+	token := rand.Text()
+	return a.write(ctx, func(ctx context.Context, w *writer) error { return w.insert(ctx, rollupsTable, token, row) })
+}

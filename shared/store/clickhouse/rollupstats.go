@@ -1,0 +1,142 @@
+package clickhouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"waypost/shared/click"
+	"waypost/shared/click/rollup"
+)
+
+// maxFetchedClicks bounds the single clicks that are fetched beside rollups. With more, ClickHouse counts everything itself.
+const maxFetchedClicks = 150_000
+
+// errNoRollups says that a query must be answered from the clicks.
+var errNoRollups = errors.New("too little is summed")
+
+// rollupReading is the statistics of one query in the making, from rollups and the clicks that they lack.
+type rollupReading struct {
+	store   *Analytics
+	query   click.Query
+	counter *rollup.Counter
+	days    map[int64]*clickDay
+	// claimed selects the clicks that links had before the workspace claimed them, which are in no rollup.
+	claimed clause
+	// uses lists the days by what is needed of their rollups, and fetched has each day's other clicks.
+	uses    map[rollup.Use][]int64
+	fetched map[int64][]click.Click
+}
+
+func (a *Analytics) statsFromRollups(ctx context.Context, q click.Query) (_ click.Stats, err error) {
+	r := rollupReading{
+		store: a, query: q, counter: rollup.NewCounter(q), claimed: a.ofClaimed(q.Workspace),
+		uses: map[rollup.Use][]int64{}, fetched: map[int64][]click.Click{},
+	}
+	if !r.counter.UsesRollups() {
+		return click.Stats{}, errNoRollups
+	}
+	if r.days, err = a.clickDays(ctx, q.Workspace, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis); err != nil {
+		return click.Stats{}, err
+	}
+	for _, step := range []func(context.Context) error{r.fetchClicks, r.countRollups} {
+		if err := step(ctx); err != nil {
+			return click.Stats{}, err
+		}
+	}
+	for day := range r.fetched {
+		if err := r.counter.AddClicks(r.takeClicks(day)); err != nil {
+			return click.Stats{}, err
+		}
+	}
+	return r.counter.Stats(), nil
+}
+
+// fetchClicks decides on each day's use, and reads the clicks that no useful rollup has.
+func (r *rollupReading) fetchClicks(ctx context.Context) error {
+	inRange := between(r.query.From.UnixMilli(), r.query.To.UnixMilli())
+	var day, clicks, total int64
+	claimedOn := map[int64]bool{}
+	query := r.claimed.and(inRange).within("SELECT "+dayOfClick+" AS day, toInt64(count()) FROM "+r.store.table(clicksTable)+" WHERE ", " GROUP BY day")
+	if err := r.store.each(ctx, query, []any{&day, &clicks}, func() error {
+		claimedOn[day], total = true, total+clicks
+		return nil
+	}); err != nil {
+		return err
+	}
+	var ranges []clause
+	for day, d := range r.days {
+		use, from, clicks := r.counter.Use(d.Header, d.missing > 0 || claimedOn[day]), d.end, d.missing
+		if use == rollup.Nothing {
+			from, clicks = day*click.DayMillis, d.Clicks+d.missing
+		}
+		if r.uses[use] = append(r.uses[use], day); clicks > 0 {
+			ranges, total = append(ranges, between(from, (day+1)*click.DayMillis)), total+clicks
+		}
+	}
+	if total > maxFetchedClicks || len(r.uses[rollup.Nothing]) == len(r.days) {
+		return errNoRollups
+	}
+	var selections []clause
+	if len(ranges) > 0 {
+		selections = append(selections, sql("workspace = ?", r.query.Workspace).and(anyOf(ranges)))
+	}
+	if len(claimedOn) > 0 {
+		selections = append(selections, r.claimed)
+	}
+	for _, where := range selections {
+		if err := r.store.eachClick(ctx, where.and(inRange), func(c *click.Click) error {
+			day := c.UnixMilli / click.DayMillis
+			r.fetched[day] = append(r.fetched[day], *c)
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *rollupReading) countRollups(ctx context.Context) error {
+	for use, columns := range map[rollup.Use]string{rollup.Totals: "totals, '', ''", rollup.Detail: "totals, quarters, visitors"} {
+		// Only the rollups whose headers were read will do. Their successors may be stored beside them.
+		wanted := map[int64]bool{}
+		var keys []string
+		for _, day := range r.uses[use] {
+			d := r.days[day]
+			wanted[day], keys = true, append(keys, fmt.Sprintf("(%d, %d, %d, %t, %d)", day, d.end, d.checksum, d.Open, rollup.Format()))
+		}
+		if len(keys) == 0 {
+			continue
+		}
+		var day int64
+		var totals, quarters, visitors []byte
+		query := sql("SELECT day, "+columns+" FROM "+r.store.table(rollupsTable)+
+			" WHERE workspace = ? AND (day, end, checksum, open, format) IN ("+strings.Join(keys, ", ")+")", r.query.Workspace)
+		if err := r.store.each(ctx, query, []any{&day, &totals, &quarters, &visitors}, func() error {
+			if !wanted[day] {
+				return nil
+			}
+			delete(wanted, day)
+			return r.counter.AddRollup(rollup.Rollup{Header: r.days[day].Header, Totals: totals, Quarters: quarters, Visitors: visitors}, r.takeClicks(day))
+		}); err != nil {
+			return err
+		}
+		if len(wanted) > 0 {
+			return errNoRollups
+		}
+	}
+	return nil
+}
+
+// takeClicks removes a day from the fetched clicks, and returns a scan of it.
+func (r *rollupReading) takeClicks(day int64) rollup.Scan {
+	clicks := r.fetched[day]
+	delete(r.fetched, day)
+	return func(visit func(*click.Click)) error {
+		for i := range clicks {
+			visit(&clicks[i])
+		}
+		return nil
+	}
+}

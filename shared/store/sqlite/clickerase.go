@@ -54,7 +54,7 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 
 func (s analytics) Clear(ctx context.Context) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM click_groups; DELETE FROM claims; DELETE FROM totals`)
+		_, err := tx.ExecContext(ctx, `DELETE FROM rollups; DELETE FROM click_days; DELETE FROM click_groups; DELETE FROM claims; DELETE FROM totals`)
 		return err
 	})
 }

@@ -64,6 +64,12 @@ func rollupsStayExact(s clickStore) {
 	s.must(s.Expire(ctx, start.AddDate(0, 0, 1)))
 	stored = slices.DeleteFunc(stored, func(c click.Click) bool { return c.UnixMilli < start.UnixMilli()+click.DayMillis })
 	exact("after retention")
+	s.must(s.Clear(ctx))
+	stored = nil
+	exact("after clearing")
+	add(all[cut/2:]...)
+	s.must(s.Claim(ctx, click.Claim{Workspace: "w", Link: "claimed"}))
+	s.must(s.RollUp(ctx, evening.AddDate(0, 0, 1)))
 	s.must(s.EraseWorkspace(ctx, "w"))
 	s.wantClicks("w", "", 0)
 }

@@ -33,8 +33,10 @@ type clickColumns struct {
 	bot            proto.ColBool
 	rule, variant  proto.ColUInt8
 	workspace      textColumn
-	// texts has a column for each of click.TextFields.
-	texts []textColumn
+	// texts has a column for each of fields, and all lists every column. Both are made at the first use.
+	fields []click.Field
+	texts  []textColumn
+	all    proto.Input
 }
 
 // textNames returns the columns of click.TextFields.
@@ -47,7 +49,10 @@ func textNames() []string {
 }
 
 func (c *clickColumns) input() proto.Input {
-	input := proto.Input{
+	if c.all != nil {
+		return c.all
+	}
+	c.all = proto.Input{
 		{Name: "at", Data: c.at.WithPrecision(proto.PrecisionMilli)},
 		{Name: "workspace", Data: &c.workspace},
 		{Name: "visitor", Data: &c.visitor},
@@ -56,20 +61,17 @@ func (c *clickColumns) input() proto.Input {
 		{Name: "variant", Data: &c.variant},
 		{Name: "batch", Data: &c.batch},
 	}
-	names := textNames()
-	if c.texts == nil {
-		c.texts = make([]textColumn, len(names))
+	c.fields = click.TextFields()
+	c.texts = make([]textColumn, len(c.fields))
+	for i, name := range textNames() {
+		c.all = append(c.all, proto.InputColumn{Name: name, Data: &c.texts[i]})
 	}
-	for i, name := range names {
-		input = append(input, proto.InputColumn{Name: name, Data: &c.texts[i]})
-	}
-	return input
+	return c.all
 }
 
 // fill makes the block hold the clicks from one time up to another, and returns the others.
 func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (rest []click.Click) {
 	c.input().Reset()
-	fields := click.TextFields()
 	for k := range batch.All() {
 		if k.UnixMilli < from || k.UnixMilli >= to {
 			rest = append(rest, *k)
@@ -81,7 +83,7 @@ func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (res
 		c.bot.Append(k.Bot)
 		c.rule.Append(k.Rule)
 		c.variant.Append(k.Variant)
-		for i, field := range fields {
+		for i, field := range c.fields {
 			c.texts[i].add(*field(k))
 		}
 		c.batch.Append(mark)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/shared/poll"
 	"waypost/shared/setting"
 )
@@ -25,9 +25,9 @@ type Config struct {
 // Check refuses a bad value with a message that names its setting.
 func (c Config) Check() error {
 	switch {
-	case !slices.Contains([]string{"", service.AnonymousAll, service.AnonymousPolls, service.AnonymousNone}, c.Anonymous):
+	case !slices.Contains([]string{"", config.AnonymousAll, config.AnonymousPolls, config.AnonymousNone}, c.Anonymous):
 		return fmt.Errorf("--anonymous: %q is not all, polls or none", c.Anonymous)
-	case !slices.Contains([]string{"", service.SignupOpen, service.SignupInvite}, c.Signup):
+	case !slices.Contains([]string{"", config.SignupOpen, config.SignupInvite}, c.Signup):
 		return fmt.Errorf("--signup: %q is not open or invite", c.Signup)
 	case c.LinkTTL < 0:
 		return fmt.Errorf("--link-ttl: %v is negative; 0 is forever", c.LinkTTL)
@@ -44,12 +44,12 @@ func (c Config) Check() error {
 }
 
 // settings fills in the defaults that depend on who can reach the server.
-func (c Config) settings(server setting.Server) service.Settings {
-	anonymous, signup := service.AnonymousPolls, service.SignupInvite
+func (c Config) settings(server setting.Server) config.Settings {
+	anonymous, signup := config.AnonymousPolls, config.SignupInvite
 	if server.Local() {
-		anonymous, signup = service.AnonymousAll, service.SignupOpen
+		anonymous, signup = config.AnonymousAll, config.SignupOpen
 	}
-	return service.Settings{
+	return config.Settings{
 		BaseURL: server.BaseURL, Secret: server.Secret, RateLimits: server.RateLimits,
 		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,

@@ -8,7 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/app"
+	"waypost/control/internal/parallel"
 	"waypost/shared/ops"
 )
 
@@ -27,13 +28,13 @@ func newJobRunner(env ops.Env) jobRunner {
 }
 
 // repeat runs the job now and then at its interval, until ctx ends. It logs an outage once, not at every run.
-func (j jobRunner) repeat(ctx context.Context, job service.Job) {
+func (j jobRunner) repeat(ctx context.Context, job app.Job) {
 	failures := j.failures.WithLabelValues(job.Name)
 	ticker := time.NewTicker(job.Every)
 	defer ticker.Stop()
 	for failing := false; ; {
 		run, cancel := context.WithTimeout(ctx, longestJob)
-		err := service.Guarded(func() error { return job.Run(run) })
+		err := parallel.Recover(func() error { return job.Run(run) })
 		cancel()
 		switch {
 		case ctx.Err() != nil:

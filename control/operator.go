@@ -5,53 +5,58 @@ import (
 	"log/slog"
 	"net/url"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
+	"waypost/control/internal/accounts"
+	"waypost/control/internal/app"
+	"waypost/control/internal/config"
+	"waypost/control/internal/input"
+	"waypost/control/internal/paging"
 	"waypost/shared/account"
 	"waypost/shared/store"
 )
 
 // Operator manages accounts for someone who has the stores themselves, and so needs no login. Servers may be running.
-type Operator struct{ svc *service.Service }
+type Operator struct{ app *app.App }
 
 // NewOperator returns an operator whose links lead to base.
 func NewOperator(base *url.URL, stores store.Stores, log *slog.Logger) Operator {
-	return Operator{service.New(service.Settings{BaseURL: base}, stores, log)}
+	return Operator{app.New(config.Settings{BaseURL: base}, stores, log)}
 }
 
 // Invite returns a link with which one person signs up and, unless workspace is "", joins it in the role.
 func (o Operator) Invite(ctx context.Context, workspace string, role account.Role) (string, error) {
 	if workspace == "" {
-		ticket, err := o.svc.InviteAccount(ctx, service.Operator(""))
+		ticket, err := o.app.Workspaces.InviteAccount(ctx, access.Operator(""))
 		return ticket.URL, err
 	}
-	ticket, err := o.svc.Invite(ctx, service.Operator(workspace), role)
+	ticket, err := o.app.Workspaces.Invite(ctx, access.Operator(workspace), role)
 	return ticket.URL, err
 }
 
 // ResetPassword returns a link with which the user sets a new password.
 func (o Operator) ResetPassword(ctx context.Context, email string) (string, error) {
-	user, err := o.svc.UserByEmail(ctx, service.Operator(""), email)
+	user, err := o.app.Accounts.ByEmail(ctx, access.Operator(""), email)
 	if err != nil {
 		return "", err
 	}
-	ticket, err := o.svc.IssueReset(ctx, service.Operator(""), user.ID)
+	ticket, err := o.app.Tickets.IssueReset(ctx, access.Operator(""), user.ID)
 	return ticket.URL, err
 }
 
 // Promote makes the user an administrator, and enables their account if it was disabled.
 func (o Operator) Promote(ctx context.Context, email string) error {
-	user, err := o.svc.UserByEmail(ctx, service.Operator(""), email)
+	user, err := o.app.Accounts.ByEmail(ctx, access.Operator(""), email)
 	if err != nil {
 		return err
 	}
-	_, err = o.svc.EditUser(ctx, service.Operator(""), user.ID, service.UserInput{Admin: service.Set(true), Disabled: service.Set(false)})
+	_, err = o.app.Accounts.Edit(ctx, access.Operator(""), user.ID, accounts.Input{Admin: input.Set(true), Disabled: input.Set(false)})
 	return err
 }
 
 // EachUser visits every account, oldest first, until visit fails.
 func (o Operator) EachUser(ctx context.Context, visit func(account.User) error) error {
-	for paging := (service.Paging{Limit: service.MaxPage}); ; {
-		page, err := o.svc.Users(ctx, service.Operator(""), paging)
+	for request := (paging.Request{Limit: paging.MaxSize}); ; {
+		page, err := o.app.Accounts.List(ctx, access.Operator(""), request)
 		if err != nil {
 			return err
 		}
@@ -60,7 +65,7 @@ func (o Operator) EachUser(ctx context.Context, visit func(account.User) error) 
 				return err
 			}
 		}
-		if paging.Cursor = page.NextCursor; paging.Cursor == "" {
+		if request.Cursor = page.NextCursor; request.Cursor == "" {
 			return nil
 		}
 	}

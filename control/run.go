@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"waypost/control/internal/api"
-	"waypost/control/internal/service"
+	"waypost/control/internal/app"
 	"waypost/control/internal/web"
 	"waypost/shared/ops"
 	"waypost/shared/store"
@@ -25,30 +25,30 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 	if err := cfg.Check(); err != nil {
 		return err
 	}
-	svc := service.New(cfg.settings(env.Server), stores, env.Log)
-	handler, err := newHandler(svc, env)
+	features := app.New(cfg.settings(env.Server), stores, env.Log)
+	handler, err := newHandler(features, env)
 	if err != nil {
 		return err
 	}
-	env.Log.Info("control is serving", "anonymous", svc.Anonymous, "signup", svc.Signup)
-	offerSetup(ctx, svc, env)
+	env.Log.Info("control is serving", "anonymous", features.Anonymous, "signup", features.Signup)
+	offerSetup(ctx, features, env)
 
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	runner := newJobRunner(env)
-	for _, job := range svc.Jobs() {
+	for _, job := range features.Jobs() {
 		jobs.Go(func() { runner.repeat(ctx, job) })
 	}
 	return serve(ctx, env, handler)
 }
 
 // offerSetup prints the link that makes the first administrator, at each start until there is one.
-func offerSetup(ctx context.Context, svc *service.Service, env ops.Env) {
+func offerSetup(ctx context.Context, features *app.App, env ops.Env) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	url, err := svc.SetupLink(ctx)
+	url, err := features.Tickets.SetupLink(ctx)
 	if err == nil && url != "" {
 		_, err = fmt.Fprintf(env.Out, "There is no administrator yet. To become one, open this link within a day:\n\n  %s\n\n", url)
 	}
@@ -57,12 +57,12 @@ func offerSetup(ctx context.Context, svc *service.Service, env ops.Env) {
 	}
 }
 
-func newHandler(svc *service.Service, env ops.Env) (http.Handler, error) {
-	jsonAPI, err := api.New(svc, env.Version)
+func newHandler(features *app.App, env ops.Env) (http.Handler, error) {
+	jsonAPI, err := api.New(features, env.Version)
 	if err != nil {
 		return nil, err
 	}
-	pages, err := web.New(svc)
+	pages, err := web.New(features)
 	if err != nil {
 		return nil, err
 	}

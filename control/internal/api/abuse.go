@@ -6,7 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/abuse"
+	"waypost/control/internal/access"
+	"waypost/control/internal/paging"
 	"waypost/shared/link"
 )
 
@@ -27,7 +29,7 @@ type subjectBody struct {
 	CutOff          bool     `json:"cut_off,omitempty" doc:"Its workspace no longer has its domain."`
 }
 
-func bodyOfSubject(s service.Subject) subjectBody {
+func bodyOfSubject(s abuse.Subject) subjectBody {
 	return subjectBody{
 		Kind: cmp.Or(s.Kind, "deleted"), ID: s.ID, ShortURL: s.ShortURL, Title: s.Title,
 		Destinations: s.Destinations, Blocked: s.Blocked, Owners: each(s.Owners, bodyOfMember),
@@ -56,32 +58,32 @@ type (
 )
 
 func (a *API) reportRoutes() {
-	route(a, operation{route: "POST /api/v1/reports", id: "report", tag: abuseTag, summary: "Report a link or a poll", access: public},
-		func(ctx context.Context, actor service.Actor, in *request[reportFields]) (*nothing, error) {
+	route(a, operation{route: "POST /api/v1/reports", id: "report", tag: abuseTag, summary: "Report a link or a poll", auth: public},
+		func(ctx context.Context, actor access.Actor, in *request[reportFields]) (*nothing, error) {
 			host := exchangeOf(ctx).Host()
 			// Any host that reaches this server means the default domain, but another shortener's does not.
 			if named := in.Body.Domain; named != "" && named != host {
-				if err := a.svc.CheckDomain(ctx, named); err != nil {
+				if err := a.app.Domains.Check(ctx, named); err != nil {
 					return nil, err
 				}
 				host = named
 			}
-			return nil, a.svc.Report(ctx, actor, host, in.Body.Key, in.Body.Reason)
+			return nil, a.app.Abuse.Report(ctx, actor, host, in.Body.Key, in.Body.Reason)
 		})
 	route(a, operation{route: "GET /api/v1/admin/reports", id: "listReports", tag: abuseTag, summary: "List the reports, oldest first", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[reportBody]], error) {
-			list, err := a.svc.Reports(ctx, actor, service.Paging(*in))
-			return answer(listOf(list, func(r service.Report) reportBody {
+		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[reportBody]], error) {
+			list, err := a.app.Abuse.Reports(ctx, actor, paging.Request(*in))
+			return answer(listOf(list, func(r abuse.Report) reportBody {
 				return reportBody{r.ID, r.Reason, r.CreatedAt, bodyOfSubject(r.Subject)}
 			}), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/admin/reports/{id}", id: "dismissReport", tag: abuseTag, summary: "Take a report off the queue", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.DismissReport(ctx, actor, in.ID)
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Abuse.DismissReport(ctx, actor, in.ID)
 		})
 	route(a, operation{route: "GET /api/v1/admin/lookup", id: "lookUp", tag: abuseTag, summary: "Find anyone's link or poll by its short URL", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *lookUp) (*reply[subjectBody], error) {
-			subject, err := a.svc.LookUp(ctx, actor, in.URL)
+		func(ctx context.Context, actor access.Actor, in *lookUp) (*reply[subjectBody], error) {
+			subject, err := a.app.Abuse.LookUp(ctx, actor, in.URL)
 			return answer(bodyOfSubject(subject), err)
 		})
 }
@@ -96,27 +98,27 @@ type (
 
 func (a *API) blockRoutes() {
 	route(a, operation{route: "PATCH /api/v1/admin/links/{id}", id: "blockLink", tag: abuseTag, summary: "Block or unblock anyone's link", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *requestOn[blockFields]) (*nothing, error) {
-			return nil, a.svc.BlockLink(ctx, actor, in.ID, in.Body.Blocked)
+		func(ctx context.Context, actor access.Actor, in *requestOn[blockFields]) (*nothing, error) {
+			return nil, a.app.Links.Block(ctx, actor, in.ID, in.Body.Blocked)
 		})
 	route(a, operation{route: "PATCH /api/v1/admin/polls/{id}", id: "blockPoll", tag: abuseTag, summary: "Block or unblock anyone's poll", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *requestOn[blockFields]) (*nothing, error) {
-			return nil, a.svc.BlockPoll(ctx, actor, in.ID, in.Body.Blocked)
+		func(ctx context.Context, actor access.Actor, in *requestOn[blockFields]) (*nothing, error) {
+			return nil, a.app.Polls.Block(ctx, actor, in.ID, in.Body.Blocked)
 		})
 	route(a, operation{route: "GET /api/v1/admin/blocked-hosts", id: "listBlockedHosts", tag: abuseTag, summary: "List the blocked hosts", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[blockedHostBody]], error) {
-			list, err := a.svc.BlockedHosts(ctx, actor, service.Paging(*in))
+		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[blockedHostBody]], error) {
+			list, err := a.app.Abuse.BlockedHosts(ctx, actor, paging.Request(*in))
 			return answer(listOf(list, func(h link.BlockedHost) blockedHostBody { return blockedHostBody(h) }), err)
 		})
 	route(a, operation{
 		route: "POST /api/v1/admin/blocked-hosts", id: "blockHost", tag: abuseTag, summary: "Block a destination host", status: http.StatusCreated,
 		about: forAdmins + " It holds for rules, variants and fallbacks, and for the links that exist.",
-	}, func(ctx context.Context, actor service.Actor, in *request[hostFields]) (*reply[blockedHostBody], error) {
-		host, err := a.svc.BlockHost(ctx, actor, in.Body.Host, in.Body.Reason)
+	}, func(ctx context.Context, actor access.Actor, in *request[hostFields]) (*reply[blockedHostBody], error) {
+		host, err := a.app.Abuse.BlockHost(ctx, actor, in.Body.Host, in.Body.Reason)
 		return answer(blockedHostBody(host), err)
 	})
 	route(a, operation{route: "DELETE /api/v1/admin/blocked-hosts/{host}", id: "unblockHost", tag: abuseTag, summary: "Unblock a destination host", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *ByHost) (*nothing, error) {
-			return nil, a.svc.UnblockHost(ctx, actor, in.Host)
+		func(ctx context.Context, actor access.Actor, in *ByHost) (*nothing, error) {
+			return nil, a.app.Abuse.UnblockHost(ctx, actor, in.Host)
 		})
 }

@@ -5,8 +5,9 @@ import (
 	"net/http"
 	"time"
 
+	"waypost/control/internal/access"
+	"waypost/control/internal/accounts"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
 	"waypost/shared/account"
 )
 
@@ -57,12 +58,12 @@ type (
 	}
 )
 
-func (a *API) answerLogin(login service.Login, err error) (*sessionReply, error) {
-	return &sessionReply{caller.Cookie(a.svc.BaseURL, login.Token).String(), sessionBody{login.Token, bodyOfUser(login.User)}}, err
+func (a *API) answerLogin(login access.Login, err error) (*sessionReply, error) {
+	return &sessionReply{caller.Cookie(a.app.BaseURL, login.Token).String(), sessionBody{login.Token, bodyOfUser(login.User)}}, err
 }
 
 func (a *API) answerEnd(err error) (*endReply, error) {
-	return &endReply{caller.Cookie(a.svc.BaseURL, "").String()}, err
+	return &endReply{caller.Cookie(a.app.BaseURL, "").String()}, err
 }
 
 type (
@@ -92,30 +93,30 @@ type (
 )
 
 func (a *API) sessionRoutes() {
-	route(a, operation{route: "POST /api/v1/auth/signup", id: "signUp", tag: accountsTag, summary: "Create an account", status: http.StatusCreated, access: startsSession},
-		func(ctx context.Context, actor service.Actor, in *request[signupFields]) (*sessionReply, error) {
-			return a.answerLogin(a.svc.SignUp(ctx, actor, service.Signup(in.Body)))
+	route(a, operation{route: "POST /api/v1/auth/signup", id: "signUp", tag: accountsTag, summary: "Create an account", status: http.StatusCreated, auth: startsSession},
+		func(ctx context.Context, actor access.Actor, in *request[signupFields]) (*sessionReply, error) {
+			return a.answerLogin(a.app.Accounts.SignUp(ctx, actor, accounts.Signup(in.Body)))
 		})
-	route(a, operation{route: "POST /api/v1/auth/login", id: "logIn", tag: accountsTag, summary: "Log in", access: startsSession},
-		func(ctx context.Context, actor service.Actor, in *request[loginFields]) (*sessionReply, error) {
-			return a.answerLogin(a.svc.LogIn(ctx, actor, in.Body.Email, in.Body.Password))
+	route(a, operation{route: "POST /api/v1/auth/login", id: "logIn", tag: accountsTag, summary: "Log in", auth: startsSession},
+		func(ctx context.Context, actor access.Actor, in *request[loginFields]) (*sessionReply, error) {
+			return a.answerLogin(a.app.Access.LogIn(ctx, actor, in.Body.Email, in.Body.Password))
 		})
-	route(a, operation{route: "POST /api/v1/auth/reset", id: "resetPassword", tag: accountsTag, summary: "Set a new password with a reset link, and log in", access: startsSession},
-		func(ctx context.Context, actor service.Actor, in *request[resetFields]) (*sessionReply, error) {
-			return a.answerLogin(a.svc.ResetPassword(ctx, actor, in.Body.Ticket, in.Body.Password))
+	route(a, operation{route: "POST /api/v1/auth/reset", id: "resetPassword", tag: accountsTag, summary: "Set a new password with a reset link, and log in", auth: startsSession},
+		func(ctx context.Context, actor access.Actor, in *request[resetFields]) (*sessionReply, error) {
+			return a.answerLogin(a.app.Accounts.ResetPassword(ctx, actor, in.Body.Ticket, in.Body.Password))
 		})
 	route(a, operation{route: "POST /api/v1/auth/logout", id: "logOut", tag: accountsTag, summary: "End this session"},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*endReply, error) {
-			return a.answerEnd(a.svc.LogOut(ctx, actor))
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*endReply, error) {
+			return a.answerEnd(a.app.Access.LogOut(ctx, actor))
 		})
 }
 
 func (a *API) profileRoutes() {
 	route(a, operation{route: "GET /api/v1/me", id: "getMe", tag: accountsTag, summary: "Read the user and their workspaces"}, a.me)
 	route(a, operation{route: "PATCH /api/v1/me", id: "editMe", tag: accountsTag, summary: "Change the time zone"},
-		func(ctx context.Context, actor service.Actor, in *request[profileFields]) (*reply[meBody], error) {
+		func(ctx context.Context, actor access.Actor, in *request[profileFields]) (*reply[meBody], error) {
 			if in.Body.TimeZone.Set {
-				user, err := a.svc.SetTimeZone(ctx, actor, in.Body.TimeZone.Value)
+				user, err := a.app.Accounts.SetTimeZone(ctx, actor, in.Body.TimeZone.Value)
 				if err != nil {
 					return nil, err
 				}
@@ -124,19 +125,19 @@ func (a *API) profileRoutes() {
 			return a.me(ctx, actor, nil)
 		})
 	route(a, operation{route: "POST /api/v1/me/password", id: "changePassword", tag: accountsTag, summary: "Change the password, and end the other sessions"},
-		func(ctx context.Context, actor service.Actor, in *request[passwordChange]) (*nothing, error) {
-			return nil, a.svc.ChangePassword(ctx, actor, in.Body.Current, in.Body.New)
+		func(ctx context.Context, actor access.Actor, in *request[passwordChange]) (*nothing, error) {
+			return nil, a.app.Accounts.ChangePassword(ctx, actor, in.Body.Current, in.Body.New)
 		})
 	route(a, operation{
 		route: "DELETE /api/v1/me", id: "deleteMe", tag: accountsTag, summary: "Delete the account and its data", timeout: erasingTime,
 		about: "Workspaces without other members go with it. Where there are others, one of them must be an owner who is not disabled. The only administrator is refused.",
-	}, func(ctx context.Context, actor service.Actor, in *request[confirmation]) (*endReply, error) {
-		return a.answerEnd(a.svc.DeleteAccount(ctx, actor, in.Body.Password))
+	}, func(ctx context.Context, actor access.Actor, in *request[confirmation]) (*endReply, error) {
+		return a.answerEnd(a.app.Accounts.Delete(ctx, actor, in.Body.Password))
 	})
 }
 
-func (a *API) me(ctx context.Context, actor service.Actor, _ *nothing) (*reply[meBody], error) {
-	workspaces, err := a.svc.Workspaces(ctx, actor)
+func (a *API) me(ctx context.Context, actor access.Actor, _ *nothing) (*reply[meBody], error) {
+	workspaces, err := a.app.Workspaces.List(ctx, actor)
 	if err != nil {
 		return nil, err
 	}

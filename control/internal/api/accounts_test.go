@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/e2e/stack"
 	"waypost/shared/fault"
 	"waypost/shared/store"
@@ -83,7 +83,7 @@ func TestFloodsAreRefusedAndRevealNoAccount(t *testing.T) {
 				t.Errorf("the answers to a flood of %s are %v", path, counts)
 			}
 		}
-	}, func(s *service.Settings) { s.RateLimits = true })
+	}, func(s *config.Settings) { s.RateLimits = true })
 }
 
 func TestTicketsWorkOnceAndExpire(t *testing.T) {
@@ -124,7 +124,7 @@ func TestTicketsWorkOnceAndExpire(t *testing.T) {
 		left, err := w.stores.Tickets.All(t.Context(), store.Where{})
 		stack.Must(t, err)
 		equal(t, "tickets left", len(left), 0)
-	}, func(s *service.Settings) { s.Signup = service.SignupInvite })
+	}, func(s *config.Settings) { s.Signup = config.SignupInvite })
 }
 
 func TestDeletingAnAccountDeletesItsData(t *testing.T) {
@@ -195,7 +195,7 @@ func TestOnlyWrongPasswordsCountAgainstTheLoginLimit(t *testing.T) {
 		if wrong < 10 || wrong == 30 {
 			t.Errorf("%d wrong passwords were checked, want 10", wrong)
 		}
-	}, func(s *service.Settings) { s.RateLimits = true })
+	}, func(s *config.Settings) { s.RateLimits = true })
 }
 
 func TestAProfilesTimeZoneIsTypedInAnyCase(t *testing.T) {

@@ -4,7 +4,11 @@ import (
 	"context"
 	"net/http"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/abuse"
+	"waypost/control/internal/access"
+	"waypost/control/internal/accounts"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 )
 
@@ -24,10 +28,10 @@ type leftWorkspaceBody struct {
 	Owners []memberBody `json:"owners" nullable:"false" doc:"Its other owners."`
 }
 
-func bodyOfEditedUser(u service.EditedUser) userBody {
+func bodyOfEditedUser(u accounts.Edited) userBody {
 	body := bodyOfUser(u.User)
 	body.StillBlocked = u.StillBlocked
-	body.WorkspacesLeft = each(u.Left, func(w service.LeftWorkspace) leftWorkspaceBody {
+	body.WorkspacesLeft = each(u.Left, func(w abuse.LeftWorkspace) leftWorkspaceBody {
 		return leftWorkspaceBody{w.ID, w.Name, each(w.Owners, bodyOfMember)}
 	})
 	return body
@@ -36,34 +40,34 @@ func bodyOfEditedUser(u service.EditedUser) userBody {
 func (a *API) adminRoutes() {
 	const tag = "Administration"
 	route(a, operation{route: "GET /api/v1/admin/users", id: "listUsers", tag: tag, summary: "List the accounts, oldest first", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[userBody]], error) {
-			list, err := a.svc.Users(ctx, actor, service.Paging(*in))
+		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[userBody]], error) {
+			list, err := a.app.Accounts.List(ctx, actor, paging.Request(*in))
 			return answer(listOf(list, bodyOfUser), err)
 		})
 	route(a, operation{route: "PATCH /api/v1/admin/users/{id}", id: "editUser", tag: tag, summary: "Disable an account, or make it an administrator", about: forAdmins, timeout: erasingTime},
-		func(ctx context.Context, actor service.Actor, in *requestOn[userFields]) (*reply[userBody], error) {
-			user, err := a.svc.EditUser(ctx, actor, in.ID, service.UserInput{
+		func(ctx context.Context, actor access.Actor, in *requestOn[userFields]) (*reply[userBody], error) {
+			user, err := a.app.Accounts.Edit(ctx, actor, in.ID, accounts.Input{
 				Admin: in.Body.Admin.Field, Disabled: in.Body.Disabled.Field, ContentBlocked: in.Body.ContentBlocked.Field,
 				BlockWorkspaces: in.Body.BlockWorkspaces, LiftDirectBlocks: in.Body.LiftDirectBlocks,
 			})
 			return answer(bodyOfEditedUser(user), err)
 		})
 	route(a, operation{route: "POST /api/v1/admin/users/{id}/reset", id: "issueReset", tag: tag, summary: "Make a link that resets a password", about: forAdmins, status: http.StatusCreated},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*reply[ticketBody], error) {
-			return answerTicket(a.svc.IssueReset(ctx, actor, in.ID))
+		func(ctx context.Context, actor access.Actor, in *ByID) (*reply[ticketBody], error) {
+			return answerTicket(a.app.Tickets.IssueReset(ctx, actor, in.ID))
 		})
 	route(a, operation{route: "POST /api/v1/admin/invitations", id: "inviteAccount", tag: tag, summary: "Make a link that lets one person sign up", about: forAdmins, status: http.StatusCreated},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[ticketBody], error) {
-			return answerTicket(a.svc.InviteAccount(ctx, actor))
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[ticketBody], error) {
+			return answerTicket(a.app.Workspaces.InviteAccount(ctx, actor))
 		})
 	route(a, operation{route: "GET /api/v1/admin/workspaces", id: "listAllWorkspaces", tag: tag, summary: "List every workspace", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[workspaceBody]], error) {
-			list, err := a.svc.AllWorkspaces(ctx, actor, service.Paging(*in))
-			return answer(listOf(list, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(service.Workspace{Workspace: w}) }), err)
+		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[workspaceBody]], error) {
+			list, err := a.app.Workspaces.ListAll(ctx, actor, paging.Request(*in))
+			return answer(listOf(list, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(workspaces.Workspace{Workspace: w}) }), err)
 		})
 	route(a, operation{route: "GET /api/v1/admin/domains", id: "listAllDomains", tag: tag, summary: "List every domain", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
-			domains, err := a.svc.AllDomains(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
+			domains, err := a.app.Domains.ListAll(ctx, actor)
 			return answer(wholeList(domains, bodyOfDomain), err)
 		})
 }

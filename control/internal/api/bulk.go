@@ -12,8 +12,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/links"
 	"waypost/shared/fault"
 )
 
@@ -41,18 +42,18 @@ type (
 
 func (a *API) bulkRoutes() {
 	bulkRoute(a, operation{route: "POST /api/v1/links/bulk", id: "createLinks", summary: "Create many links"},
-		http.StatusCreated, (*linkFields).input, a.svc.CreateLinks)
+		http.StatusCreated, (*linkFields).input, a.app.Links.CreateMany)
 	bulkRoute(a, operation{route: "PATCH /api/v1/links/bulk", id: "editLinks", summary: "Edit many links"},
-		http.StatusOK, func(c *linkChange) (service.LinkEdit, error) {
+		http.StatusOK, func(c *linkChange) (links.Edit, error) {
 			in, err := c.input()
-			return service.LinkEdit{ID: c.ID, LinkInput: in}, err
-		}, a.svc.EditLinks)
+			return links.Edit{ID: c.ID, Input: in}, err
+		}, a.app.Links.EditMany)
 	bulkRoute(a, operation{route: "POST /api/v1/links/bulk-delete", id: "deleteLinks", summary: "Delete many links"},
-		http.StatusNoContent, func(l *linkID) (string, error) { return l.ID, nil }, a.svc.DeleteLinks)
+		http.StatusNoContent, func(l *linkID) (string, error) { return l.ID, nil }, a.app.Links.DeleteMany)
 }
 
 // bulkRoute serves a list of items of type T, each of which succeeds or fails by itself.
-func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In, error), run func(context.Context, service.Actor, []In) ([]service.LinkResult, error)) {
+func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In, error), run func(context.Context, access.Actor, []In) ([]links.Result, error)) {
 	op.tag, op.status, op.inWorkspace, op.maxBody, op.timeout = linksTag, http.StatusOK, true, bulkBytes, 5*time.Minute
 	op.about = "An item that fails does not stop the others. The answer has one outcome for each, in order."
 	op.document = func(o *huma.Operation) {
@@ -62,7 +63,7 @@ func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In,
 	schemas := a.huma.OpenAPI().Components.Schemas
 	schema := schemas.Schema(reflect.TypeFor[T](), true, "")
 
-	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor service.Actor, _ *nothing) error {
+	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor access.Actor, _ *nothing) error {
 		items, err := readItems(r, actor)
 		if err != nil {
 			return err
@@ -77,7 +78,7 @@ func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In,
 				in, err = input(&item)
 			}
 			if err != nil {
-				outcomes[i] = outcomeOf(r, success, service.LinkResult{Err: err})
+				outcomes[i] = outcomeOf(r, success, links.Result{Err: err})
 			} else {
 				inputs, places = append(inputs, in), append(places, i)
 			}
@@ -95,8 +96,8 @@ func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In,
 }
 
 // readItems leaves the items as text, so that a body of millions of tiny ones is refused before it takes memory.
-func readItems(r *http.Request, actor service.Actor) ([]json.RawMessage, error) {
-	if err := service.CheckBulk(actor, 0); err != nil {
+func readItems(r *http.Request, actor access.Actor) ([]json.RawMessage, error) {
+	if err := links.CheckBulk(actor, 0); err != nil {
 		return nil, err
 	}
 	text, err := io.ReadAll(r.Body)
@@ -108,13 +109,13 @@ func readItems(r *http.Request, actor service.Actor) ([]json.RawMessage, error) 
 	}
 	var body struct {
 		// What does not fit an array is skipped.
-		Items *[service.MaxBulk + 1]json.RawMessage `json:"items"`
+		Items *[links.MaxBulk + 1]json.RawMessage `json:"items"`
 	}
 	if err := json.Unmarshal(text, &body); err != nil || body.Items == nil {
 		return nil, fault.Invalid("items", `The body must be an object with a list: {"items": [...]}.`)
 	}
 	items := slices.DeleteFunc(body.Items[:], func(item json.RawMessage) bool { return item == nil })
-	return items, service.CheckBulk(actor, len(items))
+	return items, links.CheckBulk(actor, len(items))
 }
 
 // decodeItem checks an item as huma would check it as a request's body.
@@ -137,7 +138,7 @@ func decodeItem[T any](schemas huma.Registry, schema *huma.Schema, text []byte, 
 	return nil
 }
 
-func outcomeOf(r *http.Request, success int, result service.LinkResult) outcomeBody {
+func outcomeOf(r *http.Request, success int, result links.Result) outcomeBody {
 	switch {
 	case result.Err != nil:
 		shown := caller.Fault(r, result.Err)

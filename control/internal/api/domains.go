@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
+	"waypost/control/internal/domains"
 	"waypost/shared/link"
 )
 
@@ -48,28 +49,28 @@ type (
 func (a *API) domainRoutes() {
 	const tag = "Domains"
 	route(a, operation{route: "GET /api/v1/domains", id: "listDomains", tag: tag, summary: "List the workspace's domains", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
-			domains, err := a.svc.Domains(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
+			domains, err := a.app.Domains.List(ctx, actor)
 			return answer(wholeList(domains, bodyOfDomain), err)
 		})
 	route(a, operation{route: "POST /api/v1/domains", id: "addDomain", tag: tag, summary: "Give a domain to a workspace", about: forAdmins, status: http.StatusCreated},
-		func(ctx context.Context, actor service.Actor, in *request[newDomain]) (*reply[domainBody], error) {
-			domain, err := a.svc.AddDomain(ctx, actor, in.Body.Host, in.Body.Workspace)
+		func(ctx context.Context, actor access.Actor, in *request[newDomain]) (*reply[domainBody], error) {
+			domain, err := a.app.Domains.Add(ctx, actor, in.Body.Host, in.Body.Workspace)
 			return answer(bodyOfDomain(domain), err)
 		})
 	route(a, operation{route: "PATCH /api/v1/domains/{host}", id: "editDomain", tag: tag, summary: "Say where a domain's root and unknown keys lead"},
-		func(ctx context.Context, actor service.Actor, in *domainEdit) (*reply[domainBody], error) {
-			domain, err := a.svc.EditDomain(ctx, actor, in.Host, service.DomainInput{RootURL: in.Body.RootURL.Field, NotFoundURL: in.Body.NotFoundURL.Field})
+		func(ctx context.Context, actor access.Actor, in *domainEdit) (*reply[domainBody], error) {
+			domain, err := a.app.Domains.Edit(ctx, actor, in.Host, domains.Input{RootURL: in.Body.RootURL.Field, NotFoundURL: in.Body.NotFoundURL.Field})
 			return answer(bodyOfDomain(domain), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/domains/{host}", id: "removeDomain", tag: tag, summary: "Take a domain from its workspace", about: forAdmins},
-		func(ctx context.Context, actor service.Actor, in *ByHost) (*nothing, error) {
-			return nil, a.svc.RemoveDomain(ctx, actor, in.Host)
+		func(ctx context.Context, actor access.Actor, in *ByHost) (*nothing, error) {
+			return nil, a.app.Domains.Remove(ctx, actor, in.Host)
 		})
 	route(a, operation{
-		route: "GET /api/v1/domains/check", id: "checkDomain", tag: tag, summary: "Tell whether a host is one of this service's", access: public,
+		route: "GET /api/v1/domains/check", id: "checkDomain", tag: tag, summary: "Tell whether a host is one of this service's", auth: public,
 		about: "200 if it is and 404 if not, as Caddy's on-demand TLS asks.",
-	}, func(ctx context.Context, _ service.Actor, in *domainQuestion) (*reply[healthBody], error) {
-		return answer(healthBody{Status: "ok"}, a.svc.CheckDomain(ctx, in.Domain))
+	}, func(ctx context.Context, _ access.Actor, in *domainQuestion) (*reply[healthBody], error) {
+		return answer(healthBody{Status: "ok"}, a.app.Domains.Check(ctx, in.Domain))
 	})
 }

@@ -1,10 +1,10 @@
 package api
 
-import "waypost/control/internal/service"
+import "waypost/control/internal/input"
 
 // Conditional is the header that makes a change depend on what the client last read.
 type Conditional struct {
-	IfMatch service.IfMatch `header:"If-Match" doc:"The ETag that was last read. After any change since then, the answer is 412 changed_meanwhile."`
+	IfMatch input.IfMatch `header:"If-Match" doc:"The ETag that was last read. After any change since then, the answer is 412 changed_meanwhile."`
 }
 
 // editOn is the changes to the thing in the path, and tagged an answer that holds one link or poll.
@@ -22,5 +22,5 @@ type (
 
 // answerTagged is answer for a link or a poll at a revision.
 func answerTagged[T any](body T, revision int64, err error) (*tagged[T], error) {
-	return &tagged[T]{ETag: service.ETag(revision), Body: body}, err
+	return &tagged[T]{ETag: input.ETag(revision), Body: body}, err
 }

@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 )
 
@@ -34,19 +35,19 @@ func (a *API) keyRoutes() {
 	route(a, operation{
 		route: "POST /api/v1/keys", id: "createKey", tag: tag, summary: "Create an API key", status: http.StatusCreated, inWorkspace: true,
 		about: "A key acts in one workspace, and can never do more than its maker can at that moment.",
-	}, func(ctx context.Context, actor service.Actor, in *request[keyFields]) (*reply[keyBody], error) {
-		key, token, err := a.svc.CreateAPIKey(ctx, actor, service.APIKeyInput{Name: in.Body.Name, Scopes: in.Body.Scopes, ExpiresAt: in.Body.ExpiresAt.Value})
+	}, func(ctx context.Context, actor access.Actor, in *request[keyFields]) (*reply[keyBody], error) {
+		key, token, err := a.app.Workspaces.CreateAPIKey(ctx, actor, workspaces.APIKeyInput{Name: in.Body.Name, Scopes: in.Body.Scopes, ExpiresAt: in.Body.ExpiresAt.Value})
 		body := bodyOfKey(key)
 		body.Key = token
 		return answer(body, err)
 	})
 	route(a, operation{route: "GET /api/v1/keys", id: "listKeys", tag: tag, summary: "List your keys or, as an owner, everyone's", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[keyBody]], error) {
-			keys, err := a.svc.APIKeys(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[keyBody]], error) {
+			keys, err := a.app.Workspaces.APIKeys(ctx, actor)
 			return answer(wholeList(keys, bodyOfKey), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/keys/{id}", id: "revokeKey", tag: tag, summary: "Revoke an API key"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.DeleteAPIKey(ctx, actor, in.ID)
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Workspaces.DeleteAPIKey(ctx, actor, in.ID)
 		})
 }

@@ -3,7 +3,8 @@ package api
 import (
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 )
@@ -29,10 +30,10 @@ type linkFields struct {
 	Blocked      optional[bool]           `json:"blocked,omitzero" doc:"For administrators: the link answers 410 and has no fallback."`
 }
 
-func (f *linkFields) input() (service.LinkInput, error) {
-	in := service.LinkInput{
+func (f *linkFields) input() (links.Input, error) {
+	in := links.Input{
 		URL: f.URL.Field, Alias: f.Alias, Title: f.Title.Field, Tags: f.Tags.Field,
-		Expiry: service.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
+		Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 		Domain: f.Domain.Field, StartsAt: f.StartsAt.Field, Password: f.Password.Field, FallbackURL: f.FallbackURL.Field,
 		ForwardQuery: f.ForwardQuery.Field, Rules: f.Rules.Field, Variants: f.Variants.Field, Disabled: f.Disabled.Field, Blocked: f.Blocked.Field,
 	}
@@ -75,7 +76,7 @@ type linkBody struct {
 	Blocked      bool           `json:"blocked,omitempty"`
 }
 
-func bodyOfLink(l service.Link) linkBody {
+func bodyOfLink(l links.Link) linkBody {
 	return linkBody{
 		ID: l.ID, Key: l.Key, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...),
 		CreatedAt: l.CreatedAt, ExpiresAt: orNull(l.ExpiresAt), Clicks: l.Clicks, ClicksUnknown: l.ClicksUnknown,
@@ -85,6 +86,6 @@ func bodyOfLink(l service.Link) linkBody {
 	}
 }
 
-func answerLink(l service.Link, err error) (*tagged[linkBody], error) {
+func answerLink(l links.Link, err error) (*tagged[linkBody], error) {
 	return answerTagged(bodyOfLink(l), l.Revision, err)
 }

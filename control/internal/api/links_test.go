@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/e2e/stack"
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -213,8 +213,8 @@ func TestWithoutAnAccountALinkIsPlainAndEnds(t *testing.T) {
 
 func TestStrangersCreateOnlyWhatTheSettingAllows(t *testing.T) {
 	bothSetups(t, func(t *testing.T, w *world) {
-		for setting, want := range map[string][2]int{service.AnonymousPolls: {401, 201}, service.AnonymousNone: {401, 401}} {
-			stranger := newWorld(t, w.stores, func(s *service.Settings) { s.Anonymous = setting }).stranger
+		for setting, want := range map[string][2]int{config.AnonymousPolls: {401, 201}, config.AnonymousNone: {401, 401}} {
+			stranger := newWorld(t, w.stores, func(s *config.Settings) { s.Anonymous = setting }).stranger
 			stranger.Post(t, "/createURL", `{"url":"example.com"}`).Expect(t, want[0])
 			stranger.As("wpm_madeup").Post(t, "/createURL", `{"url":"example.com"}`).Expect(t, want[0])
 			stranger.Post(t, "/api/v1/polls", newPoll).Expect(t, want[1])

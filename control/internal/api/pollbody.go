@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/polls"
 	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
@@ -24,25 +25,25 @@ type pollFields struct {
 	ExpiresIn   string                    `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
 }
 
-func (f *pollFields) input() (service.PollInput, error) {
+func (f *pollFields) input() (polls.Input, error) {
 	least, leastErr := choices("min_choices", f.MinChoices)
 	most, mostErr := choices("max_choices", f.MaxChoices)
-	return service.PollInput{
+	return polls.Input{
 		Title: f.Title.Field, Options: f.Options.Field, Kind: f.Kind.Field, MinChoices: least, MaxChoices: most,
 		OneVotePer: f.OneVotePer.Field, AllowChange: f.AllowChange.Field, ShowResults: f.ShowResults.Field,
-		ClosesAt: f.ClosesAt.Field, Expiry: service.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
+		ClosesAt: f.ClosesAt.Field, Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 	}, cmp.Or(leastErr, mostErr)
 }
 
 // choices refuses 0, which the service would take for the default.
-func choices(field string, number optional[*int]) (service.Field[int], error) {
+func choices(field string, number optional[*int]) (input.Field[int], error) {
 	switch {
 	case number.Value == nil:
-		return service.Field[int]{Set: number.Set}, nil
+		return input.Field[int]{Set: number.Set}, nil
 	case *number.Value < 1:
-		return service.Field[int]{}, fault.Invalid(field, "The number of choices must be 1 or more, or null for the default.")
+		return input.Field[int]{}, fault.Invalid(field, "The number of choices must be 1 or more, or null for the default.")
 	}
-	return service.Set(*number.Value), nil
+	return input.Set(*number.Value), nil
 }
 
 type pollBody struct {
@@ -74,8 +75,8 @@ type pollBody struct {
 	ManageToken   string `json:"manage_token,omitempty" doc:"Given once, when the poll is made without an account."`
 }
 
-func (a *API) bodyOfPoll(p service.Poll) pollBody {
-	routes := a.svc.BaseURL.String() + "/api/v1/polls/" + p.ID
+func (a *API) bodyOfPoll(p polls.Poll) pollBody {
+	routes := a.app.BaseURL.String() + "/api/v1/polls/" + p.ID
 	return pollBody{
 		PollID: p.ID, VoteURL: routes + "/vote", ResultsURL: routes + "/results", PageURL: p.PageURL,
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
@@ -86,7 +87,7 @@ func (a *API) bodyOfPoll(p service.Poll) pollBody {
 	}
 }
 
-func (a *API) answerPoll(p service.Poll, err error) (*tagged[pollBody], error) {
+func (a *API) answerPoll(p polls.Poll, err error) (*tagged[pollBody], error) {
 	return answerTagged(a.bodyOfPoll(p), p.Revision, err)
 }
 

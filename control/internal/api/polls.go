@@ -4,7 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/polls"
 )
 
 const pollsTag = "Polls"
@@ -12,16 +14,16 @@ const pollsTag = "Polls"
 func (a *API) pollRoutes() {
 	route(a, operation{
 		route: "POST /api/v1/polls", id: "createPoll", tag: pollsTag, summary: "Create a poll",
-		about: "Without an account the answer holds a manage_token.", status: http.StatusCreated, access: withOrWithoutToken, inWorkspace: true,
+		about: "Without an account the answer holds a manage_token.", status: http.StatusCreated, auth: withOrWithoutToken, inWorkspace: true,
 	}, a.createPoll)
 	route(a, operation{route: "GET /api/v1/polls", id: "listPolls", tag: pollsTag, summary: "List polls, newest first", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, in *Paging) (*reply[listBody[pollBody]], error) {
-			list, err := a.svc.Polls(ctx, actor, service.Paging(*in))
+		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[pollBody]], error) {
+			list, err := a.app.Polls.List(ctx, actor, paging.Request(*in))
 			return answer(listOf(list, a.bodyOfPoll), err)
 		})
 	route(a, operation{route: "GET /api/v1/polls/{id}", id: "getPoll", tag: pollsTag, summary: "Read a poll"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
-			return a.answerPoll(a.svc.Poll(ctx, actor, in.ID))
+		func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {
+			return a.answerPoll(a.app.Polls.Get(ctx, actor, in.ID))
 		})
 	route(a, operation{
 		route: "PATCH /api/v1/polls/{id}", id: "editPoll", tag: pollsTag, summary: "Edit a poll",
@@ -29,26 +31,26 @@ func (a *API) pollRoutes() {
 			"a change of options, kind, min_choices, max_choices or one_vote_per is 409 conflict.",
 	}, a.editPoll)
 	route(a, operation{route: "DELETE /api/v1/polls/{id}", id: "deletePoll", tag: pollsTag, summary: "Delete a poll and its votes"},
-		func(ctx context.Context, actor service.Actor, in *struct {
+		func(ctx context.Context, actor access.Actor, in *struct {
 			ByID
 			Conditional
 		}) (*nothing, error) {
-			return nil, a.svc.DeletePollIf(ctx, actor, in.ID, in.IfMatch)
+			return nil, a.app.Polls.DeleteIf(ctx, actor, in.ID, in.IfMatch)
 		})
 	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
-			return a.answerPoll(a.svc.ClosePoll(ctx, actor, in.ID))
+		func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {
+			return a.answerPoll(a.app.Polls.Close(ctx, actor, in.ID))
 		})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/reopen", id: "reopenPoll", tag: pollsTag, summary: "Let a closed poll take votes again",
 		about: "A deadline that has passed is removed, and the results gain reopened_at. An expired or blocked poll is 409 conflict.",
-	}, func(ctx context.Context, actor service.Actor, in *ByID) (*tagged[pollBody], error) {
-		return a.answerPoll(a.svc.ReopenPoll(ctx, actor, in.ID))
+	}, func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {
+		return a.answerPoll(a.app.Polls.Reopen(ctx, actor, in.ID))
 	})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/claim", id: "claimPoll", tag: pollsTag, summary: "Move a poll made without an account into a workspace", inWorkspace: true,
-	}, func(ctx context.Context, actor service.Actor, in *requestOn[claimFields]) (*tagged[pollBody], error) {
-		return a.answerPoll(a.svc.ClaimPoll(ctx, actor, in.ID, in.Body.ManageToken))
+	}, func(ctx context.Context, actor access.Actor, in *requestOn[claimFields]) (*tagged[pollBody], error) {
+		return a.answerPoll(a.app.Polls.Claim(ctx, actor, in.ID, in.Body.ManageToken))
 	})
 	route(a, operation{
 		route: "POST /api/v1/polls/{id}/invites", id: "createPollInvites", tag: pollsTag, summary: "Make single-use invites",
@@ -57,21 +59,21 @@ func (a *API) pollRoutes() {
 	a.votingRoutes()
 }
 
-func (a *API) createPoll(ctx context.Context, actor service.Actor, in *request[pollFields]) (*tagged[pollBody], error) {
+func (a *API) createPoll(ctx context.Context, actor access.Actor, in *request[pollFields]) (*tagged[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
 	}
-	return a.answerPoll(a.svc.CreatePoll(ctx, actor, input))
+	return a.answerPoll(a.app.Polls.Create(ctx, actor, input))
 }
 
-func (a *API) editPoll(ctx context.Context, actor service.Actor, in *editOn[pollFields]) (*tagged[pollBody], error) {
+func (a *API) editPoll(ctx context.Context, actor access.Actor, in *editOn[pollFields]) (*tagged[pollBody], error) {
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
 	}
 	input.IfMatch = in.IfMatch
-	return a.answerPoll(a.svc.EditPoll(ctx, actor, in.ID, input))
+	return a.answerPoll(a.app.Polls.Edit(ctx, actor, in.ID, input))
 }
 
 type pollInviteOrder struct {
@@ -81,7 +83,7 @@ type pollInviteOrder struct {
 	}
 }
 
-func (a *API) createPollInvites(ctx context.Context, actor service.Actor, in *pollInviteOrder) (*reply[pollInvitesBody], error) {
-	invites, err := a.svc.CreatePollInvites(ctx, actor, in.ID, in.Body.Count)
-	return answer(pollInvitesBody{each(invites, func(i service.PollInvite) pollInviteBody { return pollInviteBody(i) })}, err)
+func (a *API) createPollInvites(ctx context.Context, actor access.Actor, in *pollInviteOrder) (*reply[pollInvitesBody], error) {
+	invites, err := a.app.Polls.CreateInvites(ctx, actor, in.ID, in.Body.Count)
+	return answer(pollInvitesBody{each(invites, func(i polls.Invite) pollInviteBody { return pollInviteBody(i) })}, err)
 }

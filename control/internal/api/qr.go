@@ -5,7 +5,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
 	"waypost/shared/fault"
 	"waypost/shared/page/qr"
 )
@@ -26,8 +26,8 @@ func (a *API) qrRoute() {
 		document: func(o *huma.Operation) {
 			o.Responses["200"] = &huma.Response{Description: "The image.", Content: map[string]*huma.MediaType{svgType: {}, pngType: {}}}
 		},
-	}, func(w http.ResponseWriter, r *http.Request, actor service.Actor, in *qrQuery) error {
-		l, err := a.svc.Link(r.Context(), actor, in.ID)
+	}, func(w http.ResponseWriter, r *http.Request, actor access.Actor, in *qrQuery) error {
+		l, err := a.app.Links.Get(r.Context(), actor, in.ID)
 		if err != nil {
 			return err
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
 	"waypost/shared/click"
 )
 
@@ -35,20 +35,20 @@ func (a *API) statsRoutes() {
 		route: "GET /api/v1/stats", id: "getStats", tag: "Statistics", summary: "Read the workspace's statistics",
 		status: http.StatusOK, inWorkspace: true, timeout: time.Minute, document: a.documentStats,
 	}
-	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor service.Actor, in *StatsFormat) error {
+	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor access.Actor, in *StatsFormat) error {
 		return a.writeStats(w, r, actor, "", in.Format)
 	})
 	op.route, op.id, op.summary, op.inWorkspace = "GET /api/v1/links/{id}/stats", "getLinkStats", "Read a link's statistics", false
-	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor service.Actor, in *linkStatsQuery) error {
+	rawRoute(a, op, func(w http.ResponseWriter, r *http.Request, actor access.Actor, in *linkStatsQuery) error {
 		return a.writeStats(w, r, actor, in.ID, in.Format)
 	})
 }
 
-func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor service.Actor, linkID, format string) error {
+func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor access.Actor, linkID, format string) error {
 	if err := onlyParameters(r, append(click.Parameters(), "format")...); err != nil {
 		return err
 	}
-	stats, err := a.svc.Stats(r.Context(), actor, linkID, r.URL.Query())
+	stats, err := a.app.Stats.Get(r.Context(), actor, linkID, r.URL.Query())
 	if err != nil {
 		return err
 	}

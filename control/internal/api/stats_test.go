@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/e2e/stack"
 	"waypost/shared/click"
 	"waypost/shared/fault"
@@ -56,7 +56,7 @@ func TestStatisticsAreFilteredZonedAndExported(t *testing.T) {
 		w.runJob(t, "expire_clicks")
 		stack.Eventually(t, func() error { return hasClicks(t, owner, "/api/v1/stats", 0) })
 		equal(t, "the total after the retention", read[thing](t, owner.Client, a.api()).Clicks, 3)
-	}, func(s *service.Settings) { s.ClickRetention = 2 * day })
+	}, func(s *config.Settings) { s.ClickRetention = 2 * day })
 }
 
 func hasClicks(t *testing.T, p person, path string, want int64) error {

@@ -8,9 +8,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
 	"waypost/control/internal/linkfile"
-	"waypost/control/internal/service"
+	"waypost/control/internal/transfer"
 	"waypost/shared/fault"
 )
 
@@ -21,10 +22,10 @@ func (a *API) transferRoutes() {
 		route: "POST /api/v1/imports", id: "importLinks", tag: tag, summary: "Import links from a file",
 		about: "The body is a CSV or JSON file of up to 256 MiB, or an .xlsx file of up to 16 MiB, from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet. " +
 			"A bad row does not stop the rest, nothing is overwritten, and sending the file again changes nothing.",
-		status: http.StatusOK, inWorkspace: true, maxBody: service.MaxImportBytes, timeout: caller.TransferTime,
+		status: http.StatusOK, inWorkspace: true, maxBody: transfer.MaxImportBytes, timeout: caller.TransferTime,
 		document: func(o *huma.Operation) {
 			o.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/octet-stream": file}}
-			o.Responses["200"] = &huma.Response{Description: "The report, also when rows failed.", Content: jsonContent[service.ImportReport](a)}
+			o.Responses["200"] = &huma.Response{Description: "The report, also when rows failed.", Content: jsonContent[transfer.ImportReport](a)}
 		},
 	}, a.importLinks)
 	rawRoute(a, operation{
@@ -42,8 +43,8 @@ type importQuery struct {
 	DateOrder string `query:"date_order" doc:"How to read a date such as 03/04/2025: dmy or mdy. Without it such a row fails."`
 }
 
-func (a *API) importLinks(w http.ResponseWriter, r *http.Request, actor service.Actor, in *importQuery) error {
-	options := service.ImportOptions{DateOrder: linkfile.DateOrder(in.DateOrder)}
+func (a *API) importLinks(w http.ResponseWriter, r *http.Request, actor access.Actor, in *importQuery) error {
+	options := transfer.ImportOptions{DateOrder: linkfile.DateOrder(in.DateOrder)}
 	switch strings.ToLower(in.DryRun) {
 	case "true", "1":
 		options.DryRun = true
@@ -56,7 +57,7 @@ func (a *API) importLinks(w http.ResponseWriter, r *http.Request, actor service.
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		return fault.New(fault.InvalidRequest, "Send the file itself as the body, not a form. With curl, use --data-binary @FILE.")
 	}
-	report, err := a.svc.Import(r.Context(), actor, upload{caller.NewTransfer(w, r.Body)}, options)
+	report, err := a.app.Transfer.Import(r.Context(), actor, upload{caller.NewTransfer(w, r.Body)}, options)
 	if err != nil {
 		return err
 	}
@@ -78,9 +79,9 @@ func (u upload) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (a *API) exportLinks(w http.ResponseWriter, r *http.Request, actor service.Actor, in *struct {
+func (a *API) exportLinks(w http.ResponseWriter, r *http.Request, actor access.Actor, in *struct {
 	Format string `query:"format" default:"csv" doc:"csv or json."`
 }) error {
 	format := linkfile.Format(in.Format)
-	return a.svc.Export(r.Context(), actor, format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
+	return a.app.Transfer.Export(r.Context(), actor, format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
 }

@@ -26,7 +26,7 @@ func (a *API) describeVisits() {
 			"200": "The page. It reveals no more than a plain visit would.", "404": unknown, "410": ended,
 		}},
 	} {
-		visit.tag, visit.access = "Visits", public
+		visit.tag, visit.auth = "Visits", public
 		described := a.describe(visit.operation)
 		described.Parameters, described.RequestBody = []*huma.Param{parameter("path", "key", "The link's key, on the domain in Host.")}, visit.body
 		for status, about := range visit.answers {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
 	"waypost/shared/poll"
 )
 
@@ -28,15 +28,15 @@ func (a *API) votingRoutes() {
 	id, receipt := parameter("path", "id", "The poll's id."), parameter("query", "receipt", "From the answer to a vote.")
 
 	route(a, operation{
-		route: "GET /api/v1/polls/{id}/results", id: "getPollResults", tag: pollsTag, summary: "Read the results", access: withOrWithoutToken,
+		route: "GET /api/v1/polls/{id}/results", id: "getPollResults", tag: pollsTag, summary: "Read the results", auth: withOrWithoutToken,
 		about:    "They include every vote answered before. show_results decides who gets 403 results_hidden; the owner never does.",
 		document: func(o *huma.Operation) { o.Parameters = append(o.Parameters, receipt) },
-	}, func(ctx context.Context, actor service.Actor, in *ByID) (*reply[poll.Results], error) {
-		return answer(a.svc.PollResults(ctx, actor, in.ID))
+	}, func(ctx context.Context, actor access.Actor, in *ByID) (*reply[poll.Results], error) {
+		return answer(a.app.Polls.Results(ctx, actor, in.ID))
 	})
 
 	events := a.describe(operation{
-		route: "GET /api/v1/polls/{id}/events", id: "watchPollResults", tag: pollsTag, summary: "Follow the results live", access: withOrWithoutToken,
+		route: "GET /api/v1/polls/{id}/events", id: "watchPollResults", tag: pollsTag, summary: "Follow the results live", auth: withOrWithoutToken,
 	})
 	events.Parameters = []*huma.Param{id, receipt}
 	events.Responses["200"] = &huma.Response{
@@ -45,7 +45,7 @@ func (a *API) votingRoutes() {
 	}
 	document.AddOperation(&events)
 
-	vote := a.describe(operation{route: "POST /api/v1/polls/{id}/vote", id: "vote", tag: pollsTag, summary: "Vote", access: public})
+	vote := a.describe(operation{route: "POST /api/v1/polls/{id}/vote", id: "vote", tag: pollsTag, summary: "Vote", auth: public})
 	vote.Parameters = []*huma.Param{id, parameter("header", "Idempotency-Key", "16 to 128 random characters. A repeat within an hour gets the first success again, and adds nothing.")}
 	vote.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent[voteBody](a)}
 	vote.Responses["200"] = &huma.Response{Description: "The vote is counted.", Content: jsonContent[votedBody](a)}

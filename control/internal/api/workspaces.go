@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/access"
+	"waypost/control/internal/tickets"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 )
 
@@ -19,7 +21,7 @@ type workspaceBody struct {
 	CreatedAt time.Time    `json:"created_at"`
 }
 
-func bodyOfWorkspace(w service.Workspace) workspaceBody {
+func bodyOfWorkspace(w workspaces.Workspace) workspaceBody {
 	return workspaceBody{ID: w.ID, Name: w.Name, Role: w.Role, Own: w.Own, CreatedAt: w.CreatedAt}
 }
 
@@ -29,23 +31,23 @@ type workspaceFields struct {
 
 func (a *API) workspaceRoutes() {
 	route(a, operation{route: "GET /api/v1/workspaces", id: "listWorkspaces", tag: teamsTag, summary: "List your workspaces"},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[workspaceBody]], error) {
-			workspaces, err := a.svc.Workspaces(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[workspaceBody]], error) {
+			workspaces, err := a.app.Workspaces.List(ctx, actor)
 			return answer(wholeList(workspaces, bodyOfWorkspace), err)
 		})
 	route(a, operation{route: "POST /api/v1/workspaces", id: "createWorkspace", tag: teamsTag, summary: "Create a workspace", status: http.StatusCreated},
-		func(ctx context.Context, actor service.Actor, in *request[workspaceFields]) (*reply[workspaceBody], error) {
-			w, err := a.svc.CreateWorkspace(ctx, actor, in.Body.Name)
+		func(ctx context.Context, actor access.Actor, in *request[workspaceFields]) (*reply[workspaceBody], error) {
+			w, err := a.app.Workspaces.Create(ctx, actor, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
 	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: teamsTag, summary: "Rename a workspace"},
-		func(ctx context.Context, actor service.Actor, in *requestOn[workspaceFields]) (*reply[workspaceBody], error) {
-			w, err := a.svc.RenameWorkspace(ctx, actor, in.ID, in.Body.Name)
+		func(ctx context.Context, actor access.Actor, in *requestOn[workspaceFields]) (*reply[workspaceBody], error) {
+			w, err := a.app.Workspaces.Rename(ctx, actor, in.ID, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: teamsTag, summary: "Delete a workspace and all that is in it", timeout: erasingTime},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.DeleteWorkspace(ctx, actor, in.ID)
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Workspaces.Delete(ctx, actor, in.ID)
 		})
 }
 
@@ -56,7 +58,7 @@ type memberBody struct {
 	CreatedAt time.Time    `json:"created_at"`
 }
 
-func bodyOfMember(m service.Member) memberBody {
+func bodyOfMember(m workspaces.Member) memberBody {
 	return memberBody{ID: m.User, Email: m.Email, Role: m.Role, CreatedAt: m.CreatedAt}
 }
 
@@ -66,17 +68,17 @@ type roleFields struct {
 
 func (a *API) memberRoutes() {
 	route(a, operation{route: "GET /api/v1/members", id: "listMembers", tag: teamsTag, summary: "List the members", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[memberBody]], error) {
-			members, err := a.svc.Members(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[memberBody]], error) {
+			members, err := a.app.Workspaces.Members(ctx, actor)
 			return answer(wholeList(members, bodyOfMember), err)
 		})
 	route(a, operation{route: "PATCH /api/v1/members/{id}", id: "setRole", tag: teamsTag, summary: "Give a member another role", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, in *requestOn[roleFields]) (*nothing, error) {
-			return nil, a.svc.SetRole(ctx, actor, in.ID, in.Body.Role)
+		func(ctx context.Context, actor access.Actor, in *requestOn[roleFields]) (*nothing, error) {
+			return nil, a.app.Workspaces.SetRole(ctx, actor, in.ID, in.Body.Role)
 		})
 	route(a, operation{route: "DELETE /api/v1/members/{id}", id: "removeMember", tag: teamsTag, summary: "Remove a member, or leave", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.RemoveMember(ctx, actor, in.ID)
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Workspaces.RemoveMember(ctx, actor, in.ID)
 		})
 }
 
@@ -88,7 +90,7 @@ type ticketBody struct {
 	ExpiresAt time.Time    `json:"expires_at"`
 }
 
-func answerTicket(t service.IssuedTicket, err error) (*reply[ticketBody], error) {
+func answerTicket(t tickets.Issued, err error) (*reply[ticketBody], error) {
 	return answer(ticketBody{ID: t.ID, URL: t.URL, Ticket: t.Token, Role: t.Role, ExpiresAt: t.ExpiresAt}, err)
 }
 
@@ -105,21 +107,21 @@ func (a *API) invitationRoutes() {
 	route(a, operation{
 		route: "POST /api/v1/invitations", id: "invite", tag: teamsTag, summary: "Make a link that lets one person join", status: http.StatusCreated, inWorkspace: true,
 		about: "Where sign-up is by invitation, only an administrator's link also lets them create an account.",
-	}, func(ctx context.Context, actor service.Actor, in *request[roleFields]) (*reply[ticketBody], error) {
-		return answerTicket(a.svc.Invite(ctx, actor, in.Body.Role))
+	}, func(ctx context.Context, actor access.Actor, in *request[roleFields]) (*reply[ticketBody], error) {
+		return answerTicket(a.app.Workspaces.Invite(ctx, actor, in.Body.Role))
 	})
 	route(a, operation{route: "GET /api/v1/invitations", id: "listInvitations", tag: teamsTag, summary: "List the open invitations", inWorkspace: true},
-		func(ctx context.Context, actor service.Actor, _ *nothing) (*reply[listBody[ticketBody]], error) {
-			tickets, err := a.svc.Invitations(ctx, actor)
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[ticketBody]], error) {
+			tickets, err := a.app.Workspaces.Invitations(ctx, actor)
 			return answer(wholeList(tickets, func(t account.Ticket) ticketBody { return ticketBody{ID: t.ID, Role: t.Role, ExpiresAt: t.ExpiresAt} }), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/invitations/{id}", id: "revokeInvitation", tag: teamsTag, summary: "Revoke an invitation"},
-		func(ctx context.Context, actor service.Actor, in *ByID) (*nothing, error) {
-			return nil, a.svc.RevokeInvitation(ctx, actor, in.ID)
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Workspaces.RevokeInvitation(ctx, actor, in.ID)
 		})
 	route(a, operation{route: "POST /api/v1/invitations/accept", id: "acceptInvitation", tag: teamsTag, summary: "Join a workspace with the account you have"},
-		func(ctx context.Context, actor service.Actor, in *request[acceptance]) (*reply[joinedBody], error) {
-			workspace, err := a.svc.AcceptInvitation(ctx, actor, in.Body.Ticket)
+		func(ctx context.Context, actor access.Actor, in *request[acceptance]) (*reply[joinedBody], error) {
+			workspace, err := a.app.Workspaces.AcceptInvitation(ctx, actor, in.Body.Ticket)
 			return answer(joinedBody{workspace}, err)
 		})
 }

@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"waypost/control/internal/api"
+	"waypost/control/internal/app"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/e2e/stack"
 	"waypost/shared/fault"
 	"waypost/shared/store"
@@ -30,31 +31,31 @@ const (
 
 // world is the API of one installation, with a clock that can be put forward.
 type world struct {
-	svc      *service.Service
+	app      *app.App
 	stores   store.Stores
 	stranger stack.Client
 	skew     atomic.Int64
 	people   atomic.Int64
 }
 
-func bothSetups(t *testing.T, test func(*testing.T, *world), changes ...func(*service.Settings)) {
+func bothSetups(t *testing.T, test func(*testing.T, *world), changes ...func(*config.Settings)) {
 	t.Helper()
 	t.Parallel()
 	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) { test(t, newWorld(t, stores, changes...)) })
 }
 
-func newWorld(t *testing.T, stores store.Stores, changes ...func(*service.Settings)) *world {
+func newWorld(t *testing.T, stores store.Stores, changes ...func(*config.Settings)) *world {
 	t.Helper()
-	settings := service.Settings{
-		BaseURL: &url.URL{Scheme: "https", Host: "go.example.net"}, Anonymous: service.AnonymousAll, Signup: service.SignupOpen,
+	settings := config.Settings{
+		BaseURL: &url.URL{Scheme: "https", Host: "go.example.net"}, Anonymous: config.AnonymousAll, Signup: config.SignupOpen,
 		LinkTTL: 365 * day, PollTTL: 7 * day, PollMaxOptions: 10, SessionIdle: time.Hour,
 	}
 	for _, change := range changes {
 		change(&settings)
 	}
-	w := &world{svc: service.New(settings, stores, slog.New(slog.DiscardHandler)), stores: stores}
-	w.svc.Clock = func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
-	handler, err := api.New(w.svc, "test")
+	w := &world{app: app.New(settings, stores, slog.New(slog.DiscardHandler)), stores: stores}
+	w.app.Clock = func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
+	handler, err := api.New(w.app, "test")
 	stack.Must(t, err)
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		address, _ := netip.ParseAddr(r.Header.Get(addressHeader))
@@ -70,7 +71,7 @@ func (w *world) pass(d time.Duration) { w.skew.Add(int64(d)) }
 
 func (w *world) runJob(t *testing.T, name string) {
 	t.Helper()
-	for _, job := range w.svc.Jobs() {
+	for _, job := range w.app.Jobs() {
 		if job.Name == name {
 			stack.Must(t, job.Run(t.Context()))
 			return
@@ -128,7 +129,7 @@ func (w *world) logIn(t *testing.T, email, password string) stack.Response {
 
 func (w *world) setupTicket(t *testing.T) string {
 	t.Helper()
-	link, err := w.svc.SetupLink(t.Context())
+	link, err := w.app.Tickets.SetupLink(t.Context())
 	stack.Must(t, err)
 	return strings.TrimPrefix(link, "https://go.example.net/app/setup/")
 }

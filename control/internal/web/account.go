@@ -33,16 +33,16 @@ func obstacle(err error) (string, error) {
 func (x *request) account() (err error) {
 	view := accountView{
 		Zone: x.submitNamed("zone", url.Values{"time_zone": {x.chosenZone()}}, func(f *fields) error {
-			_, err := x.svc.SetTimeZone(x.ctx(), x.user, f.text("time_zone"))
+			_, err := x.app.Accounts.SetTimeZone(x.ctx(), x.user, f.text("time_zone"))
 			return x.finish(err, x.r.URL.Path, "Your time zone is saved.")
 		}),
 		Password: x.submitNamed("password", nil, func(f *fields) error {
-			err := x.svc.ChangePassword(x.ctx(), x.user, f.Get("current_password"), f.Get("new_password"))
+			err := x.app.Accounts.ChangePassword(x.ctx(), x.user, f.Get("current_password"), f.Get("new_password"))
 			return x.finish(err, x.r.URL.Path, "Your password is changed, and your other logins have ended.")
 		}),
 		Deletion: x.submitNamed("delete", nil, func(f *fields) error {
 			x.allow(longTime)
-			if err := x.svc.DeleteAccount(x.ctx(), x.user, f.Get("password")); err != nil {
+			if err := x.app.Accounts.Delete(x.ctx(), x.user, f.Get("password")); err != nil {
 				return err
 			}
 			return x.leave("Your account is deleted.")
@@ -51,7 +51,7 @@ func (x *request) account() (err error) {
 	if x.answered {
 		return nil
 	}
-	if view.Obstacle, err = obstacle(x.svc.CheckAccountDeletion(x.ctx(), x.user)); err != nil {
+	if view.Obstacle, err = obstacle(x.app.Accounts.CheckDeletion(x.ctx(), x.user)); err != nil {
 		return err
 	}
 	return x.show("account", "Account", &view)

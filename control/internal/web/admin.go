@@ -3,7 +3,8 @@ package web
 import (
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/abuse"
+	"waypost/control/internal/paging"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -28,19 +29,19 @@ func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
 
 type reportsView struct {
 	adminFrame
-	Reports []service.Report
+	Reports []abuse.Report
 	// Found is what the form looked up.
-	Found service.Subject
+	Found abuse.Subject
 }
 
 func (x *request) reports() error {
-	queue, err := x.svc.Reports(x.ctx(), x.user, x.paging())
+	queue, err := x.app.Abuse.Reports(x.ctx(), x.user, x.paging())
 	if err != nil {
 		return err
 	}
 	view := reportsView{adminFrame: x.adminFrame(page.NewForm(x.r.URL.Query()), queue.NextCursor), Reports: queue.Items}
 	if address := strings.TrimSpace(view.Form.Values.Get("url")); address != "" {
-		if view.Found, err = x.svc.LookUp(x.ctx(), x.user, address); err != nil {
+		if view.Found, err = x.app.Abuse.LookUp(x.ctx(), x.user, address); err != nil {
 			x.refuse(view.Form, fault.From(err).On("url"))
 		}
 	}
@@ -48,24 +49,24 @@ func (x *request) reports() error {
 }
 
 func (x *request) dismissReport() error {
-	return x.finish(x.svc.DismissReport(x.ctx(), x.user, x.r.PathValue("id")), adminRoot, "The report is dismissed.")
+	return x.finish(x.app.Abuse.DismissReport(x.ctx(), x.user, x.r.PathValue("id")), adminRoot, "The report is dismissed.")
 }
 
 func (x *request) block() error {
-	kind, set := "link", x.svc.BlockLink
+	kind, set := "link", x.app.Links.Block
 	if x.r.PathValue("kind") == "poll" {
-		kind, set = "poll", x.svc.BlockPoll
+		kind, set = "poll", x.app.Polls.Block
 	}
 	id, blocked := x.r.PathValue("id"), x.typed().checked("blocked")
 	if err := set(x.ctx(), x.user, id, blocked); err != nil || blocked {
 		return x.finish(err, adminRoot, "The "+kind+" is blocked.")
 	}
-	subject, err := x.svc.Subject(x.ctx(), x.user, id)
+	subject, err := x.app.Abuse.Subject(x.ctx(), x.user, id)
 	return x.finish(err, adminRoot, strings.Join(append([]string{"The " + kind + "'s own block is lifted."}, otherStops(subject)...), " "))
 }
 
 // otherStops says what, besides a block of its own, keeps visitors from a link or a poll.
-func otherStops(s service.Subject) (sentences []string) {
+func otherStops(s abuse.Subject) (sentences []string) {
 	if len(s.BlockedAccounts) > 0 {
 		sentences = append(sentences, "It stays blocked with the account of "+strings.Join(s.BlockedAccounts, ", ")+".")
 	}
@@ -85,10 +86,10 @@ type hostsView struct {
 
 func (x *request) blockedHosts() error {
 	form := x.submit(nil, func(f *fields) error {
-		blocked, err := x.svc.BlockHost(x.ctx(), x.user, f.text("host"), f.text("reason"))
+		blocked, err := x.app.Abuse.BlockHost(x.ctx(), x.user, f.text("host"), f.text("reason"))
 		return x.finish(err, x.r.URL.Path, "No link leads to "+blocked.Host+" any more.")
 	})
-	hosts, err := x.svc.BlockedHosts(x.ctx(), x.user, x.paging())
+	hosts, err := x.app.Abuse.BlockedHosts(x.ctx(), x.user, x.paging())
 	if err != nil {
 		return err
 	}
@@ -97,10 +98,10 @@ func (x *request) blockedHosts() error {
 
 func (x *request) unblockHost() error {
 	host, outcome := x.r.PathValue("host"), "The host is unblocked."
-	if err := x.svc.UnblockHost(x.ctx(), x.user, host); err != nil {
+	if err := x.app.Abuse.UnblockHost(x.ctx(), x.user, host); err != nil {
 		return err
 	}
-	still, err := x.svc.HostBlocked(x.ctx(), x.user, host)
+	still, err := x.app.Abuse.HostBlocked(x.ctx(), x.user, host)
 	if still {
 		outcome = "The host is off the list, but stays blocked with a domain above it."
 	}
@@ -117,13 +118,13 @@ type allDomainsView struct {
 
 func (x *request) allDomains() (err error) {
 	view := allDomainsView{Names: map[string]string{}, adminFrame: x.adminFrame(x.submit(nil, func(f *fields) error {
-		added, err := x.svc.AddDomain(x.ctx(), x.user, f.text("host"), f.text("workspace"))
+		added, err := x.app.Domains.Add(x.ctx(), x.user, f.text("host"), f.text("workspace"))
 		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
 	}), "")}
-	if view.Domains, err = x.svc.AllDomains(x.ctx(), x.user); err != nil {
+	if view.Domains, err = x.app.Domains.ListAll(x.ctx(), x.user); err != nil {
 		return err
 	}
-	workspaces, err := x.svc.AllWorkspaces(x.ctx(), x.user, service.Paging{Limit: service.MaxPage})
+	workspaces, err := x.app.Workspaces.ListAll(x.ctx(), x.user, paging.Request{Limit: paging.MaxSize})
 	if err != nil {
 		return err
 	}
@@ -137,5 +138,5 @@ func (x *request) allDomains() (err error) {
 }
 
 func (x *request) removeDomain() error {
-	return x.finish(x.svc.RemoveDomain(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
+	return x.finish(x.app.Domains.Remove(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
 }

@@ -25,7 +25,7 @@ const (
 // setCookie sets a cookie that is guarded as the session's is. An empty value removes it,
 // and a life of 0 ends with the browser's session.
 func (x *request) setCookie(name, value, path string, life time.Duration) {
-	cookie := caller.Cookie(x.svc.BaseURL, value)
+	cookie := caller.Cookie(x.app.BaseURL, value)
 	cookie.Name, cookie.Path = name, path
 	if value != "" {
 		cookie.MaxAge = int(life.Seconds())

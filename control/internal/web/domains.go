@@ -4,7 +4,8 @@ import (
 	"net/url"
 	"slices"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/domains"
+	"waypost/control/internal/input"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -23,22 +24,22 @@ type domainsView struct {
 
 // domains shows a form for each domain, and receives the one of the domain in the path.
 func (x *request) domains() error {
-	domains, err := x.svc.Domains(x.ctx(), x.actor)
+	owned, err := x.app.Domains.List(x.ctx(), x.actor)
 	if err != nil {
 		return err
 	}
 	posted := x.r.PathValue("host")
-	if posted != "" && !slices.ContainsFunc(domains, func(d link.Domain) bool { return d.Host == posted }) {
+	if posted != "" && !slices.ContainsFunc(owned, func(d link.Domain) bool { return d.Host == posted }) {
 		return fault.New(fault.NotFound, "This workspace has no such domain.")
 	}
 	var view domainsView
-	for _, d := range domains {
+	for _, d := range owned {
 		stored := url.Values{"root_url": {d.RootURL}, "not_found_url": {d.NotFoundURL}}
 		form := editForm(stored)
 		if d.Host == posted {
 			form = x.submit(stored, func(f *fields) error {
-				in := service.DomainInput{RootURL: service.Set(f.text("root_url")), NotFoundURL: service.Set(f.text("not_found_url"))}
-				_, err := x.svc.EditDomain(x.ctx(), x.actor, d.Host, in)
+				in := domains.Input{RootURL: input.Set(f.text("root_url")), NotFoundURL: input.Set(f.text("not_found_url"))}
+				_, err := x.app.Domains.Edit(x.ctx(), x.actor, d.Host, in)
 				return x.finish(err, x.root()+"/domains", "The domain is saved.")
 			})
 		}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 )
@@ -56,7 +57,7 @@ func TestVariantsFollowTheDestinationsUTMUnlessTheyHaveTheirOwn(t *testing.T) {
 	} {
 		f := fields{Values: linkValues(&was, time.UTC)}
 		f.Set(test.field, test.typed)
-		in := service.LinkInput{URL: service.Set(f.text("url")), Variants: service.Set(f.variants())}
+		in := links.Input{URL: input.Set(f.text("url")), Variants: input.Set(f.variants())}
 		f.applyUTM(&in, &was)
 		got := in.URL.Value
 		for _, variant := range in.Variants.Value {

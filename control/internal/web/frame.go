@@ -4,7 +4,9 @@ import (
 	"net/url"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/page"
@@ -24,8 +26,8 @@ type frame struct {
 // navigation is the dashboard's menu. Public pages fill in only Email.
 type navigation struct {
 	Root, Email string
-	Workspace   service.Workspace
-	Workspaces  []service.Workspace
+	Workspace   workspaces.Workspace
+	Workspaces  []workspaces.Workspace
 	Groups      [][]entry
 	// Edits and Manages keep a page from offering what the service would refuse.
 	Edits, Manages bool
@@ -54,7 +56,7 @@ func (x *request) publicFrame(title string) frame {
 	}
 	if x.user.LoggedIn() {
 		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: "Dashboard", URL: "/app"}}
-	} else if x.svc.Signup == service.SignupOpen {
+	} else if x.app.Signup == config.SignupOpen {
 		f.Menu = append(f.Menu, page.Action{Label: "Sign up", URL: "/app/signup"})
 	}
 	return f
@@ -64,13 +66,13 @@ func (x *request) publicFrame(title string) frame {
 func (x *request) frame(title string) (f frame, err error) {
 	f = x.publicFrame(title)
 	if m := x.managed; m != nil {
-		f.Private = x.svc.BaseURL.String() + m.path + "?token=" + url.QueryEscape(m.token)
+		f.Private = x.app.BaseURL.String() + m.path + "?token=" + url.QueryEscape(m.token)
 		return f, nil
 	}
 	f.Layout = page.App
 	f.Nav.Root, f.Nav.Edits, f.Nav.Manages = x.root(), x.actor.Can(account.Editor), x.actor.Can(account.Owner)
 	f.Nav.Groups = x.menu()
-	f.Nav.Workspaces, err = x.svc.Workspaces(x.ctx(), x.user)
+	f.Nav.Workspaces, err = x.app.Workspaces.List(x.ctx(), x.user)
 	for _, w := range f.Nav.Workspaces {
 		if w.ID == x.actor.Workspace {
 			f.Nav.Workspace = w
@@ -150,8 +152,8 @@ func (x *request) inThisWorkspace(workspace string) error {
 	return nil
 }
 
-func (x *request) paging() service.Paging {
-	return service.Paging{Cursor: x.r.URL.Query().Get("cursor")}
+func (x *request) paging() paging.Request {
+	return paging.Request{Cursor: x.r.URL.Query().Get("cursor")}
 }
 
 func (x *request) pager(nextCursor string) pager {

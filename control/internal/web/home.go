@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
 	"waypost/shared/page"
 )
 
@@ -19,10 +20,10 @@ type homeView struct {
 }
 
 func (x *request) home() error {
-	view := homeView{MayShorten: x.user.LoggedIn() || x.svc.AnonymousLinks(), Lifetimes: x.lifetimes()}
+	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: x.lifetimes()}
 	view.Form = x.submit(nil, func(f *fields) error {
-		in := service.LinkInput{URL: service.Set(f.text("url")), Alias: f.text("alias"), Expiry: service.Expiry{In: f.text("expires_in")}}
-		made, err := x.svc.CreateLink(x.ctx(), x.actor, in)
+		in := links.Input{URL: input.Set(f.text("url")), Alias: f.text("alias"), Expiry: input.Expiry{In: f.text("expires_in")}}
+		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
 		if err == nil && made.ManageToken != "" {
 			return x.openManaged("links", made.ID, made.ManageToken)
 		}
@@ -30,18 +31,18 @@ func (x *request) home() error {
 	})
 	view.frame = x.publicFrame("Short links and live polls")
 	view.Description = "Shorten an address, or ask a room a question and watch the answers arrive."
-	view.URL, view.Indexed = x.svc.BaseURL.String(), true
+	view.URL, view.Indexed = x.app.BaseURL.String(), true
 	return x.render("home", view)
 }
 
 // lifetimes offers the server's default, and the usual spans that are shorter.
 func (x *request) lifetimes() []page.Option {
 	options := []page.Option{{Label: "Never"}}
-	if x.svc.LinkTTL > 0 {
-		options[0].Label = showSpan(x.svc.LinkTTL)
+	if x.app.LinkTTL > 0 {
+		options[0].Label = showSpan(x.app.LinkTTL)
 	}
 	for _, span := range []time.Duration{30 * day, 7 * day, day, time.Hour} {
-		if x.svc.LinkTTL == 0 || span < x.svc.LinkTTL {
+		if x.app.LinkTTL == 0 || span < x.app.LinkTTL {
 			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: showSpan(span)})
 		}
 	}
@@ -71,7 +72,7 @@ type formView struct {
 // report receives the form of a link's preview page, and shows it again when it is refused.
 func (x *request) report() error {
 	form := x.submit(nil, func(f *fields) error {
-		return x.finish(x.svc.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
+		return x.finish(x.app.Abuse.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
 	})
 	return x.render("report", formView{x.publicFrame("Report a link"), form})
 }

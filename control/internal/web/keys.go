@@ -1,7 +1,7 @@
 package web
 
 import (
-	"waypost/control/internal/service"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -24,7 +24,7 @@ type shownKey struct {
 func (x *request) keys() (err error) {
 	var view keysView
 	view.Form = x.submit(nil, func(f *fields) error {
-		in := service.APIKeyInput{Name: f.text("name")}
+		in := workspaces.APIKeyInput{Name: f.text("name")}
 		for _, scope := range f.list("scopes", " ") {
 			in.Scopes = append(in.Scopes, account.Scope(scope))
 		}
@@ -33,9 +33,9 @@ func (x *request) keys() (err error) {
 			if err != nil {
 				return err
 			}
-			in.ExpiresAt = x.svc.Clock().Add(span)
+			in.ExpiresAt = x.app.Clock().Add(span)
 		}
-		_, token, err := x.svc.CreateAPIKey(x.ctx(), x.actor, in)
+		_, token, err := x.app.Workspaces.CreateAPIKey(x.ctx(), x.actor, in)
 		if err == nil {
 			view.Secret = revealed{Title: "Your new key", Text: token}
 		}
@@ -48,12 +48,12 @@ func (x *request) keys() (err error) {
 }
 
 func (x *request) shownKeys() ([]shownKey, error) {
-	keys, err := x.svc.APIKeys(x.ctx(), x.actor)
+	keys, err := x.app.Workspaces.APIKeys(x.ctx(), x.actor)
 	if err != nil || len(keys) == 0 {
 		return nil, err
 	}
-	members, err := x.svc.Members(x.ctx(), x.actor)
-	others := map[string]service.Member{}
+	members, err := x.app.Workspaces.Members(x.ctx(), x.actor)
+	others := map[string]workspaces.Member{}
 	for _, m := range members {
 		if m.User != x.user.User.ID {
 			others[m.User] = m
@@ -61,11 +61,11 @@ func (x *request) shownKeys() ([]shownKey, error) {
 	}
 	shown := make([]shownKey, len(keys))
 	for i, key := range keys {
-		shown[i] = shownKey{key, others[key.User].Email, key.Expired(x.svc.Clock()), others[key.User].Disabled}
+		shown[i] = shownKey{key, others[key.User].Email, key.Expired(x.app.Clock()), others[key.User].Disabled}
 	}
 	return shown, err
 }
 
 func (x *request) deleteKey() error {
-	return x.finish(x.svc.DeleteAPIKey(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/keys", "The key is revoked.")
+	return x.finish(x.app.Workspaces.DeleteAPIKey(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/keys", "The key is revoked.")
 }

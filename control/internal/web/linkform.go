@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -54,20 +55,20 @@ func (v linkFormView) PasswordHint() string {
 }
 
 // linkInput reads the whole link form. was is the link as it is stored, or the zero link.
-func (x *request) linkInput(f *fields, was *link.Link) (service.LinkInput, error) {
-	in := service.LinkInput{
-		URL:          service.Set(f.text("url")),
+func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
+	in := links.Input{
+		URL:          input.Set(f.text("url")),
 		Alias:        f.text("alias"),
-		Domain:       service.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
-		Title:        service.Set(f.text("title")),
-		Tags:         service.Set(f.tags(was.Tags)),
-		StartsAt:     service.Set(f.moment("starts_at", was.StartsAt)),
-		MaxVisits:    service.Set(int64(f.count("max_visits"))),
-		FallbackURL:  service.Set(f.text("fallback_url")),
-		ForwardQuery: service.Set(f.checked("forward_query")),
-		Rules:        service.Set(f.rules()),
-		Variants:     service.Set(f.variants()),
-		Disabled:     service.Set(f.checked("disabled")),
+		Domain:       input.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
+		Title:        input.Set(f.text("title")),
+		Tags:         input.Set(f.tags(was.Tags)),
+		StartsAt:     input.Set(f.moment("starts_at", was.StartsAt)),
+		MaxVisits:    input.Set(int64(f.count("max_visits"))),
+		FallbackURL:  input.Set(f.text("fallback_url")),
+		ForwardQuery: input.Set(f.checked("forward_query")),
+		Rules:        input.Set(f.rules()),
+		Variants:     input.Set(f.variants()),
+		Disabled:     input.Set(f.checked("disabled")),
 		Password:     x.linkPassword(f),
 	}
 	f.applyUTM(&in, was)
@@ -77,20 +78,20 @@ func (x *request) linkInput(f *fields, was *link.Link) (service.LinkInput, error
 	}
 	// A new link without a time gets the server's default.
 	if was.ID != "" || !end.IsZero() || f.checked("never") {
-		in.Expiry.At = service.Set(end)
+		in.Expiry.At = input.Set(end)
 	}
 	if f.err != nil {
 		return in, f.err
 	}
 	var err error
-	in.Tags.Value, err = x.svc.SpellTags(x.ctx(), x.actor, was, in.Tags.Value)
+	in.Tags.Value, err = x.app.Links.SpellTags(x.ctx(), x.actor, was, in.Tags.Value)
 	return in, err
 }
 
 func (x *request) newLink() (err error) {
 	view := linkFormView{ExpiryHint: "Empty means never."}
-	if x.svc.LinkTTL > 0 {
-		view.ExpiryHint = "Empty means after " + showSpan(x.svc.LinkTTL) + "."
+	if x.app.LinkTTL > 0 {
+		view.ExpiryHint = "Empty means after " + showSpan(x.app.LinkTTL) + "."
 	}
 	x.keepPassword()
 	view.Form = x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
@@ -98,7 +99,7 @@ func (x *request) newLink() (err error) {
 		if err != nil {
 			return err
 		}
-		made, err := x.svc.CreateLink(x.ctx(), x.actor, in)
+		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
 		return x.finish(err, x.list("links"), "Your link is ready: "+made.ShortURL)
 	})
 	if view.frame, err = x.frame("New link"); err != nil {
@@ -125,18 +126,18 @@ func (x *request) editLink() (err error) {
 }
 
 // saveLink edits the link if it is still at the revision that the form was merged with.
-func (x *request) saveLink(was *link.Link, in service.LinkInput) error {
-	in.IfMatch = service.IfMatch(service.ETag(was.Revision))
-	_, err := x.svc.EditLink(x.ctx(), x.actor, x.r.PathValue("id"), in)
+func (x *request) saveLink(was *link.Link, in links.Input) error {
+	in.IfMatch = input.IfMatch(input.ETag(was.Revision))
+	_, err := x.app.Links.Edit(x.ctx(), x.actor, x.r.PathValue("id"), in)
 	return x.finish(err, x.r.URL.Path, "Your changes are saved.")
 }
 
 func (x *request) renderLinkForm(view linkFormView) error {
-	domains, err := x.svc.Domains(x.ctx(), x.actor)
+	domains, err := x.app.Domains.List(x.ctx(), x.actor)
 	if err != nil {
 		return err
 	}
-	view.Domains = []page.Option{{Label: x.svc.BaseURL.Host}}
+	view.Domains = []page.Option{{Label: x.app.BaseURL.Host}}
 	for _, d := range domains {
 		view.Domains = append(view.Domains, page.Option{Value: d.Host, Label: d.Host})
 	}

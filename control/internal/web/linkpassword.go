@@ -3,7 +3,7 @@ package web
 import (
 	"encoding/base64"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
 	"waypost/shared/secret"
 )
 
@@ -11,7 +11,7 @@ import (
 const keptPassword = "kept_password"
 
 func (x *request) passwordBox() secret.Box {
-	return x.svc.Secret.Box("link form password " + x.user.User.ID)
+	return x.app.Secret.Box("link form password " + x.user.User.ID)
 }
 
 // keepPassword puts a password that was typed into the hidden field, so that no refusal can lose it.
@@ -23,14 +23,14 @@ func (x *request) keepPassword() {
 }
 
 // linkPassword reads what the form says of the password, after keepPassword.
-func (x *request) linkPassword(f *fields) service.Field[string] {
+func (x *request) linkPassword(f *fields) input.Field[string] {
 	if f.checked("no_password") || !f.checked(keptPassword) {
-		return service.Field[string]{Set: f.checked("no_password")}
+		return input.Field[string]{Set: f.checked("no_password")}
 	}
 	sealed, _ := base64.RawURLEncoding.DecodeString(f.Get(keptPassword)) // what is damaged does not open
 	password, err := x.passwordBox().Open(sealed)
 	if err != nil {
 		f.refuse("password", "Type the password again.")
 	}
-	return service.Set(string(password))
+	return input.Set(string(password))
 }

@@ -8,8 +8,11 @@ import (
 	"path"
 	"strings"
 
+	"waypost/control/internal/access"
+	"waypost/control/internal/accounts"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
+	"waypost/control/internal/tickets"
 	"waypost/shared/account"
 	"waypost/shared/page"
 )
@@ -20,20 +23,20 @@ type credentialsView struct {
 	// Next is the page to go on to, and Here is this one.
 	Next, Here string
 	SignupOpen bool
-	Ticket     service.Ticket
+	Ticket     tickets.Ticket
 	// Obstacle is why the ticket cannot be used now.
 	Obstacle string
 }
 
 func (credentialsView) PasswordHint() string {
-	return fmt.Sprintf("At least %d characters.", service.MinPassword)
+	return fmt.Sprintf("At least %d characters.", accounts.MinPassword)
 }
 
 func (x *request) credentialsView(title string, accept func(*fields) error) credentialsView {
 	form := x.submit(nil, accept)
 	return credentialsView{
 		frame: x.publicFrame(title), Form: form, Next: localPage(x.r.URL.Query().Get("next")), Here: x.r.URL.Path,
-		SignupOpen: x.svc.Signup == service.SignupOpen,
+		SignupOpen: x.app.Signup == config.SignupOpen,
 	}
 }
 
@@ -53,11 +56,11 @@ func localPage(target string) string {
 func (x *request) next() string { return cmp.Or(localPage(x.r.URL.Query().Get("next")), "/app") }
 
 // enter gives the browser a new session and sends it on.
-func (x *request) enter(login service.Login, err error, path string) error {
+func (x *request) enter(login access.Login, err error, path string) error {
 	if err != nil {
 		return err
 	}
-	http.SetCookie(x.w, caller.Cookie(x.svc.BaseURL, login.Token))
+	http.SetCookie(x.w, caller.Cookie(x.app.BaseURL, login.Token))
 	return x.redirect(path, "")
 }
 
@@ -68,7 +71,7 @@ func (x *request) logIn() error {
 		return x.redirect(x.next(), "")
 	}
 	return x.render("login", x.credentialsView("Log in", func(f *fields) error {
-		login, err := x.svc.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
+		login, err := x.app.Access.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
 		return x.enter(login, err, x.next())
 	}))
 }
@@ -78,14 +81,14 @@ func (x *request) signUp() error {
 		return x.redirect(x.next(), "")
 	}
 	return x.render("signup", x.credentialsView("Create an account", func(f *fields) error {
-		login, err := x.svc.SignUp(x.ctx(), x.actor, service.Signup{Email: f.text("email"), Password: f.Get("password")})
+		login, err := x.app.Accounts.SignUp(x.ctx(), x.actor, accounts.Signup{Email: f.text("email"), Password: f.Get("password")})
 		return x.enter(login, err, x.next())
 	}))
 }
 
 func (x *request) logOut() error {
 	if x.user.LoggedIn() {
-		if err := x.svc.LogOut(x.ctx(), x.user); err != nil {
+		if err := x.app.Access.LogOut(x.ctx(), x.user); err != nil {
 			return err
 		}
 	}
@@ -93,14 +96,14 @@ func (x *request) logOut() error {
 }
 
 func (x *request) leave(message string) error {
-	http.SetCookie(x.w, caller.Cookie(x.svc.BaseURL, ""))
+	http.SetCookie(x.w, caller.Cookie(x.app.BaseURL, ""))
 	return x.redirect("/app/login", message)
 }
 
 // useTicket is the page of a one-time link. Only its form spends the link, so a mail scanner does not.
 func (x *request) useTicket() error {
 	token := x.r.PathValue("token")
-	ticket, err := x.svc.Ticket(x.ctx(), token)
+	ticket, err := x.app.Tickets.Get(x.ctx(), token)
 	if err != nil {
 		return err
 	}
@@ -116,20 +119,20 @@ func (x *request) useTicket() error {
 	view := x.credentialsView(title, func(f *fields) error {
 		switch {
 		case ticket.Purpose == account.PasswordReset:
-			login, err := x.svc.ResetPassword(x.ctx(), x.actor, token, f.Get("password"))
+			login, err := x.app.Accounts.ResetPassword(x.ctx(), x.actor, token, f.Get("password"))
 			return x.enter(login, err, home)
 		case x.user.LoggedIn():
-			_, err := x.svc.AcceptInvitation(x.ctx(), x.user, token)
+			_, err := x.app.Workspaces.AcceptInvitation(x.ctx(), x.user, token)
 			return x.finish(err, home, "")
 		}
-		login, err := x.svc.SignUp(x.ctx(), x.actor, service.Signup{Email: f.text("email"), Password: f.Get("password"), Ticket: token})
+		login, err := x.app.Accounts.SignUp(x.ctx(), x.actor, accounts.Signup{Email: f.text("email"), Password: f.Get("password"), Ticket: token})
 		return x.enter(login, err, home)
 	})
 	if x.answered {
 		return nil
 	}
 	view.Ticket = ticket
-	if view.Obstacle, err = obstacle(x.svc.CheckAcceptance(x.ctx(), x.user, ticket.Ticket)); err != nil {
+	if view.Obstacle, err = obstacle(x.app.Workspaces.CheckAcceptance(x.ctx(), x.user, ticket.Ticket)); err != nil {
 		return err
 	}
 	return x.render("ticket", view)

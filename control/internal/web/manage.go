@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
 	"waypost/shared/fault"
 )
 
@@ -51,7 +52,7 @@ func withToken(kind string, exists handler) handler {
 }
 
 func (x *request) linkExists() error {
-	_, err := x.svc.Link(x.ctx(), x.actor, x.r.PathValue("id"))
+	_, err := x.app.Links.Get(x.ctx(), x.actor, x.r.PathValue("id"))
 	return err
 }
 
@@ -62,26 +63,26 @@ func (x *request) manageLink() error {
 	}
 	was := &view.Link.Link.Link
 	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
-		end := service.Set(f.moment("expires_at", was.ExpiresAt))
+		end := input.Set(f.moment("expires_at", was.ExpiresAt))
 		if f.err != nil {
 			return f.err
 		}
-		return x.saveLink(was, service.LinkInput{URL: service.Set(f.text("url")), Expiry: service.Expiry{At: end}})
+		return x.saveLink(was, links.Input{URL: input.Set(f.text("url")), Expiry: input.Expiry{At: end}})
 	})
 	return x.render("link-manage", view)
 }
 
 func (x *request) pollExists() error {
-	_, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	_, err := x.app.Polls.Get(x.ctx(), x.actor, x.r.PathValue("id"))
 	return err
 }
 
 func (x *request) claimLink() error {
-	l, err := x.svc.ClaimLink(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
+	l, err := x.app.Links.Claim(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
 	return x.finish(err, workspacePath(l.Workspace)+"/links/"+l.ID, "The link is now in your workspace.")
 }
 
 func (x *request) claimPoll() error {
-	p, err := x.svc.ClaimPoll(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
+	p, err := x.app.Polls.Claim(x.ctx(), x.user, x.r.PathValue("id"), x.managed.token)
 	return x.finish(err, workspacePath(p.Workspace)+"/polls/"+p.ID, "The poll is now in your workspace.")
 }

@@ -4,7 +4,9 @@ import (
 	"net/url"
 	"slices"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
+	"waypost/control/internal/tickets"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/page"
 )
@@ -12,7 +14,7 @@ import (
 type membersView struct {
 	frame
 	Me             string
-	Members        []service.Member
+	Members        []workspaces.Member
 	Invitations    []account.Ticket
 	Secret         revealed
 	Invite, Rename *page.Form
@@ -24,16 +26,16 @@ func (membersView) Roles() []account.Role {
 
 // CanStepDown reports whether a member may leave, be removed or take a lesser role.
 func (v membersView) CanStepDown(userID string) bool {
-	return service.CheckStepDown(v.Members, userID) == nil
+	return workspaces.CheckStepDown(v.Members, userID) == nil
 }
 
 // Deletable is false for a workspace that came with a member's account.
 func (v membersView) Deletable() bool {
-	return !slices.ContainsFunc(v.Members, func(m service.Member) bool { return m.Holder })
+	return !slices.ContainsFunc(v.Members, func(m workspaces.Member) bool { return m.Holder })
 }
 
 // revealTicket shows a one-time link.
-func (x *request) revealTicket(title string, ticket service.IssuedTicket) revealed {
+func (x *request) revealTicket(title string, ticket tickets.Issued) revealed {
 	return revealed{title, ticket.URL, "It works once, until " + ticket.ExpiresAt.In(x.zone()).Format("2 Jan 2006, 15:04 MST") + "."}
 }
 
@@ -43,22 +45,22 @@ func (x *request) members() (err error) {
 		return err
 	}
 	view.Invite = x.submitNamed("invite", nil, func(f *fields) error {
-		ticket, err := x.svc.Invite(x.ctx(), x.actor, account.Role(f.text("role")))
+		ticket, err := x.app.Workspaces.Invite(x.ctx(), x.actor, account.Role(f.text("role")))
 		view.Secret = x.revealTicket("Invitation link", ticket)
-		if x.svc.Signup != service.SignupOpen && !x.user.Admin() {
+		if x.app.Signup != config.SignupOpen && !x.user.Admin() {
 			view.Secret.Note += " It admits only someone who has an account here. An administrator can give them one."
 		}
 		return err
 	})
 	view.Rename = x.submitNamed("rename", url.Values{"name": {view.Nav.Workspace.Name}}, func(f *fields) error {
-		_, err := x.svc.RenameWorkspace(x.ctx(), x.actor, x.actor.Workspace, f.text("name"))
+		_, err := x.app.Workspaces.Rename(x.ctx(), x.actor, x.actor.Workspace, f.text("name"))
 		return x.finish(err, x.r.URL.Path, "The workspace is renamed.")
 	})
-	if view.Members, err = x.svc.Members(x.ctx(), x.actor); err != nil {
+	if view.Members, err = x.app.Workspaces.Members(x.ctx(), x.actor); err != nil {
 		return err
 	}
 	if view.Nav.Manages {
-		if view.Invitations, err = x.svc.Invitations(x.ctx(), x.actor); err != nil {
+		if view.Invitations, err = x.app.Workspaces.Invitations(x.ctx(), x.actor); err != nil {
 			return err
 		}
 	}
@@ -66,13 +68,13 @@ func (x *request) members() (err error) {
 }
 
 func (x *request) setRole() error {
-	err := x.svc.SetRole(x.ctx(), x.actor, x.r.PathValue("id"), account.Role(x.typed().text("role")))
+	err := x.app.Workspaces.SetRole(x.ctx(), x.actor, x.r.PathValue("id"), account.Role(x.typed().text("role")))
 	return x.finish(err, x.root()+"/members", "The role is changed.")
 }
 
 func (x *request) removeMember() error {
 	id := x.r.PathValue("id")
-	err := x.svc.RemoveMember(x.ctx(), x.actor, id)
+	err := x.app.Workspaces.RemoveMember(x.ctx(), x.actor, id)
 	if id == x.user.User.ID {
 		return x.finish(err, "/app", "You have left the workspace.")
 	}
@@ -80,17 +82,17 @@ func (x *request) removeMember() error {
 }
 
 func (x *request) revokeInvitation() error {
-	return x.finish(x.svc.RevokeInvitation(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/members", "The invitation is revoked.")
+	return x.finish(x.app.Workspaces.RevokeInvitation(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/members", "The invitation is revoked.")
 }
 
 func (x *request) newWorkspace() error {
 	return x.show("workspace-new", "New workspace", &formView{Form: x.submit(nil, func(f *fields) error {
-		made, err := x.svc.CreateWorkspace(x.ctx(), x.user, f.text("name"))
+		made, err := x.app.Workspaces.Create(x.ctx(), x.user, f.text("name"))
 		return x.finish(err, workspacePath(made.ID), "Your workspace is ready.")
 	})})
 }
 
 func (x *request) deleteWorkspace() error {
 	x.allow(longTime)
-	return x.finish(x.svc.DeleteWorkspace(x.ctx(), x.actor, x.actor.Workspace), "/app", "The workspace is deleted.")
+	return x.finish(x.app.Workspaces.Delete(x.ctx(), x.actor, x.actor.Workspace), "/app", "The workspace is deleted.")
 }

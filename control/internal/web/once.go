@@ -68,7 +68,7 @@ func (x *request) runOnce(steps []handler) error {
 	defer cancel()
 	x.allow(once.Life)
 	held := &heldAnswer{ResponseWriter: x.w}
-	earlier, err := x.svc.Answers.Do(wait, x.postID(caller.Session(x.r)), func() []byte { return x.act(held, steps) })
+	earlier, err := x.app.Answers.Do(wait, x.postID(caller.Session(x.r)), func() []byte { return x.act(held, steps) })
 	switch {
 	case x.answered:
 		x.logCause(err)
@@ -104,7 +104,7 @@ func (x *request) act(held *heldAnswer, steps []handler) []byte {
 	// The second tap may already carry the session that the first one began or ended.
 	for _, line := range header["Set-Cookie"] {
 		if cookie, err := http.ParseSetCookie(line); err == nil && cookie.Name == caller.CookieName {
-			x.logCause(x.svc.Answers.Save(ctx, x.postID(cookie.Value), saved))
+			x.logCause(x.app.Answers.Save(ctx, x.postID(cookie.Value), saved))
 		}
 	}
 	return saved
@@ -132,7 +132,7 @@ func (x *request) resultID(token string) string {
 // redirectToResult saves the page that answered a post, and redirects to the nearest path that can be reloaded.
 func (x *request) redirectToResult(html *bytes.Buffer) error {
 	token := rand.Text()
-	if err := x.svc.Answers.Save(x.ctx(), x.resultID(token), html.Bytes()); err != nil {
+	if err := x.app.Answers.Save(x.ctx(), x.resultID(token), html.Bytes()); err != nil {
 		return err
 	}
 	html.Reset()
@@ -156,7 +156,7 @@ func showResult(x *request) error {
 	if token == "" || x.r.Method != http.MethodGet {
 		return nil
 	}
-	html, err := x.svc.Answers.Find(x.ctx(), x.resultID(token))
+	html, err := x.app.Answers.Find(x.ctx(), x.resultID(token))
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,10 @@ import (
 
 	"golang.org/x/net/html"
 
+	"waypost/control/internal/access"
+	"waypost/control/internal/app"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 	"waypost/shared/page"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -26,7 +28,7 @@ import (
 func TestEveryFormThatPostsIsMarked(t *testing.T) {
 	sources, _ := files.ReadDir("templates")
 	partials, _ := files.ReadDir("templates/partials")
-	x := &request{site: &site{svc: install(t).svc}, w: httptest.NewRecorder(), r: httptest.NewRequest(get, "/", nil)}
+	x := &request{site: &site{app: install(t).app}, w: httptest.NewRecorder(), r: httptest.NewRequest(get, "/", nil)}
 	forms := 0
 	for i, entry := range append(sources, partials...) {
 		folder := "templates/"
@@ -61,7 +63,7 @@ func formPost(path, cookies string, values url.Values) *http.Request {
 	return r
 }
 
-func session(login service.Login) string { return caller.CookieName + "=" + login.Token }
+func session(login access.Login) string { return caller.CookieName + "=" + login.Token }
 
 // follow opens the page that an answer redirects to, with the answer's cookies and the given ones.
 func (in installation) follow(t *testing.T, w *httptest.ResponseRecorder, cookies string) string {
@@ -83,7 +85,7 @@ func TestPostsAtOnceToTwoControlsMakeOneKeyThatOnlyTheirSenderSees(t *testing.T)
 
 func postToTwoControls(t *testing.T, stores store.Stores) {
 	in := installOn(t, stores)
-	second, err := New(service.New(in.svc.Settings, stores, slog.New(slog.DiscardHandler)))
+	second, err := New(app.New(*in.app.Settings, stores, slog.New(slog.DiscardHandler)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +119,7 @@ func postToTwoControls(t *testing.T, stores store.Stores) {
 
 func TestOnlyTheSameStrangerWithTheSameFieldsGetsTheFirstAnswer(t *testing.T) {
 	in := install(t)
-	in.svc.Anonymous = service.AnonymousAll
+	in.app.Anonymous = config.AnonymousAll
 	shorten := func(sender, address string) string {
 		form := url.Values{page.OnceField: {"a"}, "url": {address}}
 		return in.answer(formPost("/_/shorten", senderCookie+"="+sender, form)).Header().Get("Set-Cookie")

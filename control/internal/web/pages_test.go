@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
 )
 
 func TestTheDashboardOpensInTheLastWorkspace(t *testing.T) {
@@ -40,13 +40,13 @@ func TestAFilterNamesALinkThatHasNoClicks(t *testing.T) {
 
 func TestListsSayWhatEndsAndWhoMadeAKey(t *testing.T) {
 	in := install(t)
-	in.svc.LinkTTL = 365 * day
+	in.app.LinkTTL = 365 * day
 	in.answer(in.request("POST /app/w/{workspace}/links/new", in.workspace, in.owner.Token))
 	key := in.request("POST /app/w/{workspace}/keys", in.workspace, in.viewer.Token)
 	key.PostForm = url.Values{"name": {"reports"}, "scopes": {"read"}, "expires_in": {"90d"}}
 	in.answer(key)
 
-	in.svc.Clock = func() time.Time { return time.Now().Add(358 * day) }
+	in.app.Clock = func() time.Time { return time.Now().Add(358 * day) }
 	for _, want := range [][2]string{
 		{"links", "It expires after 1 year"}, {"links", "Expires in 7 days"}, {"keys", ">Expired<"}, {"keys", "by viewer@example.com"},
 	} {
@@ -56,13 +56,13 @@ func TestListsSayWhatEndsAndWhoMadeAKey(t *testing.T) {
 
 func TestAnInvitationSaysWhenItMakesNoAccount(t *testing.T) {
 	in := install(t)
-	in.svc.Signup = service.SignupInvite
+	in.app.Signup = config.SignupInvite
 	in.expectPage(t, in.request("POST /app/w/{workspace}/members", in.workspace, in.owner.Token), "only someone who has an account")
 }
 
 func TestNoRefusalOnAPageSpeaksOfTheAPI(t *testing.T) {
 	in := install(t)
-	in.svc.Anonymous = service.AnonymousNone
+	in.app.Anonymous = config.AnonymousNone
 	apiWords := regexp.MustCompile(`Authorization: Bearer\.|scopes? (read|write)|an API key|\b[a-z]+_[a-z]+\b`)
 	markup := regexp.MustCompile(`(?s)<[^>]*>`)
 	for _, pattern := range in.patterns {

@@ -6,7 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/polls"
 	"waypost/shared/page"
 	"waypost/shared/page/pollview"
 	"waypost/shared/page/qr"
@@ -34,14 +35,14 @@ func (v *pollView) Embed() string {
 }
 
 func (x *request) pollView() (*pollView, error) {
-	p, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	p, err := x.app.Polls.Get(x.ctx(), x.actor, x.r.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}
 	if err := x.inThisWorkspace(p.Workspace); err != nil {
 		return nil, err
 	}
-	results, err := x.svc.PollResults(x.ctx(), x.actor, p.ID)
+	results, err := x.app.Polls.Results(x.ctx(), x.actor, p.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -65,20 +66,20 @@ func (x *request) editPoll() error {
 		if f.err != nil {
 			return f.err
 		}
-		in.IfMatch = service.IfMatch(service.ETag(view.Poll.Revision)) // the form is merged with this revision
-		saved, err := x.svc.EditPoll(x.ctx(), x.actor, view.Poll.ID, in)
+		in.IfMatch = input.IfMatch(input.ETag(view.Poll.Revision)) // the form is merged with this revision
+		saved, err := x.app.Polls.Edit(x.ctx(), x.actor, view.Poll.ID, in)
 		return x.finish(err, view.Self, savedMessage(view.Poll.Status, saved.Status))
 	})
 	return x.show("poll", view.Poll.Title, view)
 }
 
 // savedMessage says whether a poll that took no votes before an edit takes them now.
-func savedMessage(before, after service.Status) string {
+func savedMessage(before, after polls.Status) string {
 	const saved = "Your changes are saved."
 	switch {
-	case after == service.Closed:
+	case after == polls.Closed:
 		return saved + " The poll stays closed until you reopen it."
-	case after == service.Open && before != service.Open:
+	case after == polls.Open && before != polls.Open:
 		return saved + " The poll is open again."
 	}
 	return saved
@@ -94,7 +95,7 @@ func (x *request) invitePollVoters() error {
 		if f.err != nil {
 			return f.err
 		}
-		invites, err := x.svc.CreatePollInvites(x.ctx(), x.actor, view.Poll.ID, count)
+		invites, err := x.app.Polls.CreateInvites(x.ctx(), x.actor, view.Poll.ID, count)
 		links := make([]string, len(invites))
 		for i, invite := range invites {
 			links[i] = invite.URL
@@ -106,7 +107,7 @@ func (x *request) invitePollVoters() error {
 }
 
 func (x *request) pollCode() error {
-	p, err := x.svc.Poll(x.ctx(), x.actor, x.r.PathValue("id"))
+	p, err := x.app.Polls.Get(x.ctx(), x.actor, x.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (x *request) pollCode() error {
 }
 
 func (x *request) pollCSV() error {
-	results, err := x.svc.PollResults(x.ctx(), x.actor, x.r.PathValue("id"))
+	results, err := x.app.Polls.Results(x.ctx(), x.actor, x.r.PathValue("id"))
 	if err != nil {
 		return err
 	}
@@ -122,15 +123,15 @@ func (x *request) pollCSV() error {
 }
 
 func (x *request) closePoll() error {
-	_, err := x.svc.ClosePoll(x.ctx(), x.actor, x.r.PathValue("id"))
+	_, err := x.app.Polls.Close(x.ctx(), x.actor, x.r.PathValue("id"))
 	return x.finish(err, x.self("polls"), "The poll is closed.")
 }
 
 func (x *request) reopenPoll() error {
-	_, err := x.svc.ReopenPoll(x.ctx(), x.actor, x.r.PathValue("id"))
+	_, err := x.app.Polls.Reopen(x.ctx(), x.actor, x.r.PathValue("id"))
 	return x.finish(err, x.self("polls"), "The poll is open again.")
 }
 
 func (x *request) deletePoll() error {
-	return x.finish(x.svc.DeletePoll(x.ctx(), x.actor, x.r.PathValue("id")), x.list("polls"), "The poll is deleted.")
+	return x.finish(x.app.Polls.Delete(x.ctx(), x.actor, x.r.PathValue("id")), x.list("polls"), "The poll is deleted.")
 }

@@ -4,24 +4,25 @@ import (
 	"net/url"
 	"time"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/input"
+	"waypost/control/internal/polls"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
 
 // shownPoll is a poll with what the pages say about it.
-type shownPoll struct{ service.Poll }
+type shownPoll struct{ polls.Poll }
 
-func (p shownPoll) Open() bool { return p.Status == service.Open }
+func (p shownPoll) Open() bool { return p.Status == polls.Open }
 
 // Reopenable is false for an expired or blocked poll, which takes no votes either.
-func (p shownPoll) Reopenable() bool { return p.Status == service.Closed }
+func (p shownPoll) Reopenable() bool { return p.Status == polls.Closed }
 
 func (p shownPoll) Badges() []badge {
-	state := map[service.Status]badge{
-		service.Open: {"Open", "live"}, service.Closed: {"Closed", ""},
-		service.Expired: {"Expired", "warning"}, service.Blocked: {"Blocked", "danger"},
+	state := map[polls.Status]badge{
+		polls.Open: {"Open", "live"}, polls.Closed: {"Closed", ""},
+		polls.Expired: {"Expired", "warning"}, polls.Blocked: {"Blocked", "danger"},
 	}[p.Status]
 	if p.Kind == poll.Ranked {
 		return []badge{state, {"Ranked", ""}}
@@ -36,7 +37,7 @@ type pollsView struct {
 }
 
 func (x *request) polls() error {
-	found, err := x.svc.Polls(x.ctx(), x.actor, x.paging())
+	found, err := x.app.Polls.List(x.ctx(), x.actor, x.paging())
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (x *request) polls() error {
 
 // createPoll is the public form, and newPoll the same form in a workspace.
 func (x *request) createPoll() error {
-	if !x.svc.AnonymousPolls() {
+	if !x.app.AnonymousPolls() {
 		if err := loggedIn(x); err != nil || x.answered {
 			return err
 		}
@@ -71,14 +72,14 @@ func (x *request) pollForm(around frame) error {
 	}
 	form := x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
 		in := f.pollInput(&poll.Poll{})
-		in.Kind = service.Set(poll.Kind(f.text("kind")))
-		in.OneVotePer = service.Set(poll.Identity(f.text("one_vote_per")))
-		in.MinChoices, in.MaxChoices = service.Set(f.count("min_choices")), service.Set(f.count("max_choices"))
-		in.AllowChange = service.Set(f.checked("allow_change"))
+		in.Kind = input.Set(poll.Kind(f.text("kind")))
+		in.OneVotePer = input.Set(poll.Identity(f.text("one_vote_per")))
+		in.MinChoices, in.MaxChoices = input.Set(f.count("min_choices")), input.Set(f.count("max_choices"))
+		in.AllowChange = input.Set(f.checked("allow_change"))
 		if f.err != nil {
 			return f.err
 		}
-		made, err := x.svc.CreatePoll(x.ctx(), x.actor, in)
+		made, err := x.app.Polls.Create(x.ctx(), x.actor, in)
 		if err == nil && made.ManageToken != "" {
 			return x.openManaged("polls", made.ID, made.ManageToken)
 		}
@@ -89,13 +90,13 @@ func (x *request) pollForm(around frame) error {
 }
 
 // pollInput reads the fields that a new poll and an edit share. was is the poll as it is stored, or the zero poll.
-func (f *fields) pollInput(was *poll.Poll) service.PollInput {
+func (f *fields) pollInput(was *poll.Poll) polls.Input {
 	end := f.moment("expires_at", was.ExpiresAt)
-	return service.PollInput{
-		Title:       service.Set(f.text("title")),
-		Options:     service.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
-		ShowResults: service.Set(poll.Visibility(f.text("show_results"))),
-		ClosesAt:    service.Set(f.moment("closes_at", was.ClosesAt)),
-		Expiry:      service.Expiry{At: service.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
+	return polls.Input{
+		Title:       input.Set(f.text("title")),
+		Options:     input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
+		ShowResults: input.Set(poll.Visibility(f.text("show_results"))),
+		ClosesAt:    input.Set(f.moment("closes_at", was.ClosesAt)),
+		Expiry:      input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
 	}
 }

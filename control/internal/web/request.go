@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
 	"waypost/shared/fault"
 	"waypost/shared/page"
 )
@@ -33,7 +33,7 @@ type request struct {
 
 	// user is whoever is logged in, or a stranger. actor is on whose behalf the service is called:
 	// the user in the workspace of the path, or the holder of a manage token.
-	user, actor service.Actor
+	user, actor access.Actor
 	// managed is set on the private page of a link or poll that has no workspace.
 	managed *managed
 	file    upload
@@ -44,7 +44,7 @@ type request struct {
 
 func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
 	setHeaders(w, page.Headers(page.Strict))
-	stranger := service.Actor{Address: caller.Of(r).Address}
+	stranger := access.Actor{Address: caller.Of(r).Address}
 	return &request{site: s, w: w, r: r, user: stranger, actor: stranger, status: http.StatusOK}
 }
 
@@ -84,8 +84,8 @@ func (x *request) readForm() error {
 	return nil
 }
 
-func (x *request) authenticate(token, workspace string) (service.Actor, error) {
-	return x.svc.Authenticate(x.ctx(), service.Credentials{Address: x.user.Address, Token: token, Workspace: workspace})
+func (x *request) authenticate(token, workspace string) (access.Actor, error) {
+	return x.app.Access.Authenticate(x.ctx(), access.Credentials{Address: x.user.Address, Token: token, Workspace: workspace})
 }
 
 // allow gives the client this long to send its body and to take the answer.

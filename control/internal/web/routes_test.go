@@ -10,8 +10,15 @@ import (
 	"strings"
 	"testing"
 
+	"waypost/control/internal/access"
+	"waypost/control/internal/accounts"
+	"waypost/control/internal/app"
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/config"
+	"waypost/control/internal/input"
+	"waypost/control/internal/links"
+	"waypost/control/internal/polls"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -19,12 +26,12 @@ import (
 
 // installation is a workspace with one of everything, and people who stand outside it or only view it.
 type installation struct {
-	svc                     *service.Service
+	app                     *app.App
 	pages                   http.Handler
 	patterns                []string
 	workspace               string
 	ids                     map[string]string // by the path segment before {id}
-	owner, outsider, viewer service.Login
+	owner, outsider, viewer access.Login
 }
 
 func install(t *testing.T) installation {
@@ -41,36 +48,36 @@ func installOn(t *testing.T, stores store.Stores) installation {
 		}
 	}
 	ctx, base := t.Context(), &url.URL{Scheme: "https", Host: "short.example"}
-	settings := service.Settings{BaseURL: base, Signup: service.SignupOpen, PollMaxOptions: 10, SessionIdle: day}
-	svc := service.New(settings, stores, slog.New(slog.DiscardHandler))
-	signUp := func(name, ticket string) service.Login {
-		login, err := svc.SignUp(ctx, service.Actor{}, service.Signup{Email: name + "@example.com", Password: "long enough", Ticket: ticket})
+	settings := config.Settings{BaseURL: base, Signup: config.SignupOpen, PollMaxOptions: 10, SessionIdle: day}
+	features := app.New(settings, stores, slog.New(slog.DiscardHandler))
+	signUp := func(name, ticket string) access.Login {
+		login, err := features.Accounts.SignUp(ctx, access.Actor{}, accounts.Signup{Email: name + "@example.com", Password: "long enough", Ticket: ticket})
 		check(err)
 		return login
 	}
 	login := signUp("owner", "")
-	owner, err := svc.Authenticate(ctx, service.Credentials{Token: login.Token})
+	owner, err := features.Access.Authenticate(ctx, access.Credentials{Token: login.Token})
 	check(err)
-	l, err := svc.CreateLink(ctx, owner, service.LinkInput{URL: service.Set("example.com")})
+	l, err := features.Links.Create(ctx, owner, links.Input{URL: input.Set("example.com")})
 	check(err)
-	p, err := svc.CreatePoll(ctx, owner, service.PollInput{Title: service.Set("Lunch?"), Options: service.Set([]string{"a", "b"})})
+	p, err := features.Polls.Create(ctx, owner, polls.Input{Title: input.Set("Lunch?"), Options: input.Set([]string{"a", "b"})})
 	check(err)
-	key, _, err := svc.CreateAPIKey(ctx, owner, service.APIKeyInput{Name: "key", Scopes: []account.Scope{account.Read}})
+	key, _, err := features.Workspaces.CreateAPIKey(ctx, owner, workspaces.APIKeyInput{Name: "key", Scopes: []account.Scope{account.Read}})
 	check(err)
-	_, err = svc.AddDomain(ctx, service.Operator(""), "go.example", owner.Workspace)
+	_, err = features.Domains.Add(ctx, access.Operator(""), "go.example", owner.Workspace)
 	check(err)
-	used, err := svc.Invite(ctx, owner, account.Viewer)
+	used, err := features.Workspaces.Invite(ctx, owner, account.Viewer)
 	check(err)
-	open, err := svc.Invite(ctx, owner, account.Viewer)
+	open, err := features.Workspaces.Invite(ctx, owner, account.Viewer)
 	check(err)
 
-	in := installation{svc: svc, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
+	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
 		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1",
 	}}
-	s, err := newSite(svc)
+	s, err := newSite(features)
 	check(err)
 	in.patterns = slices.Sorted(maps.Keys(s.routes))
-	in.pages, err = New(svc)
+	in.pages, err = New(features)
 	check(err)
 	return in
 }

@@ -3,7 +3,7 @@ package web
 import (
 	"net/url"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/stats"
 	"waypost/control/internal/web/statsview"
 	"waypost/shared/fault"
 	"waypost/shared/page"
@@ -20,12 +20,12 @@ type statisticsView struct {
 }
 
 // readStatistics answers the page's query for the link in the path, or else for the workspace.
-func (x *request) readStatistics(selection statsview.Selection) (service.Stats, url.Values, error) {
-	parameters, err := selection.Parameters(x.svc.Clock())
+func (x *request) readStatistics(selection statsview.Selection) (stats.Stats, url.Values, error) {
+	parameters, err := selection.Parameters(x.app.Clock())
 	if err != nil {
-		return service.Stats{}, parameters, err
+		return stats.Stats{}, parameters, err
 	}
-	stats, err := x.svc.Stats(x.ctx(), x.actor, x.r.PathValue("id"), parameters)
+	stats, err := x.app.Stats.Get(x.ctx(), x.actor, x.r.PathValue("id"), parameters)
 	return stats, parameters, err
 }
 
@@ -53,7 +53,7 @@ func (x *request) statistics() (err error) {
 		}
 		period, dates := statsview.Dates(stats.Query)
 		view.Period, view.Form = period, page.NewForm(dates)
-		view.Figures = selection.Figures(stats.Query, stats.Stats, names, x.world, x.svc.Clock())
+		view.Figures = selection.Figures(stats.Query, stats.Stats, names, x.world, x.app.Clock())
 	}
 	view.Controls = selection.Controls(names)
 	view.Kept = append(view.Kept, selection.PeriodFields(view.Form.Values)...)

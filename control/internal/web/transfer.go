@@ -6,14 +6,14 @@ import (
 	"net/http"
 
 	"waypost/control/internal/linkfile"
-	"waypost/control/internal/service"
+	"waypost/control/internal/transfer"
 	"waypost/shared/page"
 )
 
 type transferView struct {
 	frame
 	Form   *page.Form
-	Report *service.ImportReport
+	Report *transfer.ImportReport
 }
 
 func (x *request) transfer() error {
@@ -30,13 +30,13 @@ func (x *request) transfer() error {
 }
 
 // importUpload imports the file as it arrives.
-func (x *request) importUpload(f *fields) (report service.ImportReport, err error) {
+func (x *request) importUpload(f *fields) (report transfer.ImportReport, err error) {
 	file, err := x.upload()
 	if err != nil {
 		return report, err
 	}
-	options := service.ImportOptions{DryRun: x.r.URL.Query().Get("dry_run") != "false", DateOrder: linkfile.DateOrder(f.Get("date_order"))}
-	report, err = x.svc.Import(x.ctx(), x.actor, file, options)
+	options := transfer.ImportOptions{DryRun: x.r.URL.Query().Get("dry_run") != "false", DateOrder: linkfile.DateOrder(f.Get("date_order"))}
+	report, err = x.app.Transfer.Import(x.ctx(), x.actor, file, options)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || errors.Is(err, io.ErrUnexpectedEOF) {
 		return report, uploadFault(err)
 	}

@@ -9,11 +9,11 @@ import (
 	"net/url"
 
 	"waypost/control/internal/caller"
-	"waypost/control/internal/service"
+	"waypost/control/internal/transfer"
 	"waypost/shared/fault"
 )
 
-const maxUpload = service.MaxImportBytes + maxForm
+const maxUpload = transfer.MaxImportBytes + maxForm
 
 // upload is the file of a form. It is read as it arrives, so it must be the form's last field.
 type upload struct {
@@ -84,7 +84,7 @@ func (x *request) fileHash() ([]byte, error) {
 
 func uploadFault(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fault.New(fault.TooLarge, "A file holds at most %d MiB. Split it, and import each part.", service.MaxImportBytes>>20).On("file")
+		return fault.New(fault.TooLarge, "A file holds at most %d MiB. Split it, and import each part.", transfer.MaxImportBytes>>20).On("file")
 	}
 	return fault.Invalid("file", "The file did not arrive whole. Choose it and send it again.")
 }

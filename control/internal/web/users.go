@@ -5,7 +5,10 @@ import (
 	"net/url"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/abuse"
+	"waypost/control/internal/accounts"
+	"waypost/control/internal/input"
+	"waypost/control/internal/paging"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 )
@@ -20,7 +23,7 @@ type usersView struct {
 // shownUser is an account with the workspaces that a block of its content has left alone.
 type shownUser struct {
 	account.User
-	Left []service.LeftWorkspace
+	Left []abuse.LeftWorkspace
 }
 
 // users lists the accounts, or finds one. Its buttons make a link to sign up or, with a user's id, to reset a password.
@@ -28,11 +31,11 @@ func (x *request) users() error {
 	view := usersView{Me: x.user.User.ID, Email: strings.TrimSpace(x.r.URL.Query().Get("email"))}
 	form := x.submit(nil, func(f *fields) error {
 		if id := f.text("reset"); id != "" {
-			ticket, err := x.svc.IssueReset(x.ctx(), x.user, id)
+			ticket, err := x.app.Tickets.IssueReset(x.ctx(), x.user, id)
 			view.Secret = x.revealTicket("Link to reset the password", ticket)
 			return err
 		}
-		ticket, err := x.svc.InviteAccount(x.ctx(), x.user)
+		ticket, err := x.app.Workspaces.InviteAccount(x.ctx(), x.user)
 		view.Secret = x.revealTicket("Link to sign up", ticket)
 		return err
 	})
@@ -44,7 +47,7 @@ func (x *request) users() error {
 		if view.Secret.Text != "" && user.ID == x.typed().text("reset") {
 			view.Secret.Title += " of " + user.Email
 		}
-		left, err := x.svc.WorkspacesLeft(x.ctx(), x.user, user)
+		left, err := x.app.Abuse.WorkspacesLeft(x.ctx(), x.user, user)
 		if err != nil {
 			return err
 		}
@@ -54,20 +57,20 @@ func (x *request) users() error {
 	return x.show("admin-users", "Users", &view)
 }
 
-func (x *request) findUsers(email string) (found service.List[account.User], err error) {
+func (x *request) findUsers(email string) (found paging.Page[account.User], err error) {
 	if email == "" {
-		return x.svc.Users(x.ctx(), x.user, x.paging())
+		return x.app.Accounts.List(x.ctx(), x.user, x.paging())
 	}
-	user, err := x.svc.UserByEmail(x.ctx(), x.user, email)
+	user, err := x.app.Accounts.ByEmail(x.ctx(), x.user, email)
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.InvalidRequest) {
 		return found, nil
 	}
-	return service.List[account.User]{Items: []account.User{user}}, err
+	return paging.Page[account.User]{Items: []account.User{user}}, err
 }
 
 func (x *request) changeUser() error {
-	on, off := service.Set(true), service.Set(false)
-	in, known := map[string]service.UserInput{
+	on, off := input.Set(true), input.Set(false)
+	in, known := map[string]accounts.Input{
 		"promote": {Admin: on}, "demote": {Admin: off},
 		"disable": {Disabled: on}, "enable": {Disabled: off},
 		"block": {Disabled: on, ContentBlocked: on}, "unblock": {Disabled: off, ContentBlocked: off},
@@ -78,7 +81,7 @@ func (x *request) changeUser() error {
 		return fault.New(fault.NotFound, "There is no such page.")
 	}
 	x.allow(longTime)
-	user, err := x.svc.EditUser(x.ctx(), x.user, x.r.PathValue("id"), in)
+	user, err := x.app.Accounts.Edit(x.ctx(), x.user, x.r.PathValue("id"), in)
 	target, outcome := adminRoot+"/users", "The account of "+user.Email+" is changed."
 	switch {
 	case in.ContentBlocked.Value && len(user.Left) > 0:

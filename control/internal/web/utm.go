@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/links"
 	"waypost/shared/link"
 )
 
@@ -16,7 +16,7 @@ func utmNames() []string {
 
 // applyUTM writes the UTM fields that were changed into the destination. Rules and variants follow the destination,
 // except where they have a value of their own. was is the link as it is stored, or the zero link.
-func (f *fields) applyUTM(in *service.LinkInput, was *link.Link) {
+func (f *fields) applyUTM(in *links.Input, was *link.Link) {
 	var followers []*string
 	for i := range in.Rules.Value {
 		followers = append(followers, &in.Rules.Value[i].URL)

@@ -1,5 +1,5 @@
 // Package web is control's pages: the home page, the forms that need no account, and the dashboard.
-// A handler reads a form, calls the service, which alone decides who may do what, and shows the outcome.
+// A handler reads a form, calls a feature package, and shows the outcome.
 // Every page works without JavaScript.
 package web
 
@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"waypost/control/internal/service"
+	"waypost/control/internal/app"
 	"waypost/control/internal/web/statsview"
 	"waypost/control/internal/web/worldmap"
 	"waypost/shared/fault"
@@ -25,7 +25,7 @@ var files embed.FS
 const assetPrefix = "/_/static/"
 
 type site struct {
-	svc    *service.Service
+	app    *app.App
 	pages  *page.Set
 	world  worldmap.Map
 	origin *http.CrossOriginProtection
@@ -35,8 +35,8 @@ type site struct {
 }
 
 // New returns the handler of every page.
-func New(svc *service.Service) (http.Handler, error) {
-	s, err := newSite(svc)
+func New(features *app.App) (http.Handler, error) {
+	s, err := newSite(features)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func New(svc *service.Service) (http.Handler, error) {
 	return s.mux, nil
 }
 
-func newSite(svc *service.Service) (*site, error) {
+func newSite(features *app.App) (*site, error) {
 	pages, err := page.NewSet(page.Source{Files: files, AssetPrefix: assetPrefix, Funcs: template.FuncMap{
 		"bare":  statsview.Bare,
 		"join":  strings.Join,
@@ -63,9 +63,9 @@ func newSite(svc *service.Service) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{svc: svc, pages: pages, world: world, routes: map[string][]handler{}, mux: http.NewServeMux(), origin: http.NewCrossOriginProtection()}
+	s := &site{app: features, pages: pages, world: world, routes: map[string][]handler{}, mux: http.NewServeMux(), origin: http.NewCrossOriginProtection()}
 	// Behind a proxy that rewrites Host, the base URL is still this site.
-	if err := s.origin.AddTrustedOrigin(svc.BaseURL.String()); err != nil {
+	if err := s.origin.AddTrustedOrigin(features.BaseURL.String()); err != nil {
 		return nil, fmt.Errorf("--base-url: %w", err)
 	}
 	s.publicRoutes()

@@ -1,0 +1,140 @@
+// Package access finds out who is behind a request, and decides what they may do. Every operation of
+// a feature package takes the Actor who asks, and checks it with this package before it acts.
+package access
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"runtime"
+	"slices"
+	"strings"
+
+	"waypost/control/internal/config"
+	"waypost/control/internal/paging"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+// Service authenticates and authorizes actors.
+type Service struct {
+	*config.Settings
+	stores    stores
+	passwords *secret.Passwords
+	// guessing is a semaphore for the password checks that count against the rate limits.
+	guessing chan struct{}
+}
+
+type stores struct {
+	Users    store.Table[account.User]
+	Members  store.Table[account.Member]
+	APIKeys  store.Table[account.APIKey]
+	Sessions store.Sessions
+	Limits   store.Limits
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores) *Service {
+	own := stores{all.Users, all.Members, all.APIKeys, all.Sessions, all.Limits}
+	return &Service{Settings: settings, stores: own, passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)), guessing: make(chan struct{}, guessesAtOnce)}
+}
+
+// The prefix of a token tells what it opens.
+const (
+	managePrefix  = "wpm"
+	sessionPrefix = "wps"
+	APIKeyPrefix  = "wpk"
+)
+
+// Credentials are what a request says about who sent it.
+type Credentials struct {
+	Address netip.Addr
+	// Token is a session token, an API key, a manage token, or empty for a stranger.
+	Token string
+	// Workspace picks one of the user's workspaces in place of their own.
+	Workspace string
+}
+
+// Authenticate finds out who is behind the credentials. It reads the user and the
+// membership anew each time, so a lost right is lost at once, for API keys too.
+func (s *Service) Authenticate(ctx context.Context, c Credentials) (Actor, error) {
+	actor := Actor{Address: c.Address}
+	var err error
+	switch prefix, _, _ := strings.Cut(c.Token, "_"); {
+	case c.Token == "":
+	case prefix == managePrefix:
+		actor.manageToken = c.Token
+	case prefix == sessionPrefix:
+		err = s.bySession(ctx, &actor, secret.Hash(c.Token))
+	case prefix == APIKeyPrefix:
+		err = s.byAPIKey(ctx, &actor, secret.Hash(c.Token))
+	default:
+		err = store.ErrNotFound
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		err = fault.New(fault.Unauthorized, "This token is unknown or has ended. Log in again, or use another API key.")
+	}
+	if err == nil && c.Workspace != "" {
+		actor, err = s.inWorkspace(ctx, actor, c.Workspace, "workspace")
+	}
+	if err != nil {
+		return Actor{Address: c.Address}, err
+	}
+	return actor, nil
+}
+
+func (s *Service) bySession(ctx context.Context, actor *Actor, hash string) error {
+	session, err := s.stores.Sessions.Touch(ctx, hash, s.SessionIdle)
+	if err != nil {
+		return err
+	}
+	user, err := s.stores.Users.Get(ctx, session.User)
+	if err != nil {
+		return err
+	}
+	if user.Disabled || user.SessionEpoch != session.Epoch {
+		return store.ErrNotFound
+	}
+	actor.User, actor.Workspace, actor.Role, actor.sessionHash = &user, user.Workspace, account.Owner, hash
+	return nil
+}
+
+func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error {
+	key, err := s.stores.APIKeys.GetUnique(ctx, hash)
+	if err != nil {
+		return err
+	}
+	user, err := s.stores.Users.Get(ctx, key.User)
+	if err != nil {
+		return err
+	}
+	member, err := s.stores.Members.Get(ctx, account.MemberID(key.Workspace, key.User))
+	if err != nil {
+		return err
+	}
+	if user.Disabled || key.Expired(s.Now()) {
+		return store.ErrNotFound
+	}
+	actor.User, actor.Workspace, actor.Role = &user, key.Workspace, account.Viewer
+	if slices.Contains(key.Scopes, account.Write) && member.Role != account.Viewer {
+		actor.Role = account.Editor
+	}
+	return nil
+}
+
+// HasAdmin reports whether anyone but the user except administers.
+// It reads the oldest accounts first, among which an administrator nearly always is.
+func (s *Service) HasAdmin(ctx context.Context, except string) (bool, error) {
+	for after := ""; ; {
+		users, err := s.stores.Users.Find(ctx, store.Where{}, after, paging.MaxSize)
+		if err != nil || len(users) == 0 {
+			return false, err
+		}
+		if slices.ContainsFunc(users, func(u account.User) bool { return u.Administers() && u.ID != except }) {
+			return true, nil
+		}
+		after = users[len(users)-1].ID
+	}
+}

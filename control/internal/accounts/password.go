@@ -1,0 +1,88 @@
+package accounts
+
+import (
+	"context"
+	"unicode/utf8"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/input"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+)
+
+// MinPassword is the length of the shortest password of an account, in characters.
+const MinPassword = 8
+
+// ChangePassword sets a new password and ends the user's other sessions.
+func (s *Service) ChangePassword(ctx context.Context, actor access.Actor, current, next string) error {
+	if err := s.access.ConfirmPassword(ctx, actor, "current_password", current); err != nil {
+		return err
+	}
+	hash, err := s.hashPassword(ctx, "new_password", next)
+	if err != nil {
+		return err
+	}
+	user, err := s.setPassword(ctx, actor.User.ID, hash)
+	if err != nil {
+		return err
+	}
+	return s.access.RenewSession(ctx, actor, user)
+}
+
+// ResetPassword spends a reset ticket: it sets the password, ends every session of the user and starts a new one.
+func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, password string) (access.Login, error) {
+	if err := s.limitSignups(ctx, actor); err != nil {
+		return access.Login{}, err
+	}
+	ticket, err := s.tickets.GetFor(ctx, token, account.PasswordReset)
+	if err != nil {
+		return access.Login{}, err
+	}
+	hash, err := s.hashPassword(ctx, "password", password)
+	if err != nil {
+		return access.Login{}, err
+	}
+	user, err := s.stores.Users.Get(ctx, ticket.User)
+	if err != nil {
+		return access.Login{}, record.OrNotFound(err, "user")
+	}
+	// The session comes first, in the epoch that the new password begins, so that no failure follows the change.
+	user.SessionEpoch++
+	login, err := s.access.StartSession(ctx, user)
+	if err != nil {
+		return access.Login{}, err
+	}
+	err = s.tickets.Spend(ctx, ticket, func() (err error) {
+		login.User, err = s.setPassword(ctx, ticket.User, hash)
+		return err
+	})
+	if err != nil {
+		return access.Login{}, s.access.AbandonSession(ctx, login, err)
+	}
+	return login, nil
+}
+
+// setPassword also ends the user's sessions and reset tickets, which came with the old password.
+func (s *Service) setPassword(ctx context.Context, userID, hash string) (account.User, error) {
+	err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(userID), func(t account.Ticket) (string, bool) { return t.ID, t.Purpose == account.PasswordReset })
+	if err != nil {
+		return account.User{}, err
+	}
+	user, err := s.stores.Users.Update(ctx, userID, func(u *account.User) error {
+		if u.Disabled {
+			return access.AccountDisabled()
+		}
+		u.PasswordHash = hash
+		u.SessionEpoch++
+		return nil
+	})
+	return user, record.OrNotFound(err, "user")
+}
+
+func (s *Service) hashPassword(ctx context.Context, field, password string) (string, error) {
+	if n := utf8.RuneCountInString(password); n < MinPassword || n > input.MaxPassword {
+		return "", fault.Invalid(field, "A password has %d to %d characters.", MinPassword, input.MaxPassword)
+	}
+	return s.access.HashPassword(ctx, password)
+}

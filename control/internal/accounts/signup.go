@@ -1,0 +1,105 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/input"
+	"waypost/control/internal/record"
+	"waypost/control/internal/tickets"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/peer"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+// Signup asks for a new account.
+type Signup struct {
+	Email, Password string
+	// Ticket is the token of an invitation or of the first administrator's link. Open sign-up needs none.
+	Ticket string
+}
+
+// SignUp creates an account with a workspace of its own, and starts a session.
+func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (access.Login, error) {
+	if err := s.limitSignups(ctx, actor); err != nil {
+		return access.Login{}, err
+	}
+	ticket, err := s.signupTicket(ctx, in.Ticket)
+	if err != nil {
+		return access.Login{}, err
+	}
+	user := account.User{ID: secret.NewID(), Workspace: secret.NewID(), Admin: ticket.Purpose == account.FirstAdmin, CreatedAt: s.Now()}
+	if user.Email, err = input.Email(in.Email); err != nil {
+		return access.Login{}, err
+	}
+	if user.PasswordHash, err = s.hashPassword(ctx, "password", in.Password); err != nil {
+		return access.Login{}, err
+	}
+	// The session comes first, so that no failure follows the making of the account. It opens nothing until then.
+	login, err := s.access.StartSession(ctx, user)
+	if err != nil {
+		return access.Login{}, err
+	}
+	if in.Ticket == "" {
+		err = s.createUser(ctx, user, ticket)
+	} else {
+		err = s.tickets.Spend(ctx, ticket, func() error { return s.createUser(ctx, user, ticket) })
+	}
+	if err != nil {
+		return access.Login{}, s.access.AbandonSession(ctx, login, err)
+	}
+	return login, nil
+}
+
+func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {
+	return s.access.Limit(ctx, "signup", peer.Subscriber(actor.Address), store.Rate{Count: 30, Per: 30 * time.Minute})
+}
+
+// signupTicket returns the ticket that lets someone sign up, which is the zero ticket where anyone may.
+func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticket, error) {
+	if token == "" {
+		if s.Signup != config.SignupOpen {
+			return account.Ticket{}, fault.New(fault.Forbidden, "Sign-up is by invitation. Ask an administrator for one.")
+		}
+		return account.Ticket{}, nil
+	}
+	ticket, err := s.tickets.Get(ctx, token)
+	switch {
+	case err != nil:
+		return account.Ticket{}, err
+	case ticket.Purpose == account.PasswordReset:
+		return account.Ticket{}, tickets.Unusable()
+	case !ticket.CreatesAccount:
+		return account.Ticket{}, fault.New(fault.Forbidden, "This invitation is for someone who has an account. Log in, or ask an administrator for an account.")
+	}
+	return ticket.Ticket, nil
+}
+
+// createUser stores the user last, so that nobody can log in to an account that is half made, and a refusal leaves none.
+func (s *Service) createUser(ctx context.Context, user account.User, ticket account.Ticket) error {
+	if err := s.workspaces.CheckAcceptance(ctx, access.Actor{}, ticket); err != nil {
+		return err
+	}
+	if err := s.workspaces.Insert(ctx, account.Workspace{ID: user.Workspace, Name: user.Email, CreatedAt: user.CreatedAt}, user.ID); err != nil {
+		return err
+	}
+	if ticket.Workspace != "" {
+		if err := s.workspaces.Join(ctx, ticket, user.ID); err != nil {
+			return err
+		}
+	}
+	err := s.stores.Users.Insert(ctx, user)
+	if !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	err = record.DeleteWhere(ctx, s.stores.Members, record.ByUser(user.ID), func(m account.Member) (string, bool) { return account.MemberID(m.Workspace, m.User), true })
+	if err := errors.Join(err, s.stores.Workspaces.Delete(ctx, user.Workspace)); err != nil {
+		return err
+	}
+	return fault.New(fault.Conflict, "An account cannot be made with this address. If it is yours, log in.").On("email")
+}

@@ -1,0 +1,45 @@
+// Package config holds what every feature of control shares: the installation's settings, its clock and its log.
+package config
+
+import (
+	"log/slog"
+	"net/url"
+	"time"
+
+	"waypost/shared/link"
+	"waypost/shared/secret"
+)
+
+// The values of Settings.Anonymous and Settings.Signup.
+const (
+	AnonymousAll   = "all"
+	AnonymousPolls = "polls"
+	AnonymousNone  = "none"
+
+	SignupOpen   = "open"
+	SignupInvite = "invite"
+)
+
+// Settings are the installation's choices, with every default filled in.
+type Settings struct {
+	BaseURL           *url.URL
+	Secret            secret.Key
+	Anonymous, Signup string
+	RateLimits        bool
+	PollMaxOptions    int
+	// A LinkTTL or ClickRetention of 0 is forever.
+	LinkTTL, PollTTL, ClickRetention, SessionIdle time.Duration
+
+	// Clock tells the time. A test may replace it before the first call.
+	Clock func() time.Time
+	Log   *slog.Logger
+}
+
+// Now returns the time with the precision that the stores keep.
+func (s *Settings) Now() time.Time { return link.Stored(s.Clock()) }
+
+// AnonymousLinks reports whether links may be made without an account.
+func (s *Settings) AnonymousLinks() bool { return s.Anonymous == AnonymousAll }
+
+// AnonymousPolls reports whether polls may be made without an account.
+func (s *Settings) AnonymousPolls() bool { return s.Anonymous != AnonymousNone }

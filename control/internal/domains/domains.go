@@ -1,0 +1,232 @@
+// Package domains gives custom domains to workspaces, and knows which hosts are this service's and which are blocked.
+package domains
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/edgecache"
+	"waypost/control/internal/input"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/store"
+)
+
+// Service manages domains.
+type Service struct {
+	*config.Settings
+	stores stores
+	access *access.Service
+	edges  *edgecache.Notifier
+	cache  hostsCache
+}
+
+type stores struct {
+	Domains      store.Table[link.Domain]
+	BlockedHosts store.Table[link.BlockedHost]
+	Workspaces   store.Table[account.Workspace]
+	Keys         store.Keys
+	Records      store.Records
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier) *Service {
+	own := stores{all.Domains, all.BlockedHosts, all.Workspaces, all.Keys, all.Records}
+	return &Service{Settings: settings, stores: own, access: access, edges: edges}
+}
+
+const maxDomains = 1000
+
+// Input is the changes to where a domain's root and its unknown keys lead.
+type Input struct {
+	RootURL, NotFoundURL input.Field[string]
+}
+
+// List lists the domains of the actor's workspace.
+func (s *Service) List(ctx context.Context, actor access.Actor) ([]link.Domain, error) {
+	if err := actor.Need(account.Viewer); err != nil {
+		return nil, err
+	}
+	return s.stores.Domains.All(ctx, record.ByWorkspace(actor.Workspace))
+}
+
+// ListAll lists the domains of every workspace.
+func (s *Service) ListAll(ctx context.Context, actor access.Actor) ([]link.Domain, error) {
+	if err := actor.NeedAdmin(); err != nil {
+		return nil, err
+	}
+	domains, err := s.stores.Domains.All(ctx, store.Where{})
+	return slices.DeleteFunc(domains, func(d link.Domain) bool { return d.Former() }), err
+}
+
+// Add gives a host to a workspace, which for "" is the actor's.
+func (s *Service) Add(ctx context.Context, actor access.Actor, host, workspace string) (link.Domain, error) {
+	if err := actor.NeedAdmin(); err != nil {
+		return link.Domain{}, err
+	}
+	if workspace == "" {
+		workspace = actor.Workspace
+	}
+	host, err := ParseHost(host)
+	if err != nil {
+		return link.Domain{}, err
+	}
+	t, err := s.Hosts(ctx)
+	if err != nil {
+		return link.Domain{}, err
+	}
+	if host == t.Base.Host {
+		return link.Domain{}, fault.Invalid("host", "%s is the default domain, which all workspaces share.", host)
+	}
+	if _, err := s.stores.Workspaces.Get(ctx, workspace); errors.Is(err, store.ErrNotFound) {
+		return link.Domain{}, fault.Invalid("workspace", "There is no workspace with this id.")
+	} else if err != nil {
+		return link.Domain{}, err
+	}
+	domains, err := s.ListAll(ctx, actor)
+	if err != nil {
+		return link.Domain{}, err
+	}
+	if len(domains) >= maxDomains {
+		return link.Domain{}, record.LimitReached(maxDomains, "domains")
+	}
+	domain := link.Domain{Host: host, Workspace: workspace, CreatedAt: s.Now()}
+	return domain, s.insert(ctx, domain)
+}
+
+// insert stores a new domain, or puts it in the place of a former one.
+func (s *Service) insert(ctx context.Context, domain link.Domain) error {
+	defer s.HostsChanged(ctx)
+	if err := s.stores.Domains.Insert(ctx, domain); !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
+		if !d.Former() {
+			return fault.New(fault.Conflict, "%s belongs to a workspace already. Remove it there first.", domain.Host).On("host")
+		}
+		*d = domain
+		return nil
+	})
+	return err
+}
+
+// Edit changes a domain, for an owner of its workspace or an administrator.
+func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in Input) (link.Domain, error) {
+	if err := actor.NeedAccount(); err != nil {
+		return link.Domain{}, err
+	}
+	t, err := s.Hosts(ctx)
+	if err != nil {
+		return link.Domain{}, err
+	}
+	domain, err := s.stores.Domains.Update(ctx, NormalizeHost(host), func(d *link.Domain) error {
+		if d.Former() {
+			return store.ErrNotFound
+		}
+		if err := s.access.AuthorizeOwnerOrAdmin(ctx, actor, d.Workspace, "domain"); err != nil {
+			return err
+		}
+		if d.Block != nil {
+			return fault.New(fault.Forbidden, "An administrator has blocked this domain.")
+		}
+		if err := t.applyRedirect("root_url", in.RootURL, &d.RootURL); err != nil {
+			return err
+		}
+		return t.applyRedirect("not_found_url", in.NotFoundURL, &d.NotFoundURL)
+	})
+	if err == nil {
+		s.HostsChanged(ctx)
+	}
+	return domain, record.OrNotFound(err, "domain")
+}
+
+func (t *Hosts) applyRedirect(field string, typed input.Field[string], target *string) error {
+	if typed.Value == "" || typed.Value == *target {
+		typed.ApplyTo(target)
+		return nil
+	}
+	d, err := link.ParseDestination(typed.Value)
+	if err == nil {
+		err = t.Allow(d)
+	}
+	if _, custom := t.Custom[d.Host]; err == nil && field == "root_url" && custom && t.Serves(d) {
+		err = fault.New(fault.InvalidURL, "The root cannot lead to a domain of this service, which could lead back.")
+	}
+	if err != nil {
+		return fault.From(err).On(field)
+	}
+	*target = d.URL
+	return nil
+}
+
+// Remove takes a domain from its workspace. Its links are kept, and work again if it is given back.
+func (s *Service) Remove(ctx context.Context, actor access.Actor, host string) error {
+	if err := actor.NeedAdmin(); err != nil {
+		return err
+	}
+	defer s.HostsChanged(ctx)
+	_, err := s.stores.Domains.Update(ctx, NormalizeHost(host), func(d *link.Domain) error {
+		if d.Former() {
+			return store.ErrNotFound
+		}
+		Retire(d)
+		return nil
+	})
+	return record.OrNotFound(err, "domain")
+}
+
+// Retire makes a domain a former one, which keeps nothing of its workspace.
+func Retire(d *link.Domain) { *d = link.Domain{Host: d.Host, CreatedAt: d.CreatedAt} }
+
+// ChangeEach applies change to each of a workspace's domains.
+func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(*link.Domain)) error {
+	domains, err := s.stores.Domains.All(ctx, record.ByWorkspace(workspace))
+	if err != nil || len(domains) == 0 {
+		return err
+	}
+	defer s.HostsChanged(ctx)
+	for _, domain := range domains {
+		_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
+			if d.Workspace == workspace {
+				change(d)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Check returns nil if the host is one of this service's. Anyone may ask, as a TLS proxy does.
+func (s *Service) Check(ctx context.Context, host string) error {
+	t, err := s.Hosts(ctx)
+	if err != nil {
+		return err
+	}
+	if host = hostOf(host); host == t.Base.Host || t.Custom[host].Host != "" {
+		return nil
+	}
+	return record.NotFound("domain")
+}
+
+// ParseHost is NormalizeHost with an error for what is no host name.
+func ParseHost(typed string) (string, error) {
+	if host := NormalizeHost(typed); host != "" {
+		return host, nil
+	}
+	return "", fault.Invalid("host", "Give a host name such as go.example.com, with no scheme, port or path.")
+}
+
+// NormalizeHost returns a host as it is stored, or "" for what is no host name.
+func NormalizeHost(typed string) string {
+	host, _ := link.ParseHost(strings.TrimSpace(typed))
+	return host
+}

@@ -1,0 +1,77 @@
+package links
+
+import (
+	"context"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/parallel"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+)
+
+// MaxBulk is the most links that one call may create, edit or delete.
+const MaxBulk = 1000
+
+// Edit is the changes to one of many links.
+type Edit struct {
+	ID string
+	Input
+}
+
+// CheckBulk refuses an actor who may not work on n links at once. A caller may ask before it reads them.
+func CheckBulk(actor access.Actor, n int) error {
+	if err := actor.Need(account.Editor); err != nil || n <= MaxBulk {
+		return err
+	}
+	return fault.New(fault.TooLarge, "A bulk request has at most 1,000 items.").On("items")
+}
+
+// CreateMany makes many links in a few round trips. A link that is refused does not stop the others.
+func (s *Service) CreateMany(ctx context.Context, actor access.Actor, inputs []Input) ([]Result, error) {
+	if err := CheckBulk(actor, len(inputs)); err != nil {
+		return nil, err
+	}
+	return s.create(ctx, actor, access.Owner{Workspace: actor.Workspace}, inputs)
+}
+
+// EditMany edits many links, each as Edit does.
+func (s *Service) EditMany(ctx context.Context, actor access.Actor, edits []Edit) ([]Result, error) {
+	if err := CheckBulk(actor, len(edits)); err != nil {
+		return nil, err
+	}
+	edited := make([]link.Link, len(edits))
+	failures := parallel.Each(len(edits), func(i int) (err error) {
+		edited[i], err = s.edit(ctx, actor, edits[i].ID, edits[i].Input)
+		return err
+	})
+	var done []link.Link
+	for i, err := range failures {
+		if err == nil {
+			done = append(done, edited[i])
+		}
+	}
+	views, err := s.withCounts(ctx, done)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(edits))
+	for i := range results {
+		if results[i].Err = failures[i]; failures[i] == nil {
+			results[i].Link, views = views[0], views[1:]
+		}
+	}
+	return results, nil
+}
+
+// DeleteMany deletes many links. Its results hold only errors.
+func (s *Service) DeleteMany(ctx context.Context, actor access.Actor, ids []string) ([]Result, error) {
+	if err := CheckBulk(actor, len(ids)); err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(ids))
+	for i, err := range parallel.Each(len(ids), func(i int) error { return s.Delete(ctx, actor, ids[i]) }) {
+		results[i].Err = err
+	}
+	return results, nil
+}

@@ -1,0 +1,133 @@
+package links
+
+import (
+	"context"
+	"time"
+	"unicode/utf8"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/domains"
+	"waypost/control/internal/input"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+)
+
+// Input is a new link, or the changes to one.
+type Input struct {
+	URL input.Field[string]
+	// Alias is the key. When it is empty, a new link gets a generated key and an edited one keeps its own.
+	Alias  string
+	Title  input.Field[string]
+	Tags   input.Field[[]string]
+	Expiry input.Expiry
+
+	// The options, which need an account.
+	Domain       input.Field[string]
+	StartsAt     input.Field[time.Time]
+	MaxVisits    input.Field[int64]
+	Password     input.Field[string]
+	FallbackURL  input.Field[string]
+	ForwardQuery input.Field[bool]
+	Rules        input.Field[[]link.Rule]
+	Variants     input.Field[[]link.Variant]
+	Disabled     input.Field[bool]
+	// Blocked is for administrators.
+	Blocked input.Field[bool]
+
+	// IfMatch is the condition of an edit.
+	IfMatch input.IfMatch
+}
+
+func ownerOf(l *link.Link) access.Owner {
+	return access.Owner{Workspace: l.Workspace, ManageHash: l.ManageHash}
+}
+
+// applyInput returns l with the input applied and checked, in its stored form.
+func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access.Actor, l link.Link, in Input, now time.Time) (_ link.Link, err error) {
+	kept := l.Destinations()
+	if in.URL.ApplyTo(&l.URL); l.URL == "" {
+		return l, fault.Invalid("url", "Give the URL to shorten.").OnPages("Give the address that the link leads to.")
+	}
+	in.Title.ApplyTo(&l.Title)
+	in.Tags.ApplyTo(&l.Tags)
+	if err := in.applyOptions(actor, &l); err != nil {
+		return l, err
+	}
+	if in.Alias != "" && in.Alias != l.Key {
+		l.KeyChosen = true
+		if l.Key, err = link.ParseAlias(in.Alias); err != nil {
+			return l, err
+		}
+	}
+	if in.Domain.Set && in.Domain.Value != l.Domain {
+		if l.Domain, err = s.domains.OwnedBy(ctx, t, l.Workspace, in.Domain.Value); err != nil {
+			return l, err
+		}
+	}
+	if l.ExpiresAt, err = in.Expiry.Resolve(l.ExpiresAt, now, s.access.LatestExpiry(ownerOf(&l), l.CreatedAt)); err != nil {
+		return l, err
+	}
+	if err := l.CleanEdit(kept, t.Allow); err != nil {
+		return l, err
+	}
+	if in.Password.Set {
+		l.PasswordHash, err = s.hashPassword(ctx, in.Password.Value)
+	}
+	return l, err
+}
+
+func (in *Input) applyOptions(actor access.Actor, l *link.Link) error {
+	if err := ownerOf(l).CheckOption(in.firstOption()); err != nil {
+		return err
+	}
+	if in.Blocked.Set && in.Blocked.Value != l.Blocked {
+		if err := actor.NeedAdminToBlock(); err != nil {
+			return err
+		}
+		l.SetBlock(link.DirectBlock, in.Blocked.Value)
+	}
+	if year := in.StartsAt.Value.UTC().Year(); year < 1 || year > input.LastYear {
+		return fault.Invalid("starts_at", "The start must be before the year %d.", input.LastYear+1)
+	}
+	in.StartsAt.ApplyTo(&l.StartsAt)
+	in.MaxVisits.ApplyTo(&l.MaxVisits)
+	in.FallbackURL.ApplyTo(&l.FallbackURL)
+	in.ForwardQuery.ApplyTo(&l.ForwardQuery)
+	in.Rules.ApplyTo(&l.Rules)
+	in.Variants.ApplyTo(&l.Variants)
+	in.Disabled.ApplyTo(&l.Disabled)
+	return nil
+}
+
+// firstOption names an option that the input turns on, or returns "".
+func (in *Input) firstOption() string {
+	for _, option := range []struct {
+		field string
+		on    bool
+	}{
+		{"domain", in.Domain.Value != ""},
+		{"starts_at", !in.StartsAt.Value.IsZero()},
+		{"max_visits", in.MaxVisits.Value != 0},
+		{"password", in.Password.Value != ""},
+		{"fallback_url", in.FallbackURL.Value != ""},
+		{"forward_query", in.ForwardQuery.Value},
+		{"rules", len(in.Rules.Value) > 0},
+		{"variants", len(in.Variants.Value) > 0},
+		{"disabled", in.Disabled.Value},
+	} {
+		if option.on {
+			return option.field
+		}
+	}
+	return ""
+}
+
+func (s *Service) hashPassword(ctx context.Context, password string) (string, error) {
+	switch {
+	case password == "":
+		return "", nil
+	case utf8.RuneCountInString(password) > input.MaxPassword:
+		return "", fault.Invalid("password", "A password has at most %d characters.", input.MaxPassword)
+	}
+	return s.access.HashPassword(ctx, password)
+}

@@ -1,0 +1,247 @@
+// Package links creates, edits, lists and deletes short links.
+package links
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"sync/atomic"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/domains"
+	"waypost/control/internal/edgecache"
+	"waypost/control/internal/input"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/link"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+// Service manages links.
+type Service struct {
+	*config.Settings
+	stores  stores
+	access  *access.Service
+	edges   *edgecache.Notifier
+	domains *domains.Service
+	// skipCountsUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
+	skipCountsUntil atomic.Int64
+}
+
+type stores struct {
+	Links       store.Links
+	Keys        store.Keys
+	Visits      store.Visits
+	VisitCounts store.Table[link.Visits]
+	Analytics   store.Analytics
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, domains *domains.Service) *Service {
+	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
+	return &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains}
+}
+
+// Create makes a link in the actor's workspace or, for a stranger, one with a manage token.
+func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Link, error) {
+	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousLinks())
+	if err != nil {
+		return Link{}, err
+	}
+	results, err := s.create(ctx, actor, o, []Input{in})
+	if err != nil {
+		return Link{}, err
+	}
+	results[0].Link.ManageToken = manageToken
+	return results[0].Link, results[0].Err
+}
+
+// Result is the outcome for one of many links: the link, or why not.
+type Result struct {
+	Link Link
+	Err  error
+}
+
+func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner, inputs []Input) ([]Result, error) {
+	t, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	now := s.Now()
+	results := make([]Result, len(inputs))
+	var links []link.Link
+	var places []int
+	for i, in := range inputs {
+		l := link.Link{ID: secret.NewID(), Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: now, ExpiresAt: input.After(now, s.LinkTTL)}
+		if l, results[i].Err = s.applyInput(ctx, t, actor, l, in, now); results[i].Err == nil {
+			links, places = append(links, l), append(places, i)
+		}
+	}
+	refusals, err := s.insert(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	for n, i := range places {
+		if results[i].Err = refusals[n]; refusals[n] == nil {
+			results[i].Link = s.view(t, links[n])
+		}
+	}
+	return results, nil
+}
+
+// Get returns one link with its clicks.
+func (s *Service) Get(ctx context.Context, actor access.Actor, id string) (Link, error) {
+	l, err := s.Authorized(ctx, actor, id, account.Viewer)
+	if err != nil {
+		return Link{}, err
+	}
+	return s.withCount(ctx, l)
+}
+
+// Authorized returns a link over which the actor has at least the role.
+func (s *Service) Authorized(ctx context.Context, actor access.Actor, id string, role account.Role) (link.Link, error) {
+	if err := actor.NeedToken(); err != nil {
+		return link.Link{}, err
+	}
+	l, err := s.stores.Links.Get(ctx, id)
+	if err != nil {
+		return l, record.OrNotFound(err, "link")
+	}
+	return l, s.access.Authorize(ctx, actor, ownerOf(&l), role, "link")
+}
+
+// Edit changes the fields that are set. A new alias or domain renames the link, which keeps its clicks.
+func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in Input) (Link, error) {
+	l, err := s.edit(ctx, actor, id, in)
+	if err != nil {
+		return Link{}, err
+	}
+	return s.withCount(ctx, l)
+}
+
+func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in Input) (next link.Link, err error) {
+	// Blocking is the one change that an administrator can make to someone else's link.
+	if actor.Admin() && in.Blocked.Set && reflect.DeepEqual(in, Input{Blocked: in.Blocked, IfMatch: in.IfMatch}) {
+		was, err := s.stores.Links.Get(ctx, id)
+		if err := cmp.Or(record.OrNotFound(err, "link"), in.IfMatch.Check(was.Revision, "link")); err != nil {
+			return next, err
+		}
+		return s.block(ctx, actor, id, in.Blocked.Value)
+	}
+	t, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return next, err
+	}
+	err = record.RetryStale(ctx, func() error {
+		was, err := s.Authorized(ctx, actor, id, account.Editor)
+		if err != nil {
+			return err
+		}
+		if err := in.IfMatch.Check(was.Revision, "link"); err != nil {
+			return err
+		}
+		if next, err = s.applyInput(ctx, t, actor, was, in, s.Now()); err != nil {
+			return err
+		}
+		next.Revision = was.Revision + 1
+		if next.Name != was.Name {
+			return s.rename(ctx, was, next)
+		}
+		return s.Replace(ctx, was, next)
+	})
+	return next, err
+}
+
+// Replace stores next under the name of was, or returns store.ErrStale.
+func (s *Service) Replace(ctx context.Context, was, next link.Link) error {
+	next.Revision = was.Revision + 1
+	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error { return s.stores.Links.Replace(ctx, was, next) }, was.Name)
+}
+
+// rename moves a link to another name. The old key is held as a deleted link's is, since it may be in print.
+func (s *Service) rename(ctx context.Context, was, next link.Link) error {
+	found, err := s.CheckNames(ctx, []link.Link{next})
+	if err != nil {
+		return err
+	}
+	if found[0].Refusal != nil {
+		return found[0].Refusal
+	}
+	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		if held := found[0].Holder.Link; held != nil {
+			if err := s.stores.Links.Remove(ctx, *held); err != nil {
+				return err
+			}
+		}
+		err := s.stores.Links.Replace(ctx, was, next)
+		if errors.Is(err, store.ErrExists) {
+			return aliasTaken(next.Key)
+		}
+		if err != nil || !holdsKey(&was) {
+			return err
+		}
+		if _, err := s.stores.Links.Create(ctx, []link.Link{tombstone(&was, secret.NewID(), s.Now())}); err != nil {
+			s.Log.Warn("a link was renamed, but its old key is not held", "link", was.ID, "error", err)
+		}
+		return nil
+	}, was.Name, next.Name)
+}
+
+// Delete deletes a link.
+func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) error {
+	return s.DeleteIf(ctx, actor, id, "")
+}
+
+// DeleteIf deletes a link whose revision meets the condition.
+func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
+	return record.RetryStale(ctx, func() error {
+		l, err := s.Authorized(ctx, actor, id, account.Editor)
+		if err != nil {
+			return err
+		}
+		if err := condition.Check(l.Revision, "link"); err != nil {
+			return err
+		}
+		return s.Remove(ctx, l)
+	})
+}
+
+// DeleteByKey deletes the link with exactly this key on the domain that a request's Host means.
+func (s *Service) DeleteByKey(ctx context.Context, actor access.Actor, host, key string) error {
+	if err := actor.NeedToken(); err != nil {
+		return err
+	}
+	t, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return err
+	}
+	holders, err := s.stores.Keys.Resolve(ctx, []link.Name{{Domain: t.DomainOf(host), Key: key}})
+	if err != nil {
+		return err
+	}
+	if holders[0].Link == nil {
+		return record.NotFound("link")
+	}
+	return s.Delete(ctx, actor, holders[0].Link.ID)
+}
+
+// Remove replaces a link with its tombstone, or returns store.ErrStale. It checks no rights.
+func (s *Service) Remove(ctx context.Context, l link.Link) error {
+	return s.Replace(ctx, l, tombstone(&l, l.ID, s.Now()))
+}
+
+// holdsKey reports whether a link's key stays taken after it is gone. Without an account there is
+// nobody to hold it for; but a blocked link's key is held from everyone, its owner too.
+func holdsKey(l *link.Link) bool { return l.Workspace != "" || l.Blocked }
+
+// tombstone returns what is kept of a deleted link until its key and its clicks are released: nothing that the owner wrote.
+func tombstone(l *link.Link, id string, now time.Time) link.Link {
+	return link.Link{
+		ID: id, Name: l.Name, KeyChosen: l.KeyChosen, Workspace: l.Workspace,
+		Options: link.Options{Blocked: l.Blocked}, CreatedAt: l.CreatedAt, DeletedAt: now,
+	}
+}

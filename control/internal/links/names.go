@@ -1,0 +1,158 @@
+package links
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/store"
+)
+
+// KeyAttempts bounds the search for a free generated key. Among 60 billion keys, a second attempt is already rare.
+const KeyAttempts = 8
+
+// Availability says whether a link can have its name.
+type Availability struct {
+	// Holder is what has the name now. If the name is not refused, that is nothing, or a deleted link to replace.
+	Holder  store.Holder
+	Refusal error
+}
+
+// Resolve returns the link or poll that a visit to the name finds, or an empty holder.
+func (s *Service) Resolve(ctx context.Context, name link.Name) (store.Holder, error) {
+	names := []link.Name{name}
+	for _, key := range link.Spellings(name.Key) {
+		names = append(names, link.Name{Domain: name.Domain, Key: key})
+	}
+	holders, err := s.stores.Keys.Find(ctx, names)
+	if err != nil {
+		return store.Holder{}, err
+	}
+	return cmp.Or(holders...), nil
+}
+
+// CheckNames looks up the names of the links, and their other spellings, in one round trip.
+func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availability, error) {
+	var names []link.Name
+	starts := make([]int, 0, len(links)+1)
+	for i := range links {
+		starts, names = append(starts, len(names)), append(names, links[i].Name)
+		for _, key := range link.Spellings(links[i].Key) {
+			names = append(names, link.Name{Domain: links[i].Domain, Key: key})
+		}
+	}
+	starts = append(starts, len(names))
+	holders, err := s.stores.Keys.Resolve(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	found := make([]Availability, len(links))
+	for i := range links {
+		own, spellings := holders[starts[i]], holders[starts[i]+1:starts[i+1]]
+		found[i] = Availability{Holder: own, Refusal: refuseName(&links[i], own, spellings)}
+	}
+	return found, nil
+}
+
+func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) error {
+	held := func(h store.Holder) bool { return h.Link != nil && (!h.Link.Deleted() || holdsKey(h.Link)) }
+	if was := holder.Link; held(holder) && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
+		return nil
+	}
+	if held(holder) || holder.Poll != nil {
+		return aliasTaken(l.Key)
+	}
+	// Things without a workspace each have an owner of their own.
+	foreign := func(workspace, id string) bool { return id != l.ID && (workspace == "" || workspace != l.Workspace) }
+	for _, h := range spellings {
+		if (held(h) && foreign(h.Link.Workspace, h.Link.ID)) || (h.Poll != nil && foreign(h.Poll.Workspace, h.Poll.ID)) {
+			return fault.New(fault.AliasTaken, "%q is another spelling of someone else's key, and would catch their visitors. Choose another alias.", l.Key).On("alias")
+		}
+	}
+	return nil
+}
+
+func aliasTaken(key string) error {
+	return fault.New(fault.AliasTaken, "The alias %q is taken. Choose another.", key).On("alias")
+}
+
+// insert stores clean links in three round trips, and returns for each nil or why its name was refused.
+// A link without a key is given a generated one, in place.
+func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []error, err error) {
+	refusals = make([]error, len(links))
+	generated := make([]bool, len(links))
+	pending := make([]int, len(links))
+	for i := range links {
+		pending[i], generated[i] = i, links[i].Key == ""
+	}
+	for draw := 0; draw < KeyAttempts && len(pending) > 0; draw++ {
+		batch := make([]link.Link, len(pending))
+		for n, i := range pending {
+			if generated[i] {
+				links[i].Key = link.NewKey()
+			}
+			batch[n] = links[i]
+		}
+		refused, err := s.insertNamed(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		var again []int
+		for n, i := range pending {
+			if refusals[i] = refused[n]; refused[n] != nil && generated[i] {
+				again = append(again, i)
+			}
+		}
+		pending = again
+	}
+	return refusals, nil
+}
+
+func (s *Service) insertNamed(ctx context.Context, links []link.Link) ([]error, error) {
+	found, err := s.CheckNames(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	return s.InsertAvailable(ctx, links, found)
+}
+
+// InsertAvailable stores the links whose names CheckNames found available.
+func (s *Service) InsertAvailable(ctx context.Context, links []link.Link, found []Availability) ([]error, error) {
+	refusals := make([]error, len(links))
+	var fresh []link.Link
+	var places []int
+	for i, v := range found {
+		switch {
+		case v.Refusal != nil:
+			refusals[i] = v.Refusal
+		case v.Holder.Link == nil:
+			fresh, places = append(fresh, links[i]), append(places, i)
+		default:
+			err := s.Replace(ctx, *v.Holder.Link, links[i])
+			if errors.Is(err, store.ErrStale) {
+				refusals[i] = aliasTaken(links[i].Key)
+			} else if err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(fresh) == 0 {
+		return refusals, nil
+	}
+	taken, err := s.stores.Links.Create(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+	var created []link.Name
+	for n, i := range places {
+		if taken[n] {
+			refusals[i] = aliasTaken(links[i].Key)
+		} else {
+			created = append(created, links[i].Name)
+		}
+	}
+	s.edges.Announce(ctx, created...)
+	return refusals, nil
+}

@@ -1,0 +1,319 @@
+// Package polls creates, edits, closes and deletes polls. Votes go to the edge.
+package polls
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/edgecache"
+	"waypost/control/internal/input"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/ballotbox"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+// idAttempts bounds the search for a free poll id.
+const idAttempts = 8
+
+// Service manages polls.
+type Service struct {
+	*config.Settings
+	stores  stores
+	access  *access.Service
+	edges   *edgecache.Notifier
+	ballots ballotbox.Box
+}
+
+type stores struct {
+	Polls       store.Polls
+	PollInvites store.Table[poll.Invites]
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier) *Service {
+	own := stores{all.Polls, all.PollInvites}
+	return &Service{Settings: settings, stores: own, access: access, edges: edges, ballots: ballotbox.New(all)}
+}
+
+// Input is a new poll, or the changes to one. A zero Value that is Set restores the default.
+type Input struct {
+	Title       input.Field[string]
+	Options     input.Field[[]string]
+	Kind        input.Field[poll.Kind]
+	MinChoices  input.Field[int]
+	MaxChoices  input.Field[int]
+	OneVotePer  input.Field[poll.Identity]
+	AllowChange input.Field[bool]
+	ShowResults input.Field[poll.Visibility]
+	ClosesAt    input.Field[time.Time]
+	Expiry      input.Expiry
+
+	// IfMatch is the condition of an edit.
+	IfMatch input.IfMatch
+}
+
+func ownerOf(p *poll.Poll) access.Owner {
+	return access.Owner{Workspace: p.Workspace, ManageHash: p.ManageHash}
+}
+
+// applyInput returns p with the input applied and checked, in its stored form.
+func (s *Service) applyInput(p poll.Poll, in Input) (_ poll.Poll, err error) {
+	// A poll that was made under a higher limit can still be edited.
+	now, deadline, maxOptions := s.Now(), p.ClosesAt, max(s.PollMaxOptions, len(p.Options))
+	in.Title.ApplyTo(&p.Title)
+	in.Options.ApplyTo(&p.Options)
+	in.Kind.ApplyTo(&p.Kind)
+	in.MinChoices.ApplyTo(&p.MinChoices)
+	in.MaxChoices.ApplyTo(&p.MaxChoices)
+	in.OneVotePer.ApplyTo(&p.OneVotePer)
+	in.AllowChange.ApplyTo(&p.AllowChange)
+	in.ShowResults.ApplyTo(&p.ShowResults)
+	in.ClosesAt.ApplyTo(&p.ClosesAt)
+	if p.ExpiresAt, err = in.Expiry.Resolve(p.ExpiresAt, now, s.access.LatestExpiry(ownerOf(&p), p.CreatedAt)); err != nil {
+		return p, err
+	}
+	if err := p.Clean(maxOptions); err != nil {
+		return p, err
+	}
+	if !p.ClosesAt.IsZero() && !p.ClosesAt.Equal(deadline) && (!p.ClosesAt.After(now) || p.ClosesAt.Year() > input.LastYear) {
+		return p, fault.Invalid("closes_at", "The deadline must be in the future, and before the year %d.", input.LastYear+1)
+	}
+	return p, nil
+}
+
+// Create makes a poll in the actor's workspace or, for a stranger, one with a manage token.
+// Unless the input says when, it expires PollTTL after its deadline, or after now if it has none.
+func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Poll, error) {
+	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousPolls())
+	if err != nil {
+		return Poll{}, err
+	}
+	p := poll.Poll{Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: s.Now()}
+	p.ExpiresAt = s.defaultExpiry(&p, in.ClosesAt.Value)
+	if p, err = s.applyInput(p, in); err != nil {
+		return Poll{}, err
+	}
+	for range idAttempts {
+		p.ID = poll.NewID()
+		if err = s.stores.Polls.Create(ctx, p); !errors.Is(err, store.ErrExists) {
+			break
+		}
+	}
+	if err != nil {
+		return Poll{}, err
+	}
+	s.edges.Announce(ctx, p.Name())
+	view := s.view(p)
+	view.ManageToken = manageToken
+	return view, nil
+}
+
+func (s *Service) defaultExpiry(p *poll.Poll, deadline time.Time) time.Time {
+	end := input.After(p.CreatedAt, s.PollTTL)
+	if deadline.After(p.CreatedAt) {
+		end = input.After(deadline, s.PollTTL)
+	}
+	if latest := s.access.LatestExpiry(ownerOf(p), p.CreatedAt); !latest.IsZero() && end.After(latest) {
+		return latest
+	}
+	return end
+}
+
+// authorized returns a poll over which the actor has at least the role.
+func (s *Service) authorized(ctx context.Context, actor access.Actor, id string, role account.Role) (poll.Poll, error) {
+	if err := actor.NeedToken(); err != nil {
+		return poll.Poll{}, err
+	}
+	p, err := s.stores.Polls.Get(ctx, id)
+	if err != nil {
+		return p, record.OrNotFound(err, "poll")
+	}
+	return p, s.access.Authorize(ctx, actor, ownerOf(&p), role, "poll")
+}
+
+// Edit changes the fields that are set. Those that give ballots their meaning are frozen by the first vote.
+func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in Input) (Poll, error) {
+	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) (err error) {
+		if err := in.IfMatch.Check(p.Revision, "poll"); err != nil {
+			return err
+		}
+		*p, err = s.applyInput(*p, in)
+		return err
+	})
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
+}
+
+// Close ends the voting. Once it has returned, no vote counts and the final tally is archived.
+func (s *Service) Close(ctx context.Context, actor access.Actor, id string) (Poll, error) {
+	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
+		if p.ClosedAt.IsZero() {
+			p.ClosedAt = s.Now()
+		}
+		return nil
+	})
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), s.ballots.ArchiveOne(ctx, id)
+}
+
+// Reopen lets a closed poll take votes again. An open poll stays as it is.
+func (s *Service) Reopen(ctx context.Context, actor access.Actor, id string) (Poll, error) {
+	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error { return p.Reopen(s.Now()) })
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
+}
+
+// Claim moves a poll that was made without an account into the actor's workspace, and ends its manage token.
+func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken string) (Poll, error) {
+	if err := actor.Need(account.Editor); err != nil {
+		return Poll{}, err
+	}
+	if manageToken == "" {
+		return Poll{}, fault.Invalid("manage_token", "Give the manage token of the poll.")
+	}
+	p, err := s.Change(ctx, s.asEditor(ctx, access.WithManageToken(manageToken), id), func(p *poll.Poll) error {
+		p.Workspace, p.ManageHash = actor.Workspace, ""
+		return nil
+	})
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
+}
+
+// Block takes a poll away from the public, or gives it back. It is for administrators.
+func (s *Service) Block(ctx context.Context, actor access.Actor, id string, blocked bool) error {
+	if err := actor.NeedAdmin(); err != nil {
+		return err
+	}
+	read := func() (poll.Poll, error) {
+		p, err := s.stores.Polls.Get(ctx, id)
+		return p, record.OrNotFound(err, "poll")
+	}
+	_, err := s.Change(ctx, read, func(p *poll.Poll) error {
+		p.SetBlock(link.DirectBlock, blocked)
+		return nil
+	})
+	return err
+}
+
+func (s *Service) asEditor(ctx context.Context, actor access.Actor, id string) func() (poll.Poll, error) {
+	return func() (poll.Poll, error) { return s.authorized(ctx, actor, id, account.Editor) }
+}
+
+// Change stores what change makes of the poll, and has votes decided by it before returning.
+// If this process dies in between, the edges bring the new revision along with their next votes.
+func (s *Service) Change(ctx context.Context, read func() (poll.Poll, error), change func(*poll.Poll) error) (next poll.Poll, err error) {
+	err = record.RetryStale(ctx, func() error {
+		was, err := read()
+		if err != nil {
+			return err
+		}
+		next = was
+		if err := change(&next); err != nil {
+			return err
+		}
+		// A later deadline or expiry reopens a poll too, and its results must say so.
+		if now := s.Now(); was.Closed(now) && !next.Closed(now) {
+			next.ReopenedAt = now
+		}
+		next.Revision++
+		return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+			if err := s.holdVotes(ctx, &was, &next); err != nil {
+				return err
+			}
+			if err := s.stores.Polls.Replace(ctx, was, next); err != nil {
+				return err
+			}
+			s.edges.Announce(ctx, next.Name()) // for an edge that read the old revision since the marker was set
+			return s.ballots.Announce(ctx, &next)
+		}, was.Name())
+	})
+	return next, err
+}
+
+// holdVotes makes sure that no ballot, counted or on its way, would mean something else under next.
+func (s *Service) holdVotes(ctx context.Context, was, next *poll.Poll) error {
+	field := was.FrozenField(next)
+	if field == "" {
+		return nil
+	}
+	if empty, err := s.ballots.Hold(ctx, was); err != nil || empty {
+		return err
+	}
+	return fault.New(fault.Conflict, "This poll has votes, so its options and the rules of its ballot are fixed. Start a new poll to change them.").On(field)
+}
+
+// Delete deletes a poll with its votes and invites.
+func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) error {
+	return s.DeleteIf(ctx, actor, id, "")
+}
+
+// DeleteIf deletes a poll whose revision meets the condition.
+func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
+	return record.RetryStale(ctx, func() error {
+		p, err := s.authorized(ctx, actor, id, account.Editor)
+		if err != nil {
+			return err
+		}
+		if err := condition.Check(p.Revision, "poll"); err != nil {
+			return err
+		}
+		return s.Remove(ctx, p)
+	})
+}
+
+// Remove deletes a poll and its votes, or returns store.ErrStale. It checks no rights.
+func (s *Service) Remove(ctx context.Context, p poll.Poll) error {
+	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		if err := s.stores.Polls.Remove(ctx, p); err != nil {
+			return err
+		}
+		return s.DeleteVotes(ctx, &p)
+	}, p.Name())
+}
+
+// DeleteVotes removes what belonged to a poll that has left the catalog.
+func (s *Service) DeleteVotes(ctx context.Context, p *poll.Poll) error {
+	return errors.Join(s.ballots.Forget(ctx, p.ID), s.deleteInvites(ctx, p))
+}
+
+// ChangeEach passes the newest state of each of a workspace's polls to change.
+func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(context.Context, poll.Poll) error) error {
+	for page := (store.Page{Limit: paging.MaxSize}); ; {
+		polls, err := s.stores.Polls.List(ctx, workspace, page)
+		if err != nil || len(polls) == 0 {
+			return err
+		}
+		for i := range polls {
+			page.After = store.Position{CreatedAt: polls[i].CreatedAt, ID: polls[i].ID}
+			err := record.RetryStale(ctx, func() error {
+				p, err := s.stores.Polls.Get(ctx, page.After.ID)
+				if err != nil {
+					return record.IgnoreNotFound(err)
+				}
+				return change(ctx, p)
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// ArchiveTallies copies the live tallies that have changed to the catalog.
+func (s *Service) ArchiveTallies(ctx context.Context) error { return s.ballots.Archive(ctx) }

@@ -1,0 +1,113 @@
+package polls
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/parallel"
+	"waypost/shared/account"
+	"waypost/shared/poll"
+)
+
+// countsDeadline is how long a read of polls waits for their numbers of voters.
+const countsDeadline = 1500 * time.Millisecond
+
+// Status says whether a poll takes votes, or why not.
+type Status string
+
+// The statuses of a poll.
+const (
+	Open    Status = "open"
+	Closed  Status = "closed"
+	Expired Status = "expired"
+	Blocked Status = "blocked"
+)
+
+// Poll is a poll as its owner sees it.
+type Poll struct {
+	poll.Poll
+	// PageURL is the ballot. Its other pages add /results, /results.csv, /present and /embed.
+	PageURL string
+	Status  Status
+	Voters  int64
+	// VotersUnknown says that the tally could not be read just now.
+	VotersUnknown bool
+	// ManageToken is set once, when a stranger has made the poll.
+	ManageToken string
+}
+
+// Get returns one poll with its number of voters.
+func (s *Service) Get(ctx context.Context, actor access.Actor, id string) (Poll, error) {
+	p, err := s.authorized(ctx, actor, id, account.Viewer)
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
+}
+
+// List lists the polls of the actor's workspace, newest first.
+func (s *Service) List(ctx context.Context, actor access.Actor, request paging.Request) (paging.Page[Poll], error) {
+	if err := actor.Need(account.Viewer); err != nil {
+		return paging.Page[Poll]{}, err
+	}
+	page, err := request.NewestFirst()
+	if err != nil {
+		return paging.Page[Poll]{}, err
+	}
+	polls, err := s.stores.Polls.List(ctx, actor.Workspace, page)
+	if err != nil {
+		return paging.Page[Poll]{}, err
+	}
+	list := paging.PageOf(polls, page.Limit, func(p poll.Poll) string { return paging.CursorAt(p.CreatedAt, p.ID) })
+	return paging.Page[Poll]{Items: s.withCounts(ctx, list.Items), NextCursor: list.NextCursor}, nil
+}
+
+// Results returns the results to the poll's owner, whatever show_results says, and also after expiry.
+func (s *Service) Results(ctx context.Context, actor access.Actor, id string) (poll.Results, error) {
+	p, err := s.authorized(ctx, actor, id, account.Viewer)
+	if err != nil {
+		return poll.Results{}, err
+	}
+	tally, err := s.ballots.Read(ctx, id)
+	if err != nil {
+		return poll.Results{}, err
+	}
+	return p.Results(tally, s.Now()), nil
+}
+
+func (s *Service) view(p poll.Poll) Poll {
+	view := Poll{Poll: p, PageURL: p.PageURL(s.BaseURL), Status: Open}
+	switch now := s.Now(); {
+	case p.Blocked:
+		view.Status = Blocked
+	case p.Expired(now):
+		view.Status = Expired
+	case p.Closed(now):
+		view.Status = Closed
+	}
+	return view
+}
+
+func (s *Service) withCount(ctx context.Context, p poll.Poll) Poll {
+	return s.withCounts(ctx, []poll.Poll{p})[0]
+}
+
+// withCounts returns the polls with their voters, as far as those can be read in time.
+func (s *Service) withCounts(ctx context.Context, polls []poll.Poll) []Poll {
+	ctx, cancel := context.WithTimeout(ctx, countsDeadline)
+	defer cancel()
+	views := make([]Poll, len(polls))
+	failures := parallel.Each(len(polls), func(i int) error {
+		ballots, err := s.ballots.Ballots(ctx, polls[i].ID)
+		views[i] = s.view(polls[i])
+		views[i].Voters, views[i].VotersUnknown = ballots, err != nil
+		return err
+	})
+	if err := cmp.Or(failures...); err != nil {
+		s.Log.Warn("showing polls without their voters", "error", err)
+	}
+	return views
+}

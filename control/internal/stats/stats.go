@@ -1,0 +1,156 @@
+// Package stats answers queries about the clicks of a link or a workspace.
+package stats
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"io"
+	"maps"
+	"net/url"
+	"strconv"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/fairqueue"
+	"waypost/control/internal/links"
+	"waypost/control/internal/parallel"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/click"
+	"waypost/shared/sheet"
+	"waypost/shared/store"
+)
+
+// Service reads statistics.
+type Service struct {
+	*config.Settings
+	stores stores
+	links  *links.Service
+	// queue keeps one workspace's queries from holding up the others'.
+	queue *fairqueue.Queue
+}
+
+type stores struct {
+	Analytics store.Analytics
+	Links     store.Links
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, links *links.Service) *Service {
+	own := stores{all.Analytics, all.Links}
+	return &Service{Settings: settings, stores: own, links: links, queue: fairqueue.New(maxQueries, maxWait)}
+}
+
+// Counting clicks takes memory and whole cores, so each control runs only a few queries at once.
+const (
+	maxQueries = 3
+	maxWait    = 30 * time.Second
+)
+
+// Stats is statistics with the query that they answer.
+type Stats struct {
+	click.Stats
+	Query click.Query
+	// ShortURLs has the address of each link in Links or in the filters that is not deleted, by its id.
+	ShortURLs map[string]string
+}
+
+// Get returns the statistics of one link or, for "", of the actor's workspace. The parameters are
+// those of click.ParseQuery; without tz, a user who is logged in gets their own time zone.
+func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (Stats, error) {
+	workspace, err := s.workspaceFor(ctx, actor, linkID)
+	if err != nil {
+		return Stats{}, err
+	}
+	values := url.Values{}
+	maps.Copy(values, parameters)
+	if values.Get("tz") == "" && actor.LoggedIn() {
+		values.Set("tz", actor.User.TimeZone)
+	}
+	var stats Stats
+	if stats.Query, err = click.ParseQuery(values, s.Now()); err != nil {
+		return Stats{}, err
+	}
+	stats.Query.Workspace, stats.Query.Link = workspace, linkID
+	if err := s.queue.Do(ctx, workspace, func() (err error) {
+		stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query)
+		return err
+	}); err != nil {
+		return Stats{}, err
+	}
+	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.linkIDs())
+	return stats, err
+}
+
+// linkIDs lists the links that the statistics name. One that is filtered by is among them also without clicks.
+func (s *Stats) linkIDs() []string {
+	for _, f := range s.Query.Filters {
+		if f.Dimension == click.Link {
+			return []string{f.Value}
+		}
+	}
+	ids := make([]string, len(s.Links))
+	for i, rank := range s.Links {
+		ids[i] = rank.Name
+	}
+	return ids
+}
+
+func (s *Service) workspaceFor(ctx context.Context, actor access.Actor, linkID string) (string, error) {
+	if linkID == "" {
+		return actor.Workspace, actor.Need(account.Viewer)
+	}
+	l, err := s.links.Authorized(ctx, actor, linkID, account.Viewer)
+	return l.Workspace, cmp.Or(err, access.Owner{Workspace: l.Workspace}.CheckStats())
+}
+
+func (s *Service) shortURLs(ctx context.Context, workspace string, ids []string) (map[string]string, error) {
+	found := make([]string, len(ids))
+	failures := parallel.Each(len(ids), func(i int) error {
+		l, err := s.stores.Links.Get(ctx, ids[i])
+		if err == nil && l.Workspace == workspace {
+			found[i] = l.ShortURL(s.BaseURL)
+		}
+		return record.IgnoreNotFound(err)
+	})
+	urls := map[string]string{}
+	for i, short := range found {
+		if short != "" {
+			urls[ids[i]] = short
+		}
+	}
+	return urls, errors.Join(failures...)
+}
+
+// WriteCSV writes the statistics as one table: the totals, the series in the query's time zone, then each ranking.
+func (s *Stats) WriteCSV(w io.Writer) error {
+	count := func(n int64) string { return strconv.FormatInt(n, 10) }
+	rows := [][]string{
+		{"group", "name", "clicks", "visitors"},
+		{"total", "all", count(s.Clicks), count(s.Visitors)},
+		{"total", "bots", count(s.Bots), ""},
+	}
+	for _, p := range s.Series {
+		rows = append(rows, []string{string(s.Query.Interval), p.Start.In(s.Query.Zone).Format(time.RFC3339), count(p.Clicks), count(p.Visitors)})
+	}
+	for _, d := range click.Dimensions() {
+		for _, r := range s.Ranking(d) {
+			if short, ok := s.ShortURLs[r.Name]; ok && d == click.Link {
+				r.Name = short
+			}
+			rows = append(rows, []string{string(d), sheet.Guard(r.Name), count(r.Clicks), ""})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// ExpireClicks applies the retention.
+func (s *Service) ExpireClicks(ctx context.Context) error {
+	if s.ClickRetention == 0 {
+		return nil
+	}
+	return s.stores.Analytics.Expire(ctx, s.Now().Add(-s.ClickRetention))
+}

@@ -1,0 +1,188 @@
+// Package tickets issues and redeems one-time links: invitations, password resets and the first administrator's setup.
+package tickets
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/config"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+// Service manages tickets.
+type Service struct {
+	*config.Settings
+	stores stores
+	access *access.Service
+}
+
+type stores struct {
+	Tickets    store.Table[account.Ticket]
+	Users      store.Table[account.User]
+	Workspaces store.Table[account.Workspace]
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, access *access.Service) *Service {
+	own := stores{all.Tickets, all.Users, all.Workspaces}
+	return &Service{Settings: settings, stores: own, access: access}
+}
+
+const (
+	ticketPrefix   = "wpt"
+	setupLife      = 24 * time.Hour
+	resetLife      = 24 * time.Hour
+	InvitationLife = 7 * 24 * time.Hour
+)
+
+// Issued is a new ticket with its token and its link, which are shown once.
+type Issued struct {
+	account.Ticket
+	Token, URL string
+}
+
+// Ticket is what a ticket's page shows before it is used.
+type Ticket struct {
+	account.Ticket
+	// WorkspaceName is what an invitation leads to, and Email is whose password a reset changes.
+	WorkspaceName, Email string
+	// CreatesAccount says whether someone without an account can sign up with it.
+	CreatesAccount bool
+}
+
+// Issue stores a ticket whose link is /app/PAGE/TOKEN. The caller has checked the maker's rights.
+func (s *Service) Issue(ctx context.Context, maker access.Actor, ticket account.Ticket, page string, life time.Duration) (Issued, error) {
+	ticket, err := s.access.WithMaker(ctx, ticket, maker)
+	if err != nil {
+		return Issued{}, err
+	}
+	token := secret.NewToken(ticketPrefix)
+	ticket.ID, ticket.Hash, ticket.CreatedAt = secret.NewID(), secret.Hash(token), s.Now()
+	ticket.ExpiresAt = ticket.CreatedAt.Add(life)
+	return Issued{Ticket: ticket, Token: token, URL: s.BaseURL.JoinPath("app", page, token).String()}, s.stores.Tickets.Insert(ctx, ticket)
+}
+
+// SetupLink returns a link that makes the first administrator, or "" when there is one. It is for whoever starts the server.
+func (s *Service) SetupLink(ctx context.Context) (string, error) {
+	if found, err := s.access.HasAdmin(ctx, ""); found || err != nil {
+		return "", err
+	}
+	issued, err := s.Issue(ctx, access.Operator(""), account.Ticket{Purpose: account.FirstAdmin}, "setup", setupLife)
+	return issued.URL, err
+}
+
+// IssueReset makes a link with which a user sets a new password.
+func (s *Service) IssueReset(ctx context.Context, actor access.Actor, userID string) (Issued, error) {
+	if err := actor.NeedAdmin(); err != nil {
+		return Issued{}, err
+	}
+	if _, err := s.stores.Users.Get(ctx, userID); err != nil {
+		return Issued{}, record.OrNotFound(err, "user")
+	}
+	return s.Issue(ctx, actor, account.Ticket{Purpose: account.PasswordReset, User: userID}, "reset", resetLife)
+}
+
+// Get says what a token is good for, without spending it.
+func (s *Service) Get(ctx context.Context, token string) (Ticket, error) {
+	ticket, err := s.read(ctx, token)
+	if errors.Is(err, store.ErrNotFound) {
+		return Ticket{}, Unusable()
+	}
+	return ticket, err
+}
+
+func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
+	stored, err := s.stores.Tickets.GetUnique(ctx, secret.Hash(token))
+	if err != nil {
+		return Ticket{}, err
+	}
+	byAdmin, err := s.Check(ctx, stored)
+	if err != nil {
+		return Ticket{}, err
+	}
+	ticket := Ticket{Ticket: stored}
+	if stored.Purpose == account.PasswordReset {
+		user, err := s.stores.Users.Get(ctx, stored.User)
+		if user.Disabled {
+			err = access.AccountDisabled()
+		}
+		ticket.Email = user.Email
+		return ticket, err
+	}
+	// Everyone owns a workspace, so where sign-up is by invitation only an administrator's creates an account.
+	ticket.CreatesAccount = byAdmin || s.Signup == config.SignupOpen
+	if stored.Workspace == "" {
+		return ticket, nil
+	}
+	workspace, err := s.stores.Workspaces.Get(ctx, stored.Workspace)
+	ticket.WorkspaceName = workspace.Name
+	return ticket, err
+}
+
+// Check returns store.ErrNotFound for a ticket that has ended, and whether an administrator stands behind it.
+func (s *Service) Check(ctx context.Context, ticket account.Ticket) (byAdmin bool, err error) {
+	if !s.Now().Before(ticket.ExpiresAt) {
+		return false, store.ErrNotFound
+	}
+	if ticket.Purpose != account.FirstAdmin {
+		return s.access.CheckMaker(ctx, ticket)
+	}
+	found, err := s.access.HasAdmin(ctx, "")
+	if found {
+		err = store.ErrNotFound
+	}
+	return true, err
+}
+
+// GetFor is Get for a ticket that must have one of the purposes.
+func (s *Service) GetFor(ctx context.Context, token string, purposes ...account.Purpose) (account.Ticket, error) {
+	ticket, err := s.Get(ctx, token)
+	if err == nil && !slices.Contains(purposes, ticket.Purpose) {
+		err = Unusable()
+	}
+	return ticket.Ticket, err
+}
+
+// Spend runs use for only one of those who bring the same ticket. If use fails, the ticket is good again.
+func (s *Service) Spend(ctx context.Context, ticket account.Ticket, use func() error) error {
+	_, err := s.Check(ctx, ticket) // again, since hashing a password can take seconds
+	if err == nil {
+		err = s.stores.Tickets.Delete(ctx, ticket.ID)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return Unusable()
+	} else if err != nil {
+		return err
+	}
+	if err = use(); err != nil {
+		if err := s.stores.Tickets.Insert(context.WithoutCancel(ctx), ticket); err != nil {
+			s.Log.Warn("a ticket was spent on something that failed", "ticket", ticket.ID, "error", err)
+		}
+	}
+	return err
+}
+
+// Unusable is the error for a ticket that is unknown, expired, used or revoked.
+func Unusable() error {
+	return fault.New(fault.NotFound, "This link has expired, has been used or has been withdrawn. Ask for a new one.").On("ticket")
+}
+
+// DropUnattributedResets follows the loss of an administrator. The first release
+// did not record who made a reset link, so any of its links may be theirs.
+func (s *Service) DropUnattributedResets(ctx context.Context) error {
+	return record.DeleteWhere(ctx, s.stores.Tickets, store.Where{}, func(t account.Ticket) (string, bool) {
+		return t.ID, t.Purpose == account.PasswordReset && t.Maker == ""
+	})
+}
+
+// DeleteExpired deletes the tickets that have expired.
+func (s *Service) DeleteExpired(ctx context.Context) error {
+	return s.stores.Tickets.Expire(ctx, s.Now())
+}

@@ -1,0 +1,253 @@
+package transfer
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"waypost/control/internal/domains"
+	"waypost/control/internal/input"
+	"waypost/control/internal/linkfile"
+	"waypost/control/internal/links"
+	"waypost/control/internal/record"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+const (
+	// maxDryRunLinks bounds the memory of a dry run, which must remember every key that it would create.
+	maxDryRunLinks = 3_000_000
+	maxDomainNotes = 20
+	// countsAtOnce is how many links' spent visits are read or written at a time.
+	countsAtOnce = 16
+)
+
+// importer is one import.
+type importer struct {
+	*Service
+	workspace string
+	report    ImportReport
+	// claims holds the links that earlier rows will create and the catalog does not have yet, by the hash of their names.
+	// A dry run keeps 24 bytes a link. A real run empties it with each write.
+	claims map[uint64]claim
+	seed   maphash.Seed
+	// foreign lists the first domains of the file that are not the workspace's.
+	foreign []string
+}
+
+// claim is a link that an earlier row creates, as hashes.
+type claim struct {
+	destination uint64
+	details     detailHashes
+}
+
+// importRow is an entry on its way into the catalog. With no Err it is created, unless it is unchanged.
+type importRow struct {
+	linkfile.Entry
+	unchanged bool
+	// differences names the details in which an unchanged row differs from the link that was kept.
+	differences []string
+	// content is set for a row without a key, and is what its keys are drawn from.
+	content []byte
+	// attempt counts the keys that turned out to be other links'.
+	attempt int
+}
+
+func newImporter(s *Service, workspace string, dryRun bool) *importer {
+	return &importer{
+		Service: s, workspace: workspace, claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
+		report: ImportReport{DryRun: dryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
+	}
+}
+
+// importBatch imports a batch and reports on it in the order of its lines.
+func (im *importer) importBatch(ctx context.Context, batch []importRow) error {
+	// An import lasts long enough for its workspace to be deleted, and links without one could not be removed.
+	if _, err := im.stores.Workspaces.Get(ctx, im.workspace); err != nil {
+		return record.OrNotFound(err, "workspace")
+	}
+	t, err := im.domains.Hosts(ctx)
+	if err != nil {
+		return err
+	}
+	var pending []*importRow
+	for i := range batch {
+		if a := &batch[i]; a.Err == nil {
+			if a.Err = im.prepare(t, a); a.Err == nil {
+				pending = append(pending, a)
+			}
+		}
+	}
+	for round := 0; round < links.KeyAttempts && len(pending) > 0; round++ {
+		if pending, err = im.place(ctx, pending); err != nil {
+			return err
+		}
+	}
+	for _, a := range batch {
+		switch {
+		case a.Err != nil:
+			im.report.fail(a.Line, a.Err)
+		case a.unchanged:
+			im.report.Unchanged++
+			if len(a.differences) > 0 {
+				im.report.note(a.Line, fmt.Sprintf("The key %q exists with the same destination, and was kept as it is. This row differs in: %s.", a.Link.Key, strings.Join(a.differences, ", ")))
+			}
+		default:
+			im.report.Created++
+			for _, note := range a.Notes {
+				im.report.note(a.Line, note)
+			}
+		}
+	}
+	if len(im.claims) > maxDryRunLinks {
+		return fault.New(fault.TooLarge, "A dry run takes at most 3,000,000 new links. Split the file, or import it without one.")
+	}
+	return nil
+}
+
+// prepare makes an entry's link the workspace's, or says why it cannot be.
+func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
+	l, now := &a.Link, im.Now()
+	if err := l.Clean(t.Allow); err != nil {
+		return err
+	}
+	if l.ExpiresAt.Year() > input.LastYear {
+		return fault.Invalid("expires_at", "The expiry must be before the year %d. Leave it empty for never.", input.LastYear+1)
+	}
+	if l.Expired(now) {
+		// It would be forgotten within minutes, and the next import would create it again.
+		if !now.Before(l.ReleaseAt()) {
+			return fault.New(fault.Gone, "This link expired on %s, and a link is kept for only 90 days after that. Change its expiry or remove the row.", l.ExpiresAt.Format(time.DateOnly))
+		}
+		a.Notes = append(slices.Clip(a.Notes), "The link arrived expired.")
+	}
+	l.Workspace, l.Domain = im.workspace, im.domain(t, a)
+	if l.KeyChosen = l.Key != ""; !l.KeyChosen {
+		// These bytes must stay the same between releases, or an old file would create its links again.
+		a.content, _ = json.Marshal(l) // a clean link always encodes
+	} else if err := link.CheckImportedKey(l.Key); err != nil {
+		return err
+	}
+	if l.ID = secret.NewID(); l.CreatedAt.IsZero() {
+		l.CreatedAt = now
+	}
+	return nil
+}
+
+// domain keeps a domain of the workspace, and makes any other the default one.
+func (im *importer) domain(t *domains.Hosts, a *importRow) string {
+	host := a.Link.Domain
+	if host == "" || host == t.Base.Host {
+		return ""
+	}
+	if t.Custom[host].Workspace == im.workspace {
+		return host
+	}
+	if len(im.foreign) < maxDomainNotes && !slices.Contains(im.foreign, host) {
+		im.foreign = append(im.foreign, host)
+		im.report.note(a.Line, fmt.Sprintf("%s is not one of this workspace's domains, so its keys go to %s.", host, im.BaseURL.Host))
+	}
+	return ""
+}
+
+// place gives the rows their names, and returns those to try again: rows without a key
+// whose draw was taken, and rows whose name someone else took between the look and the write.
+func (im *importer) place(ctx context.Context, pending []*importRow) (again []*importRow, err error) {
+	links := make([]link.Link, len(pending))
+	for i, a := range pending {
+		if a.content != nil {
+			a.Link.Key = stableKey(a.content, a.attempt)
+		}
+		links[i] = a.Link
+	}
+	found, err := im.links.CheckNames(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	var fresh []*importRow
+	for i, a := range pending {
+		a.unchanged, a.Err = im.claim(a, found[i])
+		if a.Err == nil && !a.unchanged {
+			links[len(fresh)], found[len(fresh)] = links[i], found[i]
+			fresh = append(fresh, a)
+		} else if a.Err != nil && a.content != nil {
+			a.attempt++
+			again = append(again, a)
+		}
+	}
+	if im.report.DryRun {
+		return again, nil
+	}
+	clear(im.claims)
+	if err := im.carrySpentVisits(ctx, fresh); err != nil {
+		return nil, err
+	}
+	refusals, err := im.links.InsertAvailable(ctx, links[:len(fresh)], found[:len(fresh)])
+	for i, refusal := range refusals {
+		if fresh[i].Err = refusal; refusal != nil {
+			again = append(again, fresh[i])
+		}
+	}
+	return again, err
+}
+
+// claim takes the row's name if it is free. If the name already leads to the row's destination, it records how the two differ.
+func (im *importer) claim(a *importRow, v links.Availability) (unchanged bool, _ error) {
+	l := &a.Link
+	name, details := maphash.Comparable(im.seed, l.Name), detailsOf(l)
+	row := claim{maphash.String(im.seed, l.URL), details.hash(im.seed)}
+	earlier, claimed := im.claims[name]
+	stored := v.Holder.Link
+	exists := stored != nil && stored.Workspace == l.Workspace && !stored.Deleted()
+	switch {
+	case exists && stored.URL == l.URL:
+		a.differences = differences(a.Specified, details, detailsOf(stored))
+		return true, nil
+	case !exists && claimed && earlier.destination == row.destination:
+		a.differences = differences(a.Specified, row.details, earlier.details)
+		return true, nil
+	case exists, claimed:
+		return false, fault.New(fault.AliasTaken, "The key %q already leads to another destination, which was kept.", l.Key)
+	case v.Refusal == nil:
+		im.claims[name] = row
+	}
+	return false, v.Refusal
+}
+
+// carrySpentVisits goes before the links are stored, so that a used-up link is at no moment open.
+func (im *importer) carrySpentVisits(ctx context.Context, fresh []*importRow) error {
+	var writes errgroup.Group
+	writes.SetLimit(countsAtOnce)
+	for _, a := range fresh {
+		if a.Link.MaxVisits > 0 && a.Spent > 0 {
+			writes.Go(func() error {
+				if err := im.stores.VisitCounts.Insert(ctx, link.Visits{Link: a.Link.ID, Spent: a.Spent}); !errors.Is(err, store.ErrExists) {
+					return err
+				}
+				return nil
+			})
+		}
+	}
+	return writes.Wait()
+}
+
+// stableKey looks like a generated key, but is the same whenever the row is imported into the workspace,
+// which is how a second import finds the link that the first one made.
+func stableKey(content []byte, draw int) string {
+	for sum := sha256.Sum256(append(content, byte(draw))); ; sum = sha256.Sum256(sum[:]) {
+		if key := base64.RawURLEncoding.EncodeToString(sum[:6])[:6]; strings.Trim(key, "-_") == key && !link.Reserved(key) {
+			return key
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package workspaces
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/input"
+	"waypost/control/internal/record"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/secret"
+)
+
+const maxAPIKeys = 200
+
+// APIKeyInput is a new API key. A zero ExpiresAt is never.
+type APIKeyInput struct {
+	Name      string
+	Scopes    []account.Scope
+	ExpiresAt time.Time
+}
+
+// CreateAPIKey makes a key for the actor's workspace, and returns its token, which is shown once.
+// A key cannot make keys, since the new one could outlast it.
+func (s *Service) CreateAPIKey(ctx context.Context, actor access.Actor, in APIKeyInput) (key account.APIKey, token string, err error) {
+	if err := actor.NeedLogin(); err != nil {
+		return key, "", err
+	}
+	token = secret.NewToken(access.APIKeyPrefix)
+	key = account.APIKey{ID: secret.NewID(), Hash: secret.Hash(token), Workspace: actor.Workspace, User: actor.User.ID, CreatedAt: s.Now()}
+	if key.Name, err = input.Text("name", in.Name, input.MaxName); err != nil {
+		return key, "", err
+	}
+	key.Scopes = slices.Compact(slices.Sorted(slices.Values(in.Scopes)))
+	if len(key.Scopes) == 0 || slices.ContainsFunc(key.Scopes, func(s account.Scope) bool { return s != account.Read && s != account.Write }) {
+		return key, "", fault.Invalid("scopes", "Give the scopes read, write or both.").OnPages("Choose what the key may do.")
+	}
+	if err := actor.CheckScopes(key.Scopes); err != nil {
+		return key, "", err
+	}
+	if key.ExpiresAt, err = (input.Expiry{At: input.Set(in.ExpiresAt)}).Resolve(time.Time{}, key.CreatedAt, time.Time{}); err != nil {
+		return key, "", err
+	}
+	if err := record.CheckLimit(ctx, s.stores.APIKeys, record.ByWorkspace(key.Workspace), maxAPIKeys, "API keys in a workspace"); err != nil {
+		return key, "", err
+	}
+	return key, token, s.stores.APIKeys.Insert(ctx, key)
+}
+
+// APIKeys lists the keys of the actor's workspace: all for an owner, and their own for others.
+func (s *Service) APIKeys(ctx context.Context, actor access.Actor) ([]account.APIKey, error) {
+	if err := actor.NeedLogin(); err != nil {
+		return nil, err
+	}
+	keys, err := s.stores.APIKeys.All(ctx, record.ByWorkspace(actor.Workspace))
+	return slices.DeleteFunc(keys, func(k account.APIKey) bool { return !actor.SeesAPIKey(k) }), err
+}
+
+// DeleteAPIKey ends a key at once. Its maker and the workspace's owners may.
+func (s *Service) DeleteAPIKey(ctx context.Context, actor access.Actor, id string) error {
+	if err := actor.NeedLogin(); err != nil {
+		return err
+	}
+	key, err := s.stores.APIKeys.Get(ctx, id)
+	if err != nil {
+		return record.OrNotFound(err, "API key")
+	}
+	if err := s.access.AuthorizeAPIKey(ctx, actor, key); err != nil {
+		return err
+	}
+	return record.OrNotFound(s.stores.APIKeys.Delete(ctx, id), "API key")
+}

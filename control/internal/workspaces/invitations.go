@@ -1,0 +1,167 @@
+package workspaces
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/parallel"
+	"waypost/control/internal/record"
+	"waypost/control/internal/tickets"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/secret"
+	"waypost/shared/store"
+)
+
+const maxInvitations = 200
+
+// Invite makes a link that lets one person join the actor's workspace in a role.
+func (s *Service) Invite(ctx context.Context, actor access.Actor, role account.Role) (tickets.Issued, error) {
+	if err := actor.Need(account.Owner); err != nil {
+		return tickets.Issued{}, err
+	}
+	if err := access.CheckRole(role); err != nil {
+		return tickets.Issued{}, err
+	}
+	if _, err := s.stores.Workspaces.Get(ctx, actor.Workspace); err != nil {
+		return tickets.Issued{}, record.OrNotFound(err, "workspace")
+	}
+	if err := s.checkInvitationLimit(ctx, actor); err != nil {
+		return tickets.Issued{}, err
+	}
+	return s.tickets.Issue(ctx, actor, account.Ticket{Purpose: account.Invitation, Workspace: actor.Workspace, Role: role, User: actor.User.ID}, "invite", tickets.InvitationLife)
+}
+
+// checkInvitationLimit deletes the invitations that have ended when they are in the way, since no page lists them.
+func (s *Service) checkInvitationLimit(ctx context.Context, actor access.Actor) error {
+	in := record.ByWorkspace(actor.Workspace)
+	room := func() error {
+		return record.CheckLimit(ctx, s.stores.Tickets, in, maxInvitations, "open invitations to a workspace")
+	}
+	if err := room(); !fault.Is(err, fault.Conflict) {
+		return err
+	}
+	_, ended, err := s.partitionInvitations(ctx, actor.Workspace)
+	for i := 0; err == nil && i < len(ended); i++ {
+		err = record.IgnoreNotFound(s.stores.Tickets.Delete(ctx, ended[i].ID))
+	}
+	if err != nil {
+		return err
+	}
+	return room()
+}
+
+// InviteAccount makes a link that lets one person sign up, and joins them to no workspace.
+func (s *Service) InviteAccount(ctx context.Context, actor access.Actor) (tickets.Issued, error) {
+	if err := actor.NeedAdmin(); err != nil {
+		return tickets.Issued{}, err
+	}
+	return s.tickets.Issue(ctx, actor, account.Ticket{Purpose: account.Invitation, User: actor.User.ID}, "invite", tickets.InvitationLife)
+}
+
+// Invitations lists the open invitations to the actor's workspace.
+func (s *Service) Invitations(ctx context.Context, actor access.Actor) ([]account.Ticket, error) {
+	if err := actor.Need(account.Owner); err != nil {
+		return nil, err
+	}
+	open, _, err := s.partitionInvitations(ctx, actor.Workspace)
+	return open, err
+}
+
+func (s *Service) partitionInvitations(ctx context.Context, workspace string) (open, ended []account.Ticket, err error) {
+	tickets, err := s.stores.Tickets.All(ctx, record.ByWorkspace(workspace))
+	if err != nil {
+		return nil, nil, err
+	}
+	verdicts := parallel.Each(len(tickets), func(i int) error {
+		_, err := s.tickets.Check(ctx, tickets[i])
+		return err
+	})
+	for i, err := range verdicts {
+		switch {
+		case err == nil:
+			open = append(open, tickets[i])
+		case errors.Is(err, store.ErrNotFound):
+			ended = append(ended, tickets[i])
+		default:
+			return nil, nil, err
+		}
+	}
+	return open, ended, nil
+}
+
+// RevokeInvitation makes an invitation's link useless.
+func (s *Service) RevokeInvitation(ctx context.Context, actor access.Actor, id string) error {
+	if err := actor.NeedAccount(); err != nil {
+		return err
+	}
+	ticket, err := s.stores.Tickets.Get(ctx, id)
+	if err != nil {
+		return record.OrNotFound(err, "invitation")
+	}
+	if err := s.access.AuthorizeOwnerOrAdmin(ctx, actor, ticket.Workspace, "invitation"); err != nil {
+		return err
+	}
+	return record.OrNotFound(s.stores.Tickets.Delete(ctx, id), "invitation")
+}
+
+// AcceptInvitation spends a ticket on the actor's own account, and returns the workspace that it leads to.
+// The first administrator's link can be used this way too.
+func (s *Service) AcceptInvitation(ctx context.Context, actor access.Actor, token string) (workspace string, err error) {
+	if err := actor.NeedLogin(); err != nil {
+		return "", err
+	}
+	ticket, err := s.tickets.GetFor(ctx, token, account.Invitation, account.FirstAdmin)
+	if err != nil {
+		return "", err
+	}
+	if err := s.CheckAcceptance(ctx, actor, ticket); err != nil {
+		return "", err
+	}
+	if ticket.Purpose == account.FirstAdmin {
+		return actor.User.Workspace, s.tickets.Spend(ctx, ticket, func() error {
+			_, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
+			return err
+		})
+	}
+	return ticket.Workspace, s.tickets.Spend(ctx, ticket, func() error { return s.Join(ctx, ticket, actor.User.ID) })
+}
+
+// CheckAcceptance returns why the actor, or the account that a stranger would create, cannot use a good ticket now.
+func (s *Service) CheckAcceptance(ctx context.Context, actor access.Actor, ticket account.Ticket) error {
+	switch {
+	case ticket.Purpose != account.Invitation:
+		return nil
+	case ticket.Workspace == "" && actor.LoggedIn():
+		return fault.New(fault.Conflict, "This invitation is for a new account, and you have one. Pass it on, or log out first.")
+	case ticket.Workspace == "":
+		return nil
+	}
+	members, err := s.stores.Members.All(ctx, record.ByWorkspace(ticket.Workspace))
+	switch {
+	case err != nil:
+		return err
+	case actor.LoggedIn() && slices.ContainsFunc(members, func(m account.Member) bool { return m.User == actor.User.ID }):
+		return alreadyMember()
+	case len(members) >= maxMembers:
+		return fault.New(fault.Conflict, "This workspace is full: it can have at most %d members. The invitation stays open until an owner makes room.", maxMembers)
+	case actor.LoggedIn():
+		return s.checkWorkspaceLimit(ctx, actor.User.ID)
+	}
+	return nil
+}
+
+// Join makes the user a member of the invitation's workspace.
+func (s *Service) Join(ctx context.Context, ticket account.Ticket, userID string) error {
+	member := account.Member{Workspace: ticket.Workspace, User: userID, Role: ticket.Role, Grant: secret.NewID(), CreatedAt: s.Now()}
+	if err := s.stores.Members.Insert(ctx, member); !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	return alreadyMember()
+}
+
+func alreadyMember() error {
+	return fault.New(fault.Conflict, "You are a member of this workspace already. The invitation stays open for someone else.")
+}

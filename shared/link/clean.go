@@ -1,7 +1,6 @@
 package link
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,49 +30,22 @@ func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err erro
 	if l.Tags, err = cleanTags(l.Tags); err != nil {
 		return err
 	}
-	if l.Rules, err = cleanRules(l.Rules); err != nil {
+	if err := l.cleanOptions(l.ExpiresAt); err != nil {
 		return err
 	}
-	if l.Variants, err = cleanVariants(l.Variants); err != nil {
-		return err
-	}
-	if l.MaxVisits < 0 {
-		return fault.Invalid("max_visits", "The number of visits must be 1 or more.")
-	}
-	if !l.StartsAt.IsZero() && !l.ExpiresAt.IsZero() && !l.StartsAt.Before(l.ExpiresAt) {
-		return fault.Invalid("starts_at", "The link must start before it expires.")
-	}
-	l.CreatedAt, l.StartsAt, l.ExpiresAt = Stored(l.CreatedAt), Stored(l.StartsAt), Stored(l.ExpiresAt)
-	return l.cleanDestinations(kept, allow)
-}
-
-func (l *Link) cleanDestinations(kept []string, allow func(Destination) error) error {
-	type place struct {
-		field string
-		url   *string
-	}
-	places := []place{{"url", &l.URL}}
-	if l.FallbackURL != "" {
-		places = append(places, place{"fallback_url", &l.FallbackURL})
-	}
-	for i := range l.Rules {
-		places = append(places, place{fmt.Sprintf("rules[%d].url", i), &l.Rules[i].URL})
-	}
-	for i := range l.Variants {
-		places = append(places, place{fmt.Sprintf("variants[%d].url", i), &l.Variants[i].URL})
-	}
-	for _, p := range places {
-		if *p.url != "" && slices.Contains(kept, *p.url) {
+	l.CreatedAt, l.ExpiresAt = Stored(l.CreatedAt), Stored(l.ExpiresAt)
+	for _, f := range l.urlFields() {
+		if *f.url != "" && slices.Contains(kept, *f.url) {
 			continue
 		}
-		d, err := ParseDestination(*p.url)
+		d, err := ParseDestination(*f.url)
 		if err == nil && !slices.Contains(kept, d.URL) {
 			err = allow(d)
 		}
 		if err != nil {
-			return fault.From(err).On(p.field)
+			return fault.From(err).On(f.name)
 		}
-		*p.url = d.URL
+		*f.url = d.URL
 	}
 	return nil
 }

@@ -65,15 +65,9 @@ func (l *Link) ReleaseAt() time.Time {
 
 // Destinations lists every URL that the link can send a visitor to.
 func (l *Link) Destinations() []string {
-	urls := []string{l.URL}
-	if l.FallbackURL != "" {
-		urls = append(urls, l.FallbackURL)
-	}
-	for _, r := range l.Rules {
-		urls = append(urls, r.URL)
-	}
-	for _, v := range l.Variants {
-		urls = append(urls, v.URL)
+	var urls []string
+	for _, f := range l.urlFields() {
+		urls = append(urls, *f.url)
 	}
 	return urls
 }

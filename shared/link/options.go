@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -19,24 +20,70 @@ const (
 	MaxWeight   = 1_000_000
 )
 
-// Options are what a link can do beyond a plain redirect.
+// Options are what a link can do beyond a plain redirect. The API, the link form, import and export find them by
+// reflection. One with an about tag, which describes it in the API, is set by the link's owner under its JSON name.
+// Every field is omitted from JSON when empty, and the order is part of the export format.
 type Options struct {
-	StartsAt     time.Time `json:"starts_at,omitzero"`
-	MaxVisits    int64     `json:"max_visits,omitempty"`
+	StartsAt     time.Time `json:"starts_at,omitzero" about:"The link is 404 before then."`
+	MaxVisits    int64     `json:"max_visits,omitempty" about:"Exactly this many redirects, then 410."`
 	PasswordHash string    `json:"password_hash,omitempty"`
-	FallbackURL  string    `json:"fallback_url,omitempty"`
-	ForwardQuery bool      `json:"forward_query,omitempty"`
-	Rules        []Rule    `json:"rules,omitempty"`
-	Variants     []Variant `json:"variants,omitempty"`
-	Disabled     bool      `json:"disabled,omitempty"`
+	FallbackURL  string    `json:"fallback_url,omitempty" about:"Where an expired or used-up link leads."`
+	ForwardQuery bool      `json:"forward_query,omitempty" about:"Add the visitor's query to the destination's."`
+	Rules        []Rule    `json:"rules,omitempty" about:"Up to 20. The first rule whose conditions all hold wins."`
+	Variants     []Variant `json:"variants,omitempty" about:"Up to 10. A split test among the visitors whom no rule matched."`
+	Disabled     bool      `json:"disabled,omitempty" about:"The link answers 410."`
 	// Blocked is an administrator's decision, which the owner cannot undo.
 	Blocked bool `json:"blocked,omitempty"`
 }
 
-// Plain reports whether no option is set.
+// Plain reports whether no option is set. The edge redirects a plain link without looking at its options.
 func (o *Options) Plain() bool {
-	return o.StartsAt.IsZero() && o.MaxVisits == 0 && o.PasswordHash == "" && o.FallbackURL == "" &&
-		!o.ForwardQuery && len(o.Rules) == 0 && len(o.Variants) == 0 && !o.Disabled && !o.Blocked
+	options := reflect.ValueOf(o).Elem()
+	for i := range options.NumField() {
+		if f := options.Field(i); !f.IsZero() && (f.Kind() != reflect.Slice || f.Len() > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// cleanOptions checks the options, apart from their URLs, and puts them in their stored form.
+func (o *Options) cleanOptions(expiresAt time.Time) (err error) {
+	if o.Rules, err = cleanRules(o.Rules); err != nil {
+		return err
+	}
+	if o.Variants, err = cleanVariants(o.Variants); err != nil {
+		return err
+	}
+	if o.MaxVisits < 0 {
+		return fault.Invalid("max_visits", "The number of visits must be 1 or more.")
+	}
+	if !o.StartsAt.IsZero() && !expiresAt.IsZero() && !o.StartsAt.Before(expiresAt) {
+		return fault.Invalid("starts_at", "The link must start before it expires.")
+	}
+	o.StartsAt = Stored(o.StartsAt)
+	return nil
+}
+
+// urlField is a field that holds a destination, under the name that errors give it.
+type urlField struct {
+	name string
+	url  *string
+}
+
+// urlFields lists the destinations that are validated, and checked against the blocked hosts.
+func (l *Link) urlFields() []urlField {
+	fields := []urlField{{"url", &l.URL}}
+	if l.FallbackURL != "" {
+		fields = append(fields, urlField{"fallback_url", &l.FallbackURL})
+	}
+	for i := range l.Rules {
+		fields = append(fields, urlField{fmt.Sprintf("rules[%d].url", i), &l.Rules[i].URL})
+	}
+	for i := range l.Variants {
+		fields = append(fields, urlField{fmt.Sprintf("variants[%d].url", i), &l.Variants[i].URL})
+	}
+	return fields
 }
 
 // Rule sends the visitors who meet all its conditions to a URL of their own.

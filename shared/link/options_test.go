@@ -1,16 +1,47 @@
 package link_test
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"waypost/shared/fault"
 	"waypost/shared/link"
+	"waypost/shared/link/linktest"
 )
 
 func allowAll(link.Destination) error { return nil }
+
+func TestALinkWithAnyOneOptionIsNotPlain(t *testing.T) {
+	for name, options := range linktest.EachOption() {
+		if options.Plain() {
+			t.Errorf("a link with only %s is plain", name)
+		}
+	}
+	if cleared := (link.Options{Rules: []link.Rule{}}); !cleared.Plain() {
+		t.Error("an empty list counts as an option")
+	}
+}
+
+// An import derives a key from a link's JSON, which a new option must therefore leave as it is.
+func TestOptionsThatAreNotSetAreNotStored(t *testing.T) {
+	if text, err := json.Marshal(link.Options{}); err != nil || string(text) != "{}" {
+		t.Errorf("got %s, %v", text, err)
+	}
+}
+
+func TestEveryURLInAnOptionIsADestination(t *testing.T) {
+	for name, options := range linktest.EachOption() {
+		text, err := json.Marshal(options)
+		l := link.Link{Options: options}
+		if got, want := len(l.Destinations())-1, strings.Count(string(text), `url":`); err != nil || got != want {
+			t.Errorf("%s has %d URLs, of which %d are checked as destinations (%v)", name, want, got, err)
+		}
+	}
+}
 
 func TestRulesAreSpelledAsClicksAre(t *testing.T) {
 	l := link.Link{URL: "example.com", Options: link.Options{Rules: []link.Rule{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/shared/link"
+	"waypost/shared/link/linktest"
 	"waypost/shared/poll"
 	"waypost/shared/secret"
 	"waypost/shared/store"
@@ -61,15 +62,10 @@ func wantHolder(t *testing.T, c store.Catalog, name link.Name, want store.Holder
 }
 
 func linkComesBack(t *testing.T, c store.Catalog) {
-	l := sampleLink(secret.NewID())
-	l.Key += "/ü.$x"
-	l.Domain, l.Title, l.Tags, l.ManageHash = "go.example", `"Ünï" <b> \ $set 🎉`, []string{"a b", "$gt"}, "hash"
-	l.ExpiresAt, l.CarriedClicks, l.Revision = l.CreatedAt.Add(time.Hour), 1<<53+1, 7
-	l.Options = link.Options{
-		StartsAt: l.CreatedAt, MaxVisits: 3, PasswordHash: "$argon2id$", FallbackURL: "https://example.org/?a=1&b", ForwardQuery: true,
-		Rules:    []link.Rule{{Countries: []string{"DE"}, URL: "https://example.de/"}},
-		Variants: []link.Variant{{URL: "https://example.net/", Weight: 2}}, Disabled: true, Blocked: true,
-	}
+	l := linktest.Full()
+	l.ID, l.Workspace, l.Key, l.DeletedAt = secret.NewID(), secret.NewID(), rand.Text()[:12]+"/ü.$x", time.Time{}
+	l.Title, l.Tags, l.CarriedClicks = `"Ünï" <b> \ $set 🎉`, []string{"a b", "$gt"}, 1<<53+1
+	l.PasswordHash, l.FallbackURL = "$argon2id$", "https://example.org/?a=1&b"
 	addLinks(t, c, l)
 	result(c.Links.Get(t.Context(), l.ID)).is(t, l)
 	wantHolder(t, c, l.Name, store.Holder{Link: &l})

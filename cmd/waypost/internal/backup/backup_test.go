@@ -16,6 +16,7 @@ import (
 	"waypost/shared/account"
 	"waypost/shared/click"
 	"waypost/shared/link"
+	"waypost/shared/link/linktest"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -100,6 +101,19 @@ func TestEverythingSurvivesTheWayToAClusterAndBack(t *testing.T) {
 		same(t, "the tally and its copy", []poll.Tally{tally, tallyCopy}, []poll.Tally{sampleTally(), sampleTally()})
 		same(t, "visits, their copy and the total", []int64{spent, spentCopy.Spent, totals[0]}, []int64{3, 3, 2})
 		same(t, "user", user.ID, "u")
+		from = to
+	}
+}
+
+func TestEveryFieldOfALinkSurvives(t *testing.T) {
+	ctx, from, l := t.Context(), storetest.Standalone(t), linktest.Full()
+	_, err := from.Links.Create(ctx, []link.Link{l})
+	must(t, err)
+	for _, to := range []store.Stores{storetest.Cluster(t, storetest.Engines(t)), storetest.Standalone(t)} {
+		must(t, Restore(ctx, to, bytes.NewReader(archiveOf(t, from)), func(warning string) { t.Error(warning) }))
+		holders, err := to.Keys.Resolve(ctx, []link.Name{l.Name})
+		must(t, err)
+		same(t, "the link", holders[0].Link, &l)
 		from = to
 	}
 }

@@ -7,11 +7,15 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
+	"waypost/control/internal/linkoption"
 	"waypost/shared/fault"
+	"waypost/shared/link"
 )
 
 // asJSON returns a body as valid JSON. It goes by the content, because curl -d calls JSON a form.
@@ -66,17 +70,23 @@ func formAsJSON(fields url.Values) ([]byte, error) {
 }
 
 func formValue(name, text string) (json.RawMessage, error) {
-	switch name {
-	case "tags":
+	if name == "tags" {
 		return json.Marshal(strings.Split(text, ","))
-	case "forward_query", "disabled", "blocked":
-		if on, err := strconv.ParseBool(text); err == nil || text == "on" {
-			return json.Marshal(on || text == "on")
+	}
+	literal := name == "expires_at" // which may be null
+	if i := slices.IndexFunc(linkoption.All, func(o linkoption.Option) bool { return o.Name == name }); i >= 0 {
+		switch linkoption.All[i].In(new(link.Options)).(type) {
+		case *bool:
+			if on, err := strconv.ParseBool(text); err == nil || text == "on" {
+				return json.Marshal(on || text == "on")
+			}
+		case *string, *time.Time:
+		default:
+			literal = true
 		}
-	case "max_visits", "rules", "variants", "expires_at":
-		if json.Valid([]byte(text)) {
-			return json.RawMessage(text), nil
-		}
+	}
+	if literal && json.Valid([]byte(text)) {
+		return json.RawMessage(text), nil
 	}
 	return json.Marshal(text)
 }

@@ -44,16 +44,16 @@ func (a *API) bulkRoutes() {
 	bulkRoute(a, operation{route: "POST /api/v1/links/bulk", id: "createLinks", summary: "Create many links"},
 		http.StatusCreated, (*linkFields).input, a.app.Links.CreateMany)
 	bulkRoute(a, operation{route: "PATCH /api/v1/links/bulk", id: "editLinks", summary: "Edit many links"},
-		http.StatusOK, func(c *linkChange) (links.Edit, error) {
-			in, err := c.input()
+		http.StatusOK, func(c *linkChange, text []byte) (links.Edit, error) {
+			in, err := c.input(text)
 			return links.Edit{ID: c.ID, Input: in}, err
 		}, a.app.Links.EditMany)
 	bulkRoute(a, operation{route: "POST /api/v1/links/bulk-delete", id: "deleteLinks", summary: "Delete many links"},
-		http.StatusNoContent, func(l *linkID) (string, error) { return l.ID, nil }, a.app.Links.DeleteMany)
+		http.StatusNoContent, func(l *linkID, _ []byte) (string, error) { return l.ID, nil }, a.app.Links.DeleteMany)
 }
 
 // bulkRoute serves a list of items of type T, each of which succeeds or fails by itself.
-func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In, error), run func(context.Context, access.Actor, []In) ([]links.Result, error)) {
+func bulkRoute[T, In any](a *API, op operation, success int, input func(item *T, text []byte) (In, error), run func(context.Context, access.Actor, []In) ([]links.Result, error)) {
 	op.tag, op.status, op.inWorkspace, op.maxBody, op.timeout = linksTag, http.StatusOK, true, bulkBytes, 5*time.Minute
 	op.about = "An item that fails does not stop the others. The answer has one outcome for each, in order."
 	op.document = func(o *huma.Operation) {
@@ -75,7 +75,7 @@ func bulkRoute[T, In any](a *API, op operation, success int, input func(*T) (In,
 			var item T
 			var in In
 			if err = decodeItem(schemas, schema, text, &item); err == nil {
-				in, err = input(&item)
+				in, err = input(&item, text)
 			}
 			if err != nil {
 				outcomes[i] = outcomeOf(r, success, links.Result{Err: err})

@@ -1,9 +1,14 @@
 package api
 
 import (
+	"encoding/json"
+	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"waypost/control/internal/input"
+	"waypost/control/internal/linkoption"
 	"waypost/control/internal/links"
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -18,32 +23,46 @@ type linkFields struct {
 	ExpiresAt optional[time.Time] `json:"expires_at,omitzero" doc:"null is never."`
 	ExpiresIn string              `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
 
-	Domain       optional[string]         `json:"domain,omitzero" doc:"One of the workspace's domains."`
-	StartsAt     optional[time.Time]      `json:"starts_at,omitzero" doc:"The link is 404 before then."`
-	MaxVisits    optional[*int64]         `json:"max_visits,omitzero" doc:"Exactly this many redirects, then 410."`
-	Password     optional[string]         `json:"password,omitzero" doc:"Visitors are asked for it first."`
-	FallbackURL  optional[string]         `json:"fallback_url,omitzero" doc:"Where an expired or used-up link leads."`
-	ForwardQuery optional[bool]           `json:"forward_query,omitzero" doc:"Add the visitor's query to the destination's."`
-	Rules        optional[[]link.Rule]    `json:"rules,omitzero" doc:"Up to 20. The first rule whose conditions all hold wins."`
-	Variants     optional[[]link.Variant] `json:"variants,omitzero" doc:"Up to 10. A split test among the visitors whom no rule matched."`
-	Disabled     optional[bool]           `json:"disabled,omitzero" doc:"The link answers 410."`
-	Blocked      optional[bool]           `json:"blocked,omitzero" doc:"For administrators: the link answers 410 and has no fallback."`
+	Domain   optional[string] `json:"domain,omitzero" doc:"One of the workspace's domains."`
+	Password optional[string] `json:"password,omitzero" doc:"Visitors are asked for it first."`
+	link.Options
+	Blocked optional[bool] `json:"blocked,omitzero" doc:"For administrators: the link answers 410 and has no fallback."`
+	// PasswordHash shadows the option, which takes it out of the schema.
+	PasswordHash struct{} `json:"-"`
 }
 
-func (f *linkFields) input() (links.Input, error) {
+// TransformSchema describes the options, and lets null clear them.
+func (linkFields) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	for _, option := range linkoption.Editable {
+		s.Properties[option.Name] = nullable(*s.Properties[option.Name])
+		s.Properties[option.Name].Description = option.About
+	}
+	return s
+}
+
+// input needs the text that f was decoded from, to tell which options are absent and which are null.
+func (f *linkFields) input(text []byte) (links.Input, error) {
 	in := links.Input{
 		URL: f.URL.Field, Alias: f.Alias, Title: f.Title.Field, Tags: f.Tags.Field,
 		Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
-		Domain: f.Domain.Field, StartsAt: f.StartsAt.Field, Password: f.Password.Field, FallbackURL: f.FallbackURL.Field,
-		ForwardQuery: f.ForwardQuery.Field, Rules: f.Rules.Field, Variants: f.Variants.Field, Disabled: f.Disabled.Field, Blocked: f.Blocked.Field,
+		Domain: f.Domain.Field, Password: f.Password.Field, Options: f.Options, Blocked: f.Blocked.Field,
 	}
-	in.MaxVisits.Set = f.MaxVisits.Set
-	if visits := f.MaxVisits.Value; visits != nil {
-		// To the service 0 is no limit, which is the opposite of what someone who sends 0 means.
-		if *visits < 1 {
-			return in, fault.Invalid("max_visits", "The number of visits must be 1 or more, or null for no limit.")
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(text, &members); err != nil {
+		return in, err
+	}
+	for name, value := range members {
+		for _, option := range linkoption.Editable {
+			if !strings.EqualFold(name, option.Name) { // as encoding/json compares names
+				continue
+			}
+			in.Given = append(in.Given, option)
+			keepZeroTime(option.In(&in.Options), value)
+			// To the service 0 is no limit, which is the opposite of what someone who sends 0 means.
+			if option.Name == "max_visits" && in.Options.MaxVisits < 1 && string(value) != "null" {
+				return in, fault.Invalid("max_visits", "The number of visits must be 1 or more, or null for no limit.")
+			}
 		}
-		in.MaxVisits.Value = *visits
 	}
 	return in, nil
 }
@@ -63,27 +82,23 @@ type linkBody struct {
 	Workspace     string     `json:"workspace,omitempty"`
 	ManageToken   string     `json:"manage_token,omitempty" doc:"Given once, when the link is made without an account."`
 
-	Domain       string         `json:"domain,omitempty"`
-	StartsAt     time.Time      `json:"starts_at,omitzero"`
-	MaxVisits    int64          `json:"max_visits,omitempty"`
-	VisitsSpent  int64          `json:"visits_spent,omitempty"`
-	HasPassword  bool           `json:"has_password,omitempty"`
-	FallbackURL  string         `json:"fallback_url,omitempty"`
-	ForwardQuery bool           `json:"forward_query,omitempty"`
-	Rules        []link.Rule    `json:"rules,omitempty"`
-	Variants     []link.Variant `json:"variants,omitempty"`
-	Disabled     bool           `json:"disabled,omitempty"`
-	Blocked      bool           `json:"blocked,omitempty"`
+	Domain      string `json:"domain,omitempty"`
+	VisitsSpent int64  `json:"visits_spent,omitempty"`
+	HasPassword bool   `json:"has_password,omitempty"`
+	link.Options
+	// PasswordHash shadows the option, which takes it out of the schema.
+	PasswordHash struct{} `json:"-"`
 }
 
 func bodyOfLink(l links.Link) linkBody {
-	return linkBody{
+	body := linkBody{
 		ID: l.ID, Key: l.Key, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...),
 		CreatedAt: l.CreatedAt, ExpiresAt: orNull(l.ExpiresAt), Clicks: l.Clicks, ClicksUnknown: l.ClicksUnknown,
 		Status: string(l.Status), Workspace: l.Workspace, ManageToken: l.ManageToken,
-		Domain: l.Domain, StartsAt: l.StartsAt, MaxVisits: l.MaxVisits, VisitsSpent: l.VisitsSpent, HasPassword: l.PasswordHash != "",
-		FallbackURL: l.FallbackURL, ForwardQuery: l.ForwardQuery, Rules: l.Rules, Variants: l.Variants, Disabled: l.Disabled, Blocked: l.Blocked,
+		Domain: l.Domain, VisitsSpent: l.VisitsSpent, HasPassword: l.PasswordHash != "", Options: link.Options{Blocked: l.Blocked},
 	}
+	linkoption.Copy(&body.Options, &l.Options, linkoption.Editable...)
+	return body
 }
 
 func answerLink(l links.Link, err error) (*tagged[linkBody], error) {

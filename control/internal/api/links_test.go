@@ -161,7 +161,7 @@ func TestKeysAreHeldForTheirWorkspace(t *testing.T) {
 }
 
 func TestAPatchKeepsWhatIsAbsentAndClearsNull(t *testing.T) {
-	const options = `"starts_at":"2100-01-01T00:00:00Z","max_visits":3,"has_password":true,"fallback_url":"https://example.com/over","forward_query":true,` +
+	const options = `"has_password":true,"starts_at":"2100-01-01T00:00:00Z","max_visits":3,"fallback_url":"https://example.com/over","forward_query":true,` +
 		`"rules":[{"countries":["DE"],"url":"https://example.de"}],"variants":[{"url":"https://example.com/b","weight":1}],"disabled":true`
 	bothSetups(t, func(t *testing.T, w *world) {
 		owner := w.signUp(t, "")

@@ -1,5 +1,12 @@
 package linkfile
 
+import (
+	"slices"
+	"strings"
+
+	"waypost/control/internal/linkoption"
+)
+
 // field is what a column means, whatever a layout calls it.
 type field int
 
@@ -18,25 +25,41 @@ const (
 	fieldCreated
 	fieldExpires
 	fieldClicks
-	fieldStarts
-	fieldMaxVisits
 	fieldSpent
 	fieldHasPassword
 	fieldPasswordHash
-	fieldFallback
-	fieldForwardQuery
-	fieldRules
-	fieldVariants
-	fieldDisabled
 	fieldBlocked
 	fieldStatus
 	fieldDeleted
 	fieldHasRules
 	fieldVersion
-	fieldCount
+	// firstOption is followed by the rest of linkoption.Editable, in that order.
+	firstOption
 )
 
-// fieldsByName holds the column names, as fold spells them, that mean the same in every layout.
+var (
+	fieldCount = int(firstOption) + len(linkoption.Editable)
+	// The options for which other programs have names of their own.
+	fieldStarts, fieldMaxVisits, fieldForwardQuery = optionField("startsat"), optionField("maxvisits"), optionField("forwardquery")
+)
+
+// optionField returns the field of the option with a folded name, or fieldUnknown.
+func optionField(name string) field {
+	if i := slices.IndexFunc(linkoption.Editable, func(o linkoption.Option) bool { return strings.ReplaceAll(o.Name, "_", "") == name }); i >= 0 {
+		return firstOption + field(i)
+	}
+	return fieldUnknown
+}
+
+// option returns the option that the field holds, or the zero Option.
+func (f field) option() (o linkoption.Option) {
+	if f >= firstOption {
+		o = linkoption.Editable[f-firstOption]
+	}
+	return o
+}
+
+// fieldsByName holds the column names, as fold spells them, that mean the same in every layout. Options also go by their own names.
 var fieldsByName = map[string]field{
 	"url": fieldURL, "longurl": fieldURL, "destination": fieldURL, "destinationurl": fieldURL,
 	"target": fieldURL, "targeturl": fieldURL, "originalurl": fieldURL,
@@ -49,9 +72,8 @@ var fieldsByName = map[string]field{
 	"expiresat": fieldExpires, "expires": fieldExpires, "expiry": fieldExpires, "expiration": fieldExpires,
 	"expirein": fieldExpires, "validuntil": fieldExpires,
 	"clicks": fieldClicks, "visits": fieldClicks, "hits": fieldClicks, "engagements": fieldClicks, "visitcount": fieldClicks,
-	"startsat": fieldStarts, "validsince": fieldStarts, "maxvisits": fieldMaxVisits, "visitsspent": fieldSpent,
+	"validsince": fieldStarts, "visitsspent": fieldSpent,
 	"password": fieldHasPassword, "haspassword": fieldHasPassword, "passwordhash": fieldPasswordHash,
-	"fallbackurl": fieldFallback, "forwardquery": fieldForwardQuery, "rules": fieldRules, "variants": fieldVariants,
-	"disabled": fieldDisabled, "blocked": fieldBlocked, "banned": fieldBlocked, "waypostformat": fieldVersion,
+	"blocked": fieldBlocked, "banned": fieldBlocked, "waypostformat": fieldVersion,
 	"ip": fieldDropped, "id": fieldDropped, "updatedat": fieldDropped,
 }

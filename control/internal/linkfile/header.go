@@ -16,7 +16,7 @@ type header struct {
 	// fields has an element for each column.
 	fields []field
 	// names holds the file's own name for each field that it has.
-	names   [fieldCount]string
+	names   []string
 	unknown []string
 	// known counts the columns that mean something.
 	known int
@@ -29,7 +29,7 @@ func newHeader(names []string) *header {
 	for i, name := range names {
 		folded[i] = fold(name)
 	}
-	h := &header{layout: detectLayout(folded)}
+	h := &header{layout: detectLayout(folded), names: make([]string, fieldCount)}
 	h.fields = h.fieldsOf(folded)
 	for i, f := range h.fields {
 		name := strings.TrimSpace(names[i])

@@ -38,10 +38,10 @@ func (d *document) item(line int, raw json.RawMessage) error {
 	if d.header.err != nil {
 		return d.fail(line, d.header.err)
 	}
-	row := row{header: d.header}
+	row := row{header: d.header, cells: make([]string, fieldCount)}
 	for i, name := range d.names {
 		f, value := d.header.fields[i], members[name]
-		takesList := f == fieldTags || f == fieldRules || f == fieldVariants || f == fieldCustomURL
+		takesList := f == fieldTags || f == fieldCustomURL || f.option().List
 		if f > fieldDropped && (value[0] == '{' || value[0] == '[' && !takesList) {
 			return d.fail(line, refuse("%.40q cannot be a list or an object here.", name))
 		}

@@ -1,6 +1,9 @@
 package linkfile
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // layout is one program's way to write links.
 type layout struct {
@@ -65,7 +68,7 @@ func (l *layout) fieldsOf(names []string) []field {
 	for i, name := range names {
 		f, ok := l.columns[name]
 		if !ok {
-			f = fieldsByName[name]
+			f = cmp.Or(fieldsByName[name], optionField(name))
 		}
 		fields[i] = f
 	}

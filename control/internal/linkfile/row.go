@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"waypost/control/internal/linkoption"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/secret"
@@ -24,7 +25,7 @@ var looksLikeURL = regexp.MustCompile(`^(?i:[a-z][a-z0-9+.-]*:|//|(localhost|\d+
 // row is one record of a file, by the meaning of its cells.
 type row struct {
 	*header
-	cells [fieldCount]string
+	cells []string
 	// fromSheet is set for CSV and workbooks, whose cells a spreadsheet may have rewritten.
 	fromSheet bool
 	// err is the first fault found in a cell.
@@ -41,16 +42,8 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 		CreatedAt:     cell(r, fieldCreated, date),
 		ExpiresAt:     cell(r, fieldExpires, date),
 		CarriedClicks: cell(r, fieldClicks, parseClicks),
-		Options: link.Options{
-			StartsAt:     cell(r, fieldStarts, date),
-			MaxVisits:    cell(r, fieldMaxVisits, parseCount),
-			FallbackURL:  r.cells[fieldFallback],
-			ForwardQuery: cell(r, fieldForwardQuery, parseBool),
-			Rules:        cell(r, fieldRules, parseList[link.Rule]),
-			Variants:     cell(r, fieldVariants, parseList[link.Variant]),
-			Disabled:     cell(r, fieldDisabled, parseBool),
-		},
 	}}
+	r.readOptions(&e.Link.Options, date)
 	r.protect(&e)
 	r.applyLayoutRules(&e)
 	e.Specified = r.specified(&e.Link)
@@ -65,6 +58,26 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 		e.Link.CarriedClicks = 0 // the row's clicks are counted once
 	}
 	return entries, nil
+}
+
+func (r *row) readOptions(options *link.Options, date func(string) (time.Time, error)) {
+	for i, o := range linkoption.Editable {
+		f := firstOption + field(i)
+		switch value := o.In(options).(type) {
+		case *string:
+			*value = r.cells[f]
+		case *bool:
+			*value = cell(r, f, parseBool)
+		case *int64:
+			*value = cell(r, f, parseCount)
+		case *time.Time:
+			*value = cell(r, f, date)
+		default:
+			if r.cells[f] != "" && !decodeStrictly(r.cells[f], value) {
+				r.reject(f, fault.InvalidRequest, "is not a JSON list in the form that the API takes, with known names and whole numbers for weights")
+			}
+		}
+	}
 }
 
 func (r *row) title() string {
@@ -186,13 +199,9 @@ func parseBool(text string) (bool, error) {
 	return false, errors.New("is neither true nor false")
 }
 
-// parseList reads rules or variants. A misspelt condition would widen a rule, so unknown members are refused.
-func parseList[T link.Rule | link.Variant](text string) ([]T, error) {
-	var list []T
+// decodeStrictly refuses unknown members, since a misspelt condition would widen a rule.
+func decodeStrictly(text string, into any) bool {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if decoder.Decode(&list) != nil || decoder.InputOffset() < int64(len(text)) {
-		return nil, errors.New("is not a JSON list in the form that the API takes, with known names and whole numbers for weights")
-	}
-	return list, nil
+	return decoder.Decode(into) == nil && decoder.InputOffset() == int64(len(text))
 }

@@ -67,7 +67,7 @@ func (r *reader) tableRow(t *table, line, size int, cells []string) error {
 	case len(cells) < t.width && !t.shortRows:
 		return r.fail(line, refuse("This row has %d of the header's %d cells. If the file was cut short, export it again.", len(cells), t.width))
 	}
-	row := row{header: t.header, fromSheet: true}
+	row := row{header: t.header, cells: make([]string, fieldCount), fromSheet: true}
 	for i, cell := range cells[:filled] {
 		if i < t.width && t.titles[i] != "" {
 			row.cells[t.fields[i]] = sheet.Unguard(cell)

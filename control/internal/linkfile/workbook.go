@@ -3,7 +3,6 @@ package linkfile
 import (
 	"bytes"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -114,7 +113,7 @@ func (r *reader) sheet(book *excelize.File, name string, t *table) error {
 // convertDayNumbers rewrites the dates whose cells have lost their date format. Unlike a CSV file, a workbook says from which day it counts.
 func (t *table) convertDayNumbers(cells []string, date1904 bool) {
 	for i, cell := range cells[:min(len(cells), len(t.fields))] {
-		if !slices.Contains([]field{fieldCreated, fieldExpires, fieldStarts}, t.fields[i]) || !dayNumber.MatchString(cell) {
+		if f := t.fields[i]; f != fieldCreated && f != fieldExpires && !f.option().Time || !dayNumber.MatchString(cell) {
 			continue
 		}
 		if days, err := strconv.ParseFloat(cell, 64); err == nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"waypost/control/internal/linkoption"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/sheet"
@@ -117,7 +118,7 @@ type column struct{ name, text string }
 
 // columns ends with one that is never empty, so a row that was cut short is noticed.
 func (r *Record) columns() []column {
-	return []column{
+	columns := []column{
 		{"key", r.Key},
 		{"domain", r.Domain},
 		{"short_url", r.ShortURL},
@@ -127,25 +128,36 @@ func (r *Record) columns() []column {
 		{"created_at", timeCell(r.CreatedAt)},
 		{"expires_at", timeCell(r.ExpiresAt)},
 		{"clicks", strconv.FormatInt(r.Clicks, 10)},
-		{"starts_at", timeCell(r.StartsAt)},
-		{"max_visits", countCell(r.MaxVisits)},
-		{"visits_spent", countCell(r.Spent)},
-		{"has_password", flagCell(r.HasPassword)},
-		{"password_hash", r.PasswordHash},
-		{"fallback_url", r.FallbackURL},
-		{"forward_query", flagCell(r.ForwardQuery)},
-		{"rules", listCell(r.Rules)},
-		{"variants", listCell(r.Variants)},
-		{"disabled", flagCell(r.Disabled)},
-		{"blocked", flagCell(r.Blocked)},
-		{"waypost_format", strconv.Itoa(Version)},
+	}
+	for _, o := range linkoption.All {
+		if o.Name == "password_hash" {
+			columns = append(columns, column{"visits_spent", countCell(r.Spent)}, column{"has_password", flagCell(r.HasPassword)})
+		}
+		columns = append(columns, column{o.Name, optionCell(o, &r.Options)})
+	}
+	return append(columns, column{"waypost_format", strconv.Itoa(Version)})
+}
+
+func optionCell(o linkoption.Option, options *link.Options) string {
+	if !o.IsSet(options) {
+		return ""
+	}
+	switch value := o.In(options).(type) {
+	case *string:
+		return *value
+	case *bool:
+		return flagCell(*value)
+	case *time.Time:
+		return timeCell(*value)
+	default:
+		return compact(value)
 	}
 }
 
 // tagsCell is "a, b" where that is unambiguous, and else a JSON list.
 func tagsCell(tags []string) string {
 	if slices.ContainsFunc(tags, func(tag string) bool { return strings.ContainsAny(tag, anyTagSeparator+"[") }) {
-		return listCell(tags)
+		return compact(tags)
 	}
 	return strings.Join(tags, ", ")
 }
@@ -170,13 +182,6 @@ func flagCell(set bool) string {
 		return "yes"
 	}
 	return ""
-}
-
-func listCell[T string | link.Rule | link.Variant](list []T) string {
-	if len(list) == 0 {
-		return ""
-	}
-	return compact(list)
 }
 
 // compact is JSON in which a URL's & stays readable.

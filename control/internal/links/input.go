@@ -8,6 +8,7 @@ import (
 	"waypost/control/internal/access"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
+	"waypost/control/internal/linkoption"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 )
@@ -21,16 +22,11 @@ type Input struct {
 	Tags   input.Field[[]string]
 	Expiry input.Expiry
 
-	// The options, which need an account.
-	Domain       input.Field[string]
-	StartsAt     input.Field[time.Time]
-	MaxVisits    input.Field[int64]
-	Password     input.Field[string]
-	FallbackURL  input.Field[string]
-	ForwardQuery input.Field[bool]
-	Rules        input.Field[[]link.Rule]
-	Variants     input.Field[[]link.Variant]
-	Disabled     input.Field[bool]
+	// The options need an account. Of Options, only those listed in Given are applied.
+	Domain   input.Field[string]
+	Password input.Field[string]
+	Options  link.Options
+	Given    []linkoption.Option
 	// Blocked is for administrators.
 	Blocked input.Field[bool]
 
@@ -86,37 +82,24 @@ func (in *Input) applyOptions(actor access.Actor, l *link.Link) error {
 		}
 		l.SetBlock(link.DirectBlock, in.Blocked.Value)
 	}
-	if year := in.StartsAt.Value.UTC().Year(); year < 1 || year > input.LastYear {
+	if year := in.Options.StartsAt.UTC().Year(); year < 1 || year > input.LastYear {
 		return fault.Invalid("starts_at", "The start must be before the year %d.", input.LastYear+1)
 	}
-	in.StartsAt.ApplyTo(&l.StartsAt)
-	in.MaxVisits.ApplyTo(&l.MaxVisits)
-	in.FallbackURL.ApplyTo(&l.FallbackURL)
-	in.ForwardQuery.ApplyTo(&l.ForwardQuery)
-	in.Rules.ApplyTo(&l.Rules)
-	in.Variants.ApplyTo(&l.Variants)
-	in.Disabled.ApplyTo(&l.Disabled)
+	linkoption.Copy(&l.Options, &in.Options, in.Given...)
 	return nil
 }
 
 // firstOption names an option that the input turns on, or returns "".
 func (in *Input) firstOption() string {
-	for _, option := range []struct {
-		field string
-		on    bool
-	}{
-		{"domain", in.Domain.Value != ""},
-		{"starts_at", !in.StartsAt.Value.IsZero()},
-		{"max_visits", in.MaxVisits.Value != 0},
-		{"password", in.Password.Value != ""},
-		{"fallback_url", in.FallbackURL.Value != ""},
-		{"forward_query", in.ForwardQuery.Value},
-		{"rules", len(in.Rules.Value) > 0},
-		{"variants", len(in.Variants.Value) > 0},
-		{"disabled", in.Disabled.Value},
-	} {
-		if option.on {
-			return option.field
+	if in.Domain.Value != "" {
+		return "domain"
+	}
+	for _, option := range linkoption.All {
+		if option.Name == "password_hash" && in.Password.Value != "" {
+			return "password"
+		}
+		if option.IsSet(&in.Options) {
+			return option.Name
 		}
 	}
 	return ""

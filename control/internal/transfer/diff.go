@@ -21,11 +21,10 @@ type (
 )
 
 func detailsOf(l *link.Link) linkDetails {
+	compared := l.Options
 	// An import never blocks a link, so a block is no difference.
-	options, _ := json.Marshal(link.Options{ // clean options always encode
-		StartsAt: l.StartsAt.UTC(), MaxVisits: l.MaxVisits, PasswordHash: l.PasswordHash, FallbackURL: l.FallbackURL,
-		ForwardQuery: l.ForwardQuery, Rules: l.Rules, Variants: l.Variants, Disabled: l.Disabled,
-	})
+	compared.Blocked = false
+	options, _ := json.Marshal(compared) // clean options always encode, and their times are in UTC
 	tags := strings.Join(slices.Sorted(slices.Values(l.Tags)), "\n")
 	return linkDetails{l.Title, tags, strconv.FormatInt(l.ExpiresAt.UnixMilli(), 10), string(options)}
 }

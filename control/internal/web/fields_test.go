@@ -57,10 +57,10 @@ func TestVariantsFollowTheDestinationsUTMUnlessTheyHaveTheirOwn(t *testing.T) {
 	} {
 		f := fields{Values: linkValues(&was, time.UTC)}
 		f.Set(test.field, test.typed)
-		in := links.Input{URL: input.Set(f.text("url")), Variants: input.Set(f.variants())}
+		in := links.Input{URL: input.Set(f.text("url")), Options: f.options(&was.Options)}
 		f.applyUTM(&in, &was)
 		got := in.URL.Value
-		for _, variant := range in.Variants.Value {
+		for _, variant := range in.Options.Variants {
 			got += " " + variant.URL
 		}
 		if got != test.want {
@@ -75,7 +75,7 @@ func TestAnUntouchedLinkFormGivesTheLinkBack(t *testing.T) {
 		Variants: []link.Variant{{URL: "https://c.example", Weight: 3}},
 	}}
 	f := fields{Values: linkValues(&want, time.UTC)}
-	got := link.Link{Tags: f.tags(want.Tags), Options: link.Options{Rules: f.rules(), Variants: f.variants()}}
+	got := link.Link{Tags: f.tags(want.Tags), Options: f.options(&want.Options)}
 	if diff := cmp.Diff(want, got); diff != "" || f.err != nil {
 		t.Error(diff, f.err)
 	}

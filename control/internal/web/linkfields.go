@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"waypost/control/internal/linkoption"
 	"waypost/shared/link"
 )
 
@@ -89,13 +90,44 @@ func (f *fields) tags(was []string) []string {
 	return f.list("tags", ",")
 }
 
+// options reads the field of every option, by its type. was is what the link has now.
+func (f *fields) options(was *link.Options) (options link.Options) {
+	for _, o := range linkoption.Editable {
+		switch value := o.In(&options).(type) {
+		case *string:
+			*value = f.text(o.Name)
+		case *bool:
+			*value = f.checked(o.Name)
+		case *int64:
+			*value = int64(f.count(o.Name))
+		case *time.Time:
+			*value = f.moment(o.Name, *o.In(was).(*time.Time))
+		case *[]link.Rule:
+			*value = f.rules()
+		case *[]link.Variant:
+			*value = f.variants()
+		}
+	}
+	return options
+}
+
 // linkValues fills the link form.
 func linkValues(l *link.Link, zone *time.Location) url.Values {
 	values := url.Values{
 		"url": {l.URL}, "domain": {l.Domain}, "alias": {l.Key}, "title": {l.Title}, "tags": {strings.Join(l.Tags, ", ")},
-		"tz": {zone.String()}, "starts_at": {showMoment(l.StartsAt, zone)}, "expires_at": {showMoment(l.ExpiresAt, zone)},
-		"max_visits": {showCount(l.MaxVisits)}, "fallback_url": {l.FallbackURL},
-		"forward_query": {showChecked(l.ForwardQuery)}, "disabled": {showChecked(l.Disabled)},
+		"tz": {zone.String()}, "expires_at": {showMoment(l.ExpiresAt, zone)},
+	}
+	for _, o := range linkoption.Editable {
+		switch value := o.In(&l.Options).(type) {
+		case *string:
+			values.Set(o.Name, *value)
+		case *bool:
+			values.Set(o.Name, showChecked(*value))
+		case *int64:
+			values.Set(o.Name, showCount(*value))
+		case *time.Time:
+			values.Set(o.Name, showMoment(*value, zone))
+		}
 	}
 	for _, name := range utmNames() {
 		values.Set(name, parameter(l.URL, name))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"waypost/control/internal/input"
+	"waypost/control/internal/linkoption"
 	"waypost/control/internal/links"
 	"waypost/shared/click"
 	"waypost/shared/link"
@@ -57,19 +58,9 @@ func (v linkFormView) PasswordHint() string {
 // linkInput reads the whole link form. was is the link as it is stored, or the zero link.
 func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 	in := links.Input{
-		URL:          input.Set(f.text("url")),
-		Alias:        f.text("alias"),
-		Domain:       input.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
-		Title:        input.Set(f.text("title")),
-		Tags:         input.Set(f.tags(was.Tags)),
-		StartsAt:     input.Set(f.moment("starts_at", was.StartsAt)),
-		MaxVisits:    input.Set(int64(f.count("max_visits"))),
-		FallbackURL:  input.Set(f.text("fallback_url")),
-		ForwardQuery: input.Set(f.checked("forward_query")),
-		Rules:        input.Set(f.rules()),
-		Variants:     input.Set(f.variants()),
-		Disabled:     input.Set(f.checked("disabled")),
-		Password:     x.linkPassword(f),
+		URL: input.Set(f.text("url")), Alias: f.text("alias"), Title: input.Set(f.text("title")), Tags: input.Set(f.tags(was.Tags)),
+		Domain:  input.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
+		Options: f.options(&was.Options), Given: linkoption.Editable, Password: x.linkPassword(f),
 	}
 	f.applyUTM(&in, was)
 	end := f.moment("expires_at", was.ExpiresAt)

@@ -18,11 +18,11 @@ func utmNames() []string {
 // except where they have a value of their own. was is the link as it is stored, or the zero link.
 func (f *fields) applyUTM(in *links.Input, was *link.Link) {
 	var followers []*string
-	for i := range in.Rules.Value {
-		followers = append(followers, &in.Rules.Value[i].URL)
+	for i := range in.Options.Rules {
+		followers = append(followers, &in.Options.Rules[i].URL)
 	}
-	for i := range in.Variants.Value {
-		followers = append(followers, &in.Variants.Value[i].URL)
+	for i := range in.Options.Variants {
+		followers = append(followers, &in.Options.Variants[i].URL)
 	}
 	for _, name := range utmNames() {
 		if f.Has(name) && f.text(name) != parameter(was.URL, name) {

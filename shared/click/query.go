@@ -50,7 +50,8 @@ func ParseQuery(values url.Values, now time.Time) (Query, error) {
 	}
 	zone, ok := timezone.Load(values.Get("tz"))
 	if !ok {
-		return Query{}, fault.Invalid("tz", "The time zone is an IANA name, such as Europe/Berlin or UTC.")
+		return Query{}, fault.Invalid("tz", "The time zone is an IANA name, such as Europe/Berlin or UTC.").
+			OnPages("Write a time zone such as Europe/Berlin or UTC.")
 	}
 	q := Query{Zone: zone}
 	if err := q.parseRange(values.Get("from"), values.Get("to"), now); err != nil {
@@ -93,10 +94,12 @@ func (q *Query) parseMoment(field, text string, daysLater int) (time.Time, error
 		moment, err = midnight(date.AddDate(0, 0, daysLater), q.Zone), nil
 	}
 	if err != nil {
-		return time.Time{}, fault.Invalid(field, "Give %s as a date, such as 2026-01-05, or a time, such as 2026-01-05T09:30:00Z. In a URL, write + as %%2B.", field)
+		return time.Time{}, fault.Invalid(field, "Give %s as a date, such as 2026-01-05, or a time, such as 2026-01-05T09:30:00Z. In a URL, write + as %%2B.", field).
+			OnPages("Choose a date, such as 2026-01-05.")
 	}
 	if year := moment.In(q.Zone).Year(); year < firstYear || year > lastYear {
-		return time.Time{}, fault.Invalid(field, "Give %s in the years %d to %d.", field, firstYear, lastYear)
+		return time.Time{}, fault.Invalid(field, "Give %s in the years %d to %d.", field, firstYear, lastYear).
+			OnPages("Choose a date in the years %d to %d.", firstYear, lastYear)
 	}
 	return moment.Truncate(time.Millisecond).UTC(), nil
 }

@@ -83,3 +83,15 @@ func TestOnlyAnErrorInTheDatesOpensTheirForm(t *testing.T) {
 		in.expectPage(t, r, `role="alert"`)
 	}
 }
+
+func TestTheStatisticsPageRefusesADateInItsOwnWords(t *testing.T) {
+	in := install(t)
+	for query, want := range map[string]string{
+		"from=yesterday":  "Choose a date, such as 2026-01-05.",
+		"to=2026-02-30":   "Choose a date, such as 2026-01-05.",
+		"from=0202-01-01": "Choose a date in the years 1970 to 2199.",
+		"tz=Mars/Olympus": "Write a time zone such as Europe/Berlin or UTC.",
+	} {
+		in.expectPage(t, in.request("GET /app/w/{workspace}/overview?"+query, in.workspace, in.viewer.Token), want)
+	}
+}

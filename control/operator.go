@@ -15,7 +15,7 @@ import (
 	"waypost/shared/store"
 )
 
-// Operator manages accounts for someone who has the stores themselves, and so needs no login. Servers may be running.
+// Operator manages accounts for someone with direct access to the stores, who needs no login. Servers may be running.
 type Operator struct{ app *app.App }
 
 // NewOperator returns an operator whose links lead to base.

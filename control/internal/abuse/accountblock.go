@@ -16,7 +16,7 @@ import (
 	"waypost/shared/store"
 )
 
-// LeftWorkspace is one in which a blocked account can have made links, but which was not blocked with it.
+// LeftWorkspace is a shared workspace that was not blocked with an account, though that account may have made links in it.
 type LeftWorkspace struct {
 	account.Workspace
 	// Role is the blocked account's, and Owners are the others who own it.
@@ -24,7 +24,7 @@ type LeftWorkspace struct {
 	Owners []workspaces.Member
 }
 
-// WorkspacesLeft lists what the block of a user's content has left alone. It is empty for a user who has no such block.
+// WorkspacesLeft lists the workspaces that the block of a user's content does not cover. It is empty for a user who has no such block.
 func (s *Service) WorkspacesLeft(ctx context.Context, actor access.Actor, user account.User) ([]LeftWorkspace, error) {
 	if err := actor.NeedAdmin(); err != nil || user.Block == nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (s *Service) WorkspacesLeft(ctx context.Context, actor access.Actor, user a
 	return left, nil
 }
 
-// controlledBy lists the user's own workspace, and those that they own with nobody in good standing.
+// controlledBy lists the user's own workspace, and those that they own whose other owners are all disabled or blocked.
 func (s *Service) controlledBy(ctx context.Context, user account.User) ([]string, error) {
 	memberships, err := s.stores.Members.All(ctx, record.ByUser(user.ID))
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Service) CheckMemberships(ctx context.Context, userID string, workspace
 }
 
 // BlockContent blocks what the user controls, and the further workspaces. They are
-// recorded first, so that an unblock finds them all, even after a block that was cut short.
+// recorded first, so that an unblock finds them all, even after a block that was interrupted.
 func (s *Service) BlockContent(ctx context.Context, user account.User, further []string) (account.User, error) {
 	workspaces, err := s.controlledBy(ctx, user)
 	if err != nil {

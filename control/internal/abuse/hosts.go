@@ -25,7 +25,7 @@ func (s *Service) BlockedHosts(ctx context.Context, actor access.Actor, p paging
 	return paging.OfTable(ctx, s.stores.BlockedHosts, p, func(h link.BlockedHost) string { return h.Host })
 }
 
-// BlockHost blocks a host and its subdomains, for the links that exist too. The reason may be empty.
+// BlockHost blocks a host and its subdomains, also for existing links. The reason may be empty.
 func (s *Service) BlockHost(ctx context.Context, actor access.Actor, host, reason string) (blocked link.BlockedHost, err error) {
 	if err := actor.NeedAdmin(); err != nil {
 		return blocked, err
@@ -55,7 +55,7 @@ func (s *Service) UnblockHost(ctx context.Context, actor access.Actor, host stri
 		return err
 	}
 	defer s.domains.HostsChanged(ctx)
-	// An address may be stored in a notation that is now read otherwise, or refused.
+	// Try the exact text first: an IP address may be stored in a notation that is now normalized differently, or refused.
 	err := s.stores.BlockedHosts.Delete(ctx, host)
 	if errors.Is(err, store.ErrNotFound) {
 		err = s.stores.BlockedHosts.Delete(ctx, domains.NormalizeHost(host))
@@ -68,9 +68,9 @@ func (s *Service) HostBlocked(ctx context.Context, actor access.Actor, host stri
 	if err := actor.NeedAdmin(); err != nil {
 		return false, err
 	}
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return false, err
 	}
-	return t.Blocked.HasHost(domains.NormalizeHost(host)), nil
+	return hosts.Blocked.HasHost(domains.NormalizeHost(host)), nil
 }

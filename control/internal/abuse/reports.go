@@ -66,7 +66,7 @@ type Report struct {
 	Subject Subject
 }
 
-// Report queues a visitor's complaint about the key on the domain that a request's Host means.
+// Report queues a visitor's complaint about the link or poll at a request's host and key.
 func (s *Service) Report(ctx context.Context, actor access.Actor, host, key, reason string) (err error) {
 	report := link.Report{ID: secret.NewID(), CreatedAt: s.Now()}
 	if report.Reason, err = input.Text("reason", reason, MaxReason); err != nil {
@@ -100,13 +100,13 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, host, key, rea
 	return s.stores.Reports.Insert(ctx, report)
 }
 
-// resolve returns the link or poll that a visitor of the host and key comes to.
+// resolve returns the link or poll that a visit to the host and key finds.
 func (s *Service) resolve(ctx context.Context, host, key string) (store.Holder, error) {
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return store.Holder{}, err
 	}
-	holder, err := s.links.Resolve(ctx, link.Name{Domain: t.DomainOf(host), Key: key})
+	holder, err := s.links.Resolve(ctx, link.Name{Domain: hosts.DomainOf(host), Key: key})
 	if err == nil && holder == (store.Holder{}) {
 		err = record.NotFound("link or poll")
 	}
@@ -126,7 +126,7 @@ func (s *Service) Reports(ctx context.Context, actor access.Actor, p paging.Requ
 	failures := parallel.Each(len(reports), func(i int) (err error) {
 		r := &reports[i]
 		r.Report = page.Items[i]
-		// By the target's id, so that renaming a link does not shake off its reports.
+		// By the target's id, so that renaming a link does not detach its reports.
 		if r.Subject, err = s.Subject(ctx, actor, r.Target); r.Subject.Kind == "" {
 			r.Subject.ShortURL = r.ShortURL(s.BaseURL)
 		}

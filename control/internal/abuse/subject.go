@@ -49,7 +49,7 @@ func (s *Service) Subject(ctx context.Context, actor access.Actor, id string) (S
 	return s.subjectOf(ctx, store.Holder{Poll: &p})
 }
 
-// LookUp finds anyone's link or poll by its short URL, for complaints that come by other ways.
+// LookUp finds anyone's link or poll by its short URL, for complaints that arrive by mail or otherwise.
 func (s *Service) LookUp(ctx context.Context, actor access.Actor, shortURL string) (Subject, error) {
 	if err := actor.NeedAdmin(); err != nil {
 		return Subject{}, err
@@ -58,11 +58,11 @@ func (s *Service) LookUp(ctx context.Context, actor access.Actor, shortURL strin
 	if err != nil {
 		return Subject{}, err
 	}
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return Subject{}, err
 	}
-	if !t.Serves(d) && !t.Former[d.Host] && (d.Host != t.Base.Host || d.Port != "") {
+	if !hosts.Serves(d) && !hosts.Former[d.Host] && (d.Host != hosts.Base.Host || d.Port != "") {
 		return Subject{}, fault.New(fault.NotFound, "This address is on %s, which is not one of this server's domains.", strings.TrimSuffix(d.Host+":"+d.Port, ":"))
 	}
 	holder, err := s.resolve(ctx, d.Host, strings.TrimSuffix(d.Path, "+"))
@@ -73,21 +73,21 @@ func (s *Service) LookUp(ctx context.Context, actor access.Actor, shortURL strin
 }
 
 func (s *Service) subjectOf(ctx context.Context, h store.Holder) (subject Subject, err error) {
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return subject, err
 	}
 	var workspace string
 	var causes link.BlockCauses
 	if l, p := h.Link, h.Poll; l != nil {
-		subject = Subject{Kind: "link", ID: l.ID, ShortURL: l.ShortURL(s.BaseURL), Title: l.Title, Destinations: l.Destinations(), CutOff: t.CutOff(l)}
+		subject = Subject{Kind: "link", ID: l.ID, ShortURL: l.ShortURL(s.BaseURL), Title: l.Title, Destinations: l.Destinations(), CutOff: hosts.CutOff(l)}
 		workspace, causes = l.Workspace, l.BlockCauses.Given(l.Blocked)
 	} else {
 		subject = Subject{Kind: "poll", ID: p.ID, ShortURL: p.PageURL(s.BaseURL), Title: p.Title}
 		workspace, causes = p.Workspace, p.BlockCauses.Given(p.Blocked)
 	}
 	subject.Blocked, subject.BlockedDirectly = len(causes) > 0, slices.Contains(causes, link.DirectBlock)
-	subject.BlockedHosts = t.BlockedAmong(subject.Destinations)
+	subject.BlockedHosts = hosts.BlockedAmong(subject.Destinations)
 	if subject.BlockedAccounts, err = s.blockedAccounts(ctx, causes); err != nil {
 		return subject, err
 	}

@@ -41,7 +41,7 @@ func New(settings *config.Settings, all store.Stores) *Service {
 	return &Service{Settings: settings, stores: own, passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)), guessing: make(chan struct{}, guessesAtOnce)}
 }
 
-// The prefix of a token tells what it opens.
+// The prefix of a token tells its kind.
 const (
 	managePrefix  = "wpm"
 	sessionPrefix = "wps"
@@ -51,14 +51,14 @@ const (
 // Credentials are what a request says about who sent it.
 type Credentials struct {
 	Address netip.Addr
-	// Token is a session token, an API key, a manage token, or empty for a stranger.
+	// Token is a session token, an API key, a manage token, or empty for an anonymous caller.
 	Token string
 	// Workspace picks one of the user's workspaces in place of their own.
 	Workspace string
 }
 
 // Authenticate finds out who is behind the credentials. It reads the user and the
-// membership anew each time, so a lost right is lost at once, for API keys too.
+// membership on every call, so a revoked right ends at once, for API keys too.
 func (s *Service) Authenticate(ctx context.Context, c Credentials) (Actor, error) {
 	actor := Actor{Address: c.Address}
 	var err error
@@ -124,8 +124,8 @@ func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error
 	return nil
 }
 
-// HasAdmin reports whether anyone but the user except administers.
-// It reads the oldest accounts first, among which an administrator nearly always is.
+// HasAdmin reports whether there is an enabled administrator whose id is not except.
+// It reads the oldest accounts first, which nearly always include one.
 func (s *Service) HasAdmin(ctx context.Context, except string) (bool, error) {
 	for after := ""; ; {
 		users, err := s.stores.Users.Find(ctx, store.Where{}, after, paging.MaxSize)

@@ -8,14 +8,14 @@ import (
 	"waypost/shared/fault"
 )
 
-// Actor is who asks: a stranger, the holder of a manage token, a user who logged in, or an API key.
-// Actor{Address: a} is a stranger; all others come from Authenticate.
+// Actor is who makes a request: an anonymous caller, the holder of a manage token, a logged-in user, or an API key.
+// Actor{Address: a} is anonymous; the others come from Authenticate.
 type Actor struct {
 	Address netip.Addr
-	// User is nil without an account. For an API key it is the key's maker.
+	// User is nil without an account. For an API key it is the key's creator.
 	User *account.User
 	// Workspace is where the actor lists and creates, and Role is what it may do there:
-	// for an API key, the lesser of its scopes and its maker's role.
+	// for an API key, the lesser of its scopes and its creator's role.
 	Workspace string
 	Role      account.Role
 
@@ -23,7 +23,7 @@ type Actor struct {
 	manageToken string
 }
 
-// Operator is whoever runs a command on the stores themselves: an administrator without an account,
+// Operator is the actor of a command with direct access to the stores: an administrator without an account,
 // and an owner of the workspace, which may be "". No request can become this actor.
 func Operator(workspace string) Actor {
 	return Actor{User: &account.User{Admin: true}, Workspace: workspace, Role: account.Owner, sessionHash: "operator"}
@@ -53,7 +53,7 @@ func CheckRole(role account.Role) error {
 	return nil
 }
 
-// NeedToken refuses a stranger, before any lookup could tell them what exists.
+// NeedToken refuses an anonymous caller, before any lookup could tell them what exists.
 func (a Actor) NeedToken() error {
 	if a.User == nil && a.manageToken == "" {
 		return fault.New(fault.Unauthorized, "Send an API key, a session token or the manage token in the header Authorization: Bearer.").
@@ -66,7 +66,7 @@ func (a Actor) NeedToken() error {
 func (a Actor) Need(role account.Role) error {
 	switch {
 	case a.User == nil:
-		return accountNeeded()
+		return a.NeedAccount()
 	case a.Can(role):
 		return nil
 	case role == account.Owner:
@@ -79,13 +79,10 @@ func (a Actor) Need(role account.Role) error {
 
 // NeedLogin refuses all but a person with a session.
 func (a Actor) NeedLogin() error {
-	switch {
-	case a.User == nil:
-		return accountNeeded()
-	case !a.LoggedIn():
-		return fault.New(fault.Forbidden, "An API key cannot do this. Log in and use the session token.")
+	if err := a.NeedAccount(); err != nil || a.LoggedIn() {
+		return err
 	}
-	return nil
+	return fault.New(fault.Forbidden, "An API key cannot do this. Log in and use the session token.")
 }
 
 // NeedAdmin refuses all but an administrator with a session.
@@ -98,13 +95,9 @@ func (a Actor) NeedAdmin() error {
 
 // NeedAccount refuses all but a user or an API key.
 func (a Actor) NeedAccount() error {
-	if a.User == nil {
-		return accountNeeded()
+	if a.User != nil {
+		return nil
 	}
-	return nil
-}
-
-func accountNeeded() error {
 	return fault.New(fault.Unauthorized, "This needs an account. Log in, or send an API key in the header Authorization: Bearer.").
 		OnPages("This needs an account. Log in first.")
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// guessesAtOnce is well below the tightest limit, so right passwords that are being checked cannot use it up.
+	// guessesAtOnce is well below the tightest limit, so concurrent correct logins cannot exhaust that limit.
 	guessesAtOnce  = 4
 	guessWait      = 10 * time.Second
 	refundDeadline = 2 * time.Second
@@ -22,7 +22,7 @@ type guessLimit struct {
 	rate    store.Rate
 }
 
-// guessLimits are tightest on the client's address, so that a stranger at one address cannot lock the account's owner out.
+// guessLimits are tightest on the client's address, so that an attacker at one address cannot lock the account's owner out.
 func guessLimits(actor Actor, email string) []guessLimit {
 	from, target := peer.Subscriber(actor.Address), secret.Hash(email)
 	return []guessLimit{

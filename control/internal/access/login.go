@@ -32,7 +32,7 @@ func (s *Service) LogIn(ctx context.Context, actor Actor, email, password string
 	case !right:
 		return Login{}, fault.New(fault.Unauthorized, "The email address or the password is wrong.")
 	}
-	return s.StartSession(ctx, user)
+	return s.StartSession(ctx, user, func() error { return nil })
 }
 
 // ConfirmPassword asks a user who is logged in for their password again, before something that cannot be undone.
@@ -52,24 +52,26 @@ func AccountDisabled() error {
 	return fault.New(fault.Forbidden, "An administrator has disabled this account.")
 }
 
-// StartSession logs in a user whose identity the caller has checked.
-func (s *Service) StartSession(ctx context.Context, user account.User) (Login, error) {
+// StartSession logs in a user whose identity the caller has checked, then runs commit.
+// The session is stored first, so that nothing can fail after commit. If commit fails, the session is deleted.
+func (s *Service) StartSession(ctx context.Context, user account.User, commit func() error) (Login, error) {
 	if user.Disabled {
 		return Login{}, AccountDisabled()
 	}
 	token := secret.NewToken(sessionPrefix)
-	return Login{Token: token, User: user}, s.RenewSession(ctx, Actor{sessionHash: secret.Hash(token)}, user)
+	if err := s.RenewSession(ctx, Actor{sessionHash: secret.Hash(token)}, user); err != nil {
+		return Login{}, err
+	}
+	if err := commit(); err != nil {
+		_ = s.stores.Sessions.Delete(ctx, secret.Hash(token)) // nobody has its token, and it expires by itself
+		return Login{}, err
+	}
+	return Login{Token: token, User: user}, nil
 }
 
 // RenewSession stores the actor's session with the user's current epoch, so that it outlives a change of password.
 func (s *Service) RenewSession(ctx context.Context, actor Actor, user account.User) error {
 	return s.stores.Sessions.Put(ctx, actor.sessionHash, account.Session{User: user.ID, Epoch: user.SessionEpoch}, s.SessionIdle)
-}
-
-// AbandonSession ends a session that was started for something that then failed, and returns that failure.
-func (s *Service) AbandonSession(ctx context.Context, login Login, failure error) error {
-	_ = s.stores.Sessions.Delete(ctx, secret.Hash(login.Token)) // nobody has its token, and it expires by itself
-	return failure
 }
 
 // LogOut ends the actor's session at once.

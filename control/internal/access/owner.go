@@ -13,11 +13,11 @@ import (
 	"waypost/shared/store"
 )
 
-// inWorkspace returns the actor as it stands in a workspace. Where it is no member, the thing called what is not found.
+// inWorkspace returns the actor with its role in a workspace. A non-member is told that what, such as "link", does not exist.
 func (s *Service) inWorkspace(ctx context.Context, actor Actor, workspace, what string) (Actor, error) {
 	switch {
 	case actor.User == nil && actor.manageToken == "":
-		return actor, accountNeeded()
+		return actor, actor.NeedAccount()
 	case actor.User != nil && actor.Workspace == workspace:
 		return actor, nil
 	case !actor.LoggedIn():
@@ -28,7 +28,7 @@ func (s *Service) inWorkspace(ctx context.Context, actor Actor, workspace, what 
 	return actor, record.OrNotFound(err, what)
 }
 
-// Owner is whose a link or a poll is: a workspace's or, without one, that of the holder of its manage token.
+// Owner is who owns a link or a poll: a workspace or, without one, the holder of its manage token.
 type Owner struct{ Workspace, ManageHash string }
 
 // HasToken reports whether the link or poll has no workspace, and this is its manage token.
@@ -52,7 +52,7 @@ func (o Owner) CheckStats() error {
 	return nil
 }
 
-// Authorize refuses an actor who has less than the role over one link or poll, which is called what.
+// Authorize refuses an actor who has less than the role over something of this owner. what names it in the error.
 func (s *Service) Authorize(ctx context.Context, actor Actor, o Owner, role account.Role, what string) error {
 	if actor.manageToken != "" && o.HasToken(actor.manageToken) {
 		return nil
@@ -81,9 +81,9 @@ func (s *Service) AuthorizeAPIKey(ctx context.Context, actor Actor, key account.
 }
 
 // NewOwner decides whether the actor may create a link or a poll, and whose it will be.
-// open says whether strangers may; they also get the manage token, which is shown once.
-func (s *Service) NewOwner(ctx context.Context, actor Actor, open bool) (o Owner, manageToken string, err error) {
-	if actor.User != nil || !open {
+// An anonymous caller may if allowAnonymous is set, and gets a manage token, which is shown once.
+func (s *Service) NewOwner(ctx context.Context, actor Actor, allowAnonymous bool) (o Owner, manageToken string, err error) {
+	if actor.User != nil || !allowAnonymous {
 		return Owner{Workspace: actor.Workspace}, "", actor.Need(account.Editor)
 	}
 	if err := s.Limit(ctx, "create", peer.Subscriber(actor.Address), store.Rate{Count: 120, Per: 10 * time.Minute}); err != nil {

@@ -22,8 +22,8 @@ func (s *Service) WithMaker(ctx context.Context, ticket account.Ticket, actor Ac
 	return ticket, record.OrNotFound(err, "workspace")
 }
 
-// CheckMaker returns store.ErrNotFound unless the ticket's maker has held the right to make it ever since:
-// ownership for an invitation to a workspace, and administration for any other ticket.
+// CheckMaker returns store.ErrNotFound unless the ticket's maker has kept, without a break, the right to issue it:
+// the owner's role for an invitation to a workspace, and being an administrator for any other ticket.
 // admin reports whether the maker has been an administrator all that time.
 func (s *Service) CheckMaker(ctx context.Context, ticket account.Ticket) (admin bool, err error) {
 	id := ticket.MakerID()

@@ -54,8 +54,8 @@ type Input struct {
 	Admin input.Field[bool]
 	// Disabled ends the user's sessions and tickets, and stops their API keys.
 	Disabled input.Field[bool]
-	// ContentBlocked blocks the links, polls and domains of the user's own workspace and of those that
-	// they own with nobody in good standing, or lifts that block. Blocks with other causes stay.
+	// ContentBlocked blocks the links, polls and domains of the user's own workspace and of those whose
+	// other owners are all disabled or blocked, or lifts that block. Blocks with other causes stay.
 	ContentBlocked input.Field[bool]
 	// BlockWorkspaces names further workspaces of the user to block with them.
 	BlockWorkspaces []string
@@ -66,7 +66,7 @@ type Input struct {
 // Edited is an account after a change.
 type Edited struct {
 	account.User
-	// Left is what a block of its content has left alone.
+	// Left lists the shared workspaces that a block of its content does not cover.
 	Left []abuse.LeftWorkspace
 	// StillBlocked is how many links and polls an unblock has left blocked, for other causes.
 	StillBlocked int64
@@ -106,13 +106,13 @@ func (s *Service) checkInput(ctx context.Context, actor access.Actor, id string,
 	return s.abuse.CheckMemberships(ctx, id, in.BlockWorkspaces)
 }
 
-// changeRights never leaves the server without an administrator. It checks after
-// the write, because two of them may go at once, each counting on the other.
+// changeRights sets the flags, and undoes that if no administrator is left. It checks after
+// the write, because two administrators may be demoted at the same time.
 func (s *Service) changeRights(ctx context.Context, id string, admin, disabled input.Field[bool]) (account.User, error) {
-	var administered bool
+	var wasAdmin bool
 	write := func(ctx context.Context, admin, disabled input.Field[bool]) (account.User, error) {
 		user, err := s.stores.Users.Update(ctx, id, func(u *account.User) error {
-			administered = u.Administers()
+			wasAdmin = u.Administers()
 			if admin.Set {
 				u.SetAdmin(admin.Value)
 			}
@@ -124,7 +124,7 @@ func (s *Service) changeRights(ctx context.Context, id string, admin, disabled i
 		return user, record.OrNotFound(err, "user")
 	}
 	user, err := write(ctx, admin, disabled)
-	if err != nil || !administered || user.Administers() {
+	if err != nil || !wasAdmin || user.Administers() {
 		return user, err
 	}
 	if err := s.needOtherAdmin(ctx, id); err != nil {

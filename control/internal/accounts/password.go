@@ -47,23 +47,20 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 	if err != nil {
 		return access.Login{}, record.OrNotFound(err, "user")
 	}
-	// The session comes first, in the epoch that the new password begins, so that no failure follows the change.
-	user.SessionEpoch++
-	login, err := s.access.StartSession(ctx, user)
+	user.SessionEpoch++ // the new session belongs to the epoch that setPassword begins
+	login, err := s.access.StartSession(ctx, user, func() error {
+		return s.tickets.Spend(ctx, ticket, func() (err error) {
+			user, err = s.setPassword(ctx, ticket.User, hash)
+			return err
+		})
+	})
 	if err != nil {
 		return access.Login{}, err
 	}
-	err = s.tickets.Spend(ctx, ticket, func() (err error) {
-		login.User, err = s.setPassword(ctx, ticket.User, hash)
-		return err
-	})
-	if err != nil {
-		return access.Login{}, s.access.AbandonSession(ctx, login, err)
-	}
-	return login, nil
+	return access.Login{Token: login.Token, User: user}, nil
 }
 
-// setPassword also ends the user's sessions and reset tickets, which came with the old password.
+// setPassword also ends the user's sessions and reset tickets, which were issued under the old password.
 func (s *Service) setPassword(ctx context.Context, userID, hash string) (account.User, error) {
 	err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(userID), func(t account.Ticket) (string, bool) { return t.ID, t.Purpose == account.PasswordReset })
 	if err != nil {

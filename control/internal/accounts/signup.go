@@ -40,27 +40,18 @@ func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (ac
 	if user.PasswordHash, err = s.hashPassword(ctx, "password", in.Password); err != nil {
 		return access.Login{}, err
 	}
-	// The session comes first, so that no failure follows the making of the account. It opens nothing until then.
-	login, err := s.access.StartSession(ctx, user)
-	if err != nil {
-		return access.Login{}, err
-	}
+	create := func() error { return s.createUser(ctx, user, ticket) }
 	if in.Ticket == "" {
-		err = s.createUser(ctx, user, ticket)
-	} else {
-		err = s.tickets.Spend(ctx, ticket, func() error { return s.createUser(ctx, user, ticket) })
+		return s.access.StartSession(ctx, user, create)
 	}
-	if err != nil {
-		return access.Login{}, s.access.AbandonSession(ctx, login, err)
-	}
-	return login, nil
+	return s.access.StartSession(ctx, user, func() error { return s.tickets.Spend(ctx, ticket, create) })
 }
 
 func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {
 	return s.access.Limit(ctx, "signup", peer.Subscriber(actor.Address), store.Rate{Count: 30, Per: 30 * time.Minute})
 }
 
-// signupTicket returns the ticket that lets someone sign up, which is the zero ticket where anyone may.
+// signupTicket returns the ticket that lets someone sign up. Open sign-up without a token gives the zero ticket.
 func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticket, error) {
 	if token == "" {
 		if s.Signup != config.SignupOpen {
@@ -80,7 +71,7 @@ func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticke
 	return ticket.Ticket, nil
 }
 
-// createUser stores the user last, so that nobody can log in to an account that is half made, and a refusal leaves none.
+// createUser stores the user last, so that nobody can log in to an incomplete account, and an error leaves no account.
 func (s *Service) createUser(ctx context.Context, user account.User, ticket account.Ticket) error {
 	if err := s.workspaces.CheckAcceptance(ctx, access.Actor{}, ticket); err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
-	"waypost/control/internal/paging"
 	"waypost/shared/link"
 )
 
@@ -71,16 +70,11 @@ func (a *API) reportRoutes() {
 			return nil, a.app.Abuse.Report(ctx, actor, host, in.Body.Key, in.Body.Reason)
 		})
 	route(a, operation{route: "GET /api/v1/admin/reports", id: "listReports", tag: abuseTag, summary: "List the reports, oldest first", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[reportBody]], error) {
-			list, err := a.app.Abuse.Reports(ctx, actor, paging.Request(*in))
-			return answer(listOf(list, func(r abuse.Report) reportBody {
-				return reportBody{r.ID, r.Reason, r.CreatedAt, bodyOfSubject(r.Subject)}
-			}), err)
-		})
+		listsPage(a.app.Abuse.Reports, func(r abuse.Report) reportBody {
+			return reportBody{r.ID, r.Reason, r.CreatedAt, bodyOfSubject(r.Subject)}
+		}))
 	route(a, operation{route: "DELETE /api/v1/admin/reports/{id}", id: "dismissReport", tag: abuseTag, summary: "Take a report off the queue", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
-			return nil, a.app.Abuse.DismissReport(ctx, actor, in.ID)
-		})
+		onID(a.app.Abuse.DismissReport))
 	route(a, operation{route: "GET /api/v1/admin/lookup", id: "lookUp", tag: abuseTag, summary: "Find anyone's link or poll by its short URL", about: forAdmins},
 		func(ctx context.Context, actor access.Actor, in *lookUp) (*reply[subjectBody], error) {
 			subject, err := a.app.Abuse.LookUp(ctx, actor, in.URL)
@@ -106,10 +100,7 @@ func (a *API) blockRoutes() {
 			return nil, a.app.Polls.Block(ctx, actor, in.ID, in.Body.Blocked)
 		})
 	route(a, operation{route: "GET /api/v1/admin/blocked-hosts", id: "listBlockedHosts", tag: abuseTag, summary: "List the blocked hosts", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[blockedHostBody]], error) {
-			list, err := a.app.Abuse.BlockedHosts(ctx, actor, paging.Request(*in))
-			return answer(listOf(list, func(h link.BlockedHost) blockedHostBody { return blockedHostBody(h) }), err)
-		})
+		listsPage(a.app.Abuse.BlockedHosts, func(h link.BlockedHost) blockedHostBody { return blockedHostBody(h) }))
 	route(a, operation{
 		route: "POST /api/v1/admin/blocked-hosts", id: "blockHost", tag: abuseTag, summary: "Block a destination host", status: http.StatusCreated,
 		about: forAdmins + " It holds for rules, variants and fallbacks, and for the links that exist.",

@@ -53,7 +53,7 @@ type (
 		Cookie string `header:"Set-Cookie"`
 		Body   sessionBody
 	}
-	endReply struct {
+	logoutReply struct {
 		Cookie string `header:"Set-Cookie"`
 	}
 )
@@ -62,8 +62,8 @@ func (a *API) answerLogin(login access.Login, err error) (*sessionReply, error) 
 	return &sessionReply{caller.Cookie(a.app.BaseURL, login.Token).String(), sessionBody{login.Token, bodyOfUser(login.User)}}, err
 }
 
-func (a *API) answerEnd(err error) (*endReply, error) {
-	return &endReply{caller.Cookie(a.app.BaseURL, "").String()}, err
+func (a *API) answerLogout(err error) (*logoutReply, error) {
+	return &logoutReply{caller.Cookie(a.app.BaseURL, "").String()}, err
 }
 
 type (
@@ -106,8 +106,8 @@ func (a *API) sessionRoutes() {
 			return a.answerLogin(a.app.Accounts.ResetPassword(ctx, actor, in.Body.Ticket, in.Body.Password))
 		})
 	route(a, operation{route: "POST /api/v1/auth/logout", id: "logOut", tag: accountsTag, summary: "End this session"},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*endReply, error) {
-			return a.answerEnd(a.app.Access.LogOut(ctx, actor))
+		func(ctx context.Context, actor access.Actor, _ *nothing) (*logoutReply, error) {
+			return a.answerLogout(a.app.Access.LogOut(ctx, actor))
 		})
 }
 
@@ -131,8 +131,8 @@ func (a *API) profileRoutes() {
 	route(a, operation{
 		route: "DELETE /api/v1/me", id: "deleteMe", tag: accountsTag, summary: "Delete the account and its data", timeout: erasingTime,
 		about: "Workspaces without other members go with it. Where there are others, one of them must be an owner who is not disabled. The only administrator is refused.",
-	}, func(ctx context.Context, actor access.Actor, in *request[confirmation]) (*endReply, error) {
-		return a.answerEnd(a.app.Accounts.Delete(ctx, actor, in.Body.Password))
+	}, func(ctx context.Context, actor access.Actor, in *request[confirmation]) (*logoutReply, error) {
+		return a.answerLogout(a.app.Accounts.Delete(ctx, actor, in.Body.Password))
 	})
 }
 

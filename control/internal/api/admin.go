@@ -7,7 +7,6 @@ import (
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
-	"waypost/control/internal/paging"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 )
@@ -40,10 +39,7 @@ func bodyOfEditedUser(u accounts.Edited) userBody {
 func (a *API) adminRoutes() {
 	const tag = "Administration"
 	route(a, operation{route: "GET /api/v1/admin/users", id: "listUsers", tag: tag, summary: "List the accounts, oldest first", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[userBody]], error) {
-			list, err := a.app.Accounts.List(ctx, actor, paging.Request(*in))
-			return answer(listOf(list, bodyOfUser), err)
-		})
+		listsPage(a.app.Accounts.List, bodyOfUser))
 	route(a, operation{route: "PATCH /api/v1/admin/users/{id}", id: "editUser", tag: tag, summary: "Disable an account, or make it an administrator", about: forAdmins, timeout: erasingTime},
 		func(ctx context.Context, actor access.Actor, in *requestOn[userFields]) (*reply[userBody], error) {
 			user, err := a.app.Accounts.Edit(ctx, actor, in.ID, accounts.Input{
@@ -61,13 +57,7 @@ func (a *API) adminRoutes() {
 			return answerTicket(a.app.Workspaces.InviteAccount(ctx, actor))
 		})
 	route(a, operation{route: "GET /api/v1/admin/workspaces", id: "listAllWorkspaces", tag: tag, summary: "List every workspace", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[workspaceBody]], error) {
-			list, err := a.app.Workspaces.ListAll(ctx, actor, paging.Request(*in))
-			return answer(listOf(list, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(workspaces.Workspace{Workspace: w}) }), err)
-		})
+		listsPage(a.app.Workspaces.ListAll, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(workspaces.Workspace{Workspace: w}) }))
 	route(a, operation{route: "GET /api/v1/admin/domains", id: "listAllDomains", tag: tag, summary: "List every domain", about: forAdmins},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
-			domains, err := a.app.Domains.ListAll(ctx, actor)
-			return answer(wholeList(domains, bodyOfDomain), err)
-		})
+		listsAll(a.app.Domains.ListAll, bodyOfDomain))
 }

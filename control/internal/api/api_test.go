@@ -69,3 +69,20 @@ func TestAnEditThatCannotBeAnnouncedChangesNothing(t *testing.T) {
 	equal(t, "the destination", read[thing](t, owner.Client, made.api()).URL, made.URL)
 	shorten(t, owner.Client, aliased("b"))
 }
+
+func TestValidationErrorsAreWordedByTheAPI(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, storetest.Standalone(t))
+	for _, c := range []struct{ path, body, field, want string }{
+		{"/api/v1/auth/login", `{"email":"a@example.org"}`, "password", "The field password is required."},
+		{"/api/v1/links", `{"url":"example.com","variants":[{"weight":1}]}`, "variants[0].url", "The field variants[0].url is required."},
+		{"/api/v1/links", `{"url":"example.com","titel":"x"}`, "titel", `There is no field "titel".`},
+		{"/api/v1/links", `{"url":"example.com","expires_at":"tomorrow"}`, "expires_at", "Write a time as RFC 3339"},
+		// huma accepts this time once it is unescaped, and encoding/json does not unescape it.
+		{"/api/v1/links", `{"url":"example.com","expires_at":"\u0032030-01-31T12:00:00Z"}`, "", "Write a time as RFC 3339"},
+		{"/api/v1/links", `{"url":7}`, "url", "The value of url does not fit: expected string."},
+		{"/api/v1/links", `[]`, "", "The body must be a JSON object"},
+	} {
+		contains(t, refused(t, w.stranger.Post(t, c.path, c.body), fault.InvalidRequest, c.field), c.want)
+	}
+}

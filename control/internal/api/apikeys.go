@@ -42,12 +42,7 @@ func (a *API) keyRoutes() {
 		return answer(body, err)
 	})
 	route(a, operation{route: "GET /api/v1/keys", id: "listKeys", tag: tag, summary: "List your keys or, as an owner, everyone's", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[keyBody]], error) {
-			keys, err := a.app.Workspaces.APIKeys(ctx, actor)
-			return answer(wholeList(keys, bodyOfKey), err)
-		})
+		listsAll(a.app.Workspaces.APIKeys, bodyOfKey))
 	route(a, operation{route: "DELETE /api/v1/keys/{id}", id: "revokeKey", tag: tag, summary: "Revoke an API key"},
-		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
-			return nil, a.app.Workspaces.DeleteAPIKey(ctx, actor, in.ID)
-		})
+		onID(a.app.Workspaces.DeleteAPIKey))
 }

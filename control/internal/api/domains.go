@@ -41,7 +41,7 @@ type (
 		ByHost
 		Body domainFields
 	}
-	domainQuestion struct {
+	domainQuery struct {
 		Domain string `query:"domain" required:"true"`
 	}
 )
@@ -49,10 +49,7 @@ type (
 func (a *API) domainRoutes() {
 	const tag = "Domains"
 	route(a, operation{route: "GET /api/v1/domains", id: "listDomains", tag: tag, summary: "List the workspace's domains", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[domainBody]], error) {
-			domains, err := a.app.Domains.List(ctx, actor)
-			return answer(wholeList(domains, bodyOfDomain), err)
-		})
+		listsAll(a.app.Domains.List, bodyOfDomain))
 	route(a, operation{route: "POST /api/v1/domains", id: "addDomain", tag: tag, summary: "Give a domain to a workspace", about: forAdmins, status: http.StatusCreated},
 		func(ctx context.Context, actor access.Actor, in *request[newDomain]) (*reply[domainBody], error) {
 			domain, err := a.app.Domains.Add(ctx, actor, in.Body.Host, in.Body.Workspace)
@@ -70,7 +67,7 @@ func (a *API) domainRoutes() {
 	route(a, operation{
 		route: "GET /api/v1/domains/check", id: "checkDomain", tag: tag, summary: "Tell whether a host is one of this service's", auth: public,
 		about: "200 if it is and 404 if not, as Caddy's on-demand TLS asks.",
-	}, func(ctx context.Context, _ access.Actor, in *domainQuestion) (*reply[healthBody], error) {
+	}, func(ctx context.Context, _ access.Actor, in *domainQuery) (*reply[healthBody], error) {
 		return answer(healthBody{Status: "ok"}, a.app.Domains.Check(ctx, in.Domain))
 	})
 }

@@ -7,7 +7,7 @@ type Conditional struct {
 	IfMatch input.IfMatch `header:"If-Match" doc:"The ETag that was last read. After any change since then, the answer is 412 changed_meanwhile."`
 }
 
-// editOn is the changes to the thing in the path, and tagged an answer that holds one link or poll.
+// editOn is a conditional edit of the link or poll in the path, and tagged is an answer with an ETag.
 type (
 	editOn[T any] struct {
 		ByID

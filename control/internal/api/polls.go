@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"waypost/control/internal/access"
-	"waypost/control/internal/paging"
 	"waypost/control/internal/polls"
 )
 
@@ -17,10 +16,7 @@ func (a *API) pollRoutes() {
 		about: "Without an account the answer holds a manage_token.", status: http.StatusCreated, auth: withOrWithoutToken, inWorkspace: true,
 	}, a.createPoll)
 	route(a, operation{route: "GET /api/v1/polls", id: "listPolls", tag: pollsTag, summary: "List polls, newest first", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, in *Paging) (*reply[listBody[pollBody]], error) {
-			list, err := a.app.Polls.List(ctx, actor, paging.Request(*in))
-			return answer(listOf(list, a.bodyOfPoll), err)
-		})
+		listsPage(a.app.Polls.List, a.bodyOfPoll))
 	route(a, operation{route: "GET /api/v1/polls/{id}", id: "getPoll", tag: pollsTag, summary: "Read a poll"},
 		func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {
 			return a.answerPoll(a.app.Polls.Get(ctx, actor, in.ID))

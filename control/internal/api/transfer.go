@@ -68,7 +68,7 @@ func (a *API) importLinks(w http.ResponseWriter, r *http.Request, actor access.A
 // hasBare reports whether a query has the name without "=". Whoever writes ?dry_run does not want a real import.
 func hasBare(query, name string) bool { return strings.Contains("&"+query+"&", "&"+name+"&") }
 
-// upload is a body whose errors are the client's.
+// upload reports an error in reading the body as the client's fault.
 type upload struct{ io.Reader }
 
 func (u upload) Read(p []byte) (int, error) {

@@ -11,7 +11,7 @@ import (
 	"waypost/shared/account"
 )
 
-const teamsTag = "Workspaces"
+const workspacesTag = "Workspaces"
 
 type workspaceBody struct {
 	ID        string       `json:"id"`
@@ -30,25 +30,20 @@ type workspaceFields struct {
 }
 
 func (a *API) workspaceRoutes() {
-	route(a, operation{route: "GET /api/v1/workspaces", id: "listWorkspaces", tag: teamsTag, summary: "List your workspaces"},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[workspaceBody]], error) {
-			workspaces, err := a.app.Workspaces.List(ctx, actor)
-			return answer(wholeList(workspaces, bodyOfWorkspace), err)
-		})
-	route(a, operation{route: "POST /api/v1/workspaces", id: "createWorkspace", tag: teamsTag, summary: "Create a workspace", status: http.StatusCreated},
+	route(a, operation{route: "GET /api/v1/workspaces", id: "listWorkspaces", tag: workspacesTag, summary: "List your workspaces"},
+		listsAll(a.app.Workspaces.List, bodyOfWorkspace))
+	route(a, operation{route: "POST /api/v1/workspaces", id: "createWorkspace", tag: workspacesTag, summary: "Create a workspace", status: http.StatusCreated},
 		func(ctx context.Context, actor access.Actor, in *request[workspaceFields]) (*reply[workspaceBody], error) {
 			w, err := a.app.Workspaces.Create(ctx, actor, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
-	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: teamsTag, summary: "Rename a workspace"},
+	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: workspacesTag, summary: "Rename a workspace"},
 		func(ctx context.Context, actor access.Actor, in *requestOn[workspaceFields]) (*reply[workspaceBody], error) {
 			w, err := a.app.Workspaces.Rename(ctx, actor, in.ID, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
-	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: teamsTag, summary: "Delete a workspace and all that is in it", timeout: erasingTime},
-		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
-			return nil, a.app.Workspaces.Delete(ctx, actor, in.ID)
-		})
+	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: workspacesTag, summary: "Delete a workspace and all that is in it", timeout: erasingTime},
+		onID(a.app.Workspaces.Delete))
 }
 
 type memberBody struct {
@@ -67,19 +62,14 @@ type roleFields struct {
 }
 
 func (a *API) memberRoutes() {
-	route(a, operation{route: "GET /api/v1/members", id: "listMembers", tag: teamsTag, summary: "List the members", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[memberBody]], error) {
-			members, err := a.app.Workspaces.Members(ctx, actor)
-			return answer(wholeList(members, bodyOfMember), err)
-		})
-	route(a, operation{route: "PATCH /api/v1/members/{id}", id: "setRole", tag: teamsTag, summary: "Give a member another role", inWorkspace: true},
+	route(a, operation{route: "GET /api/v1/members", id: "listMembers", tag: workspacesTag, summary: "List the members", inWorkspace: true},
+		listsAll(a.app.Workspaces.Members, bodyOfMember))
+	route(a, operation{route: "PATCH /api/v1/members/{id}", id: "setRole", tag: workspacesTag, summary: "Give a member another role", inWorkspace: true},
 		func(ctx context.Context, actor access.Actor, in *requestOn[roleFields]) (*nothing, error) {
 			return nil, a.app.Workspaces.SetRole(ctx, actor, in.ID, in.Body.Role)
 		})
-	route(a, operation{route: "DELETE /api/v1/members/{id}", id: "removeMember", tag: teamsTag, summary: "Remove a member, or leave", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
-			return nil, a.app.Workspaces.RemoveMember(ctx, actor, in.ID)
-		})
+	route(a, operation{route: "DELETE /api/v1/members/{id}", id: "removeMember", tag: workspacesTag, summary: "Remove a member, or leave", inWorkspace: true},
+		onID(a.app.Workspaces.RemoveMember))
 }
 
 type ticketBody struct {
@@ -105,21 +95,16 @@ type (
 
 func (a *API) invitationRoutes() {
 	route(a, operation{
-		route: "POST /api/v1/invitations", id: "invite", tag: teamsTag, summary: "Make a link that lets one person join", status: http.StatusCreated, inWorkspace: true,
+		route: "POST /api/v1/invitations", id: "invite", tag: workspacesTag, summary: "Make a link that lets one person join", status: http.StatusCreated, inWorkspace: true,
 		about: "Where sign-up is by invitation, only an administrator's link also lets them create an account.",
 	}, func(ctx context.Context, actor access.Actor, in *request[roleFields]) (*reply[ticketBody], error) {
 		return answerTicket(a.app.Workspaces.Invite(ctx, actor, in.Body.Role))
 	})
-	route(a, operation{route: "GET /api/v1/invitations", id: "listInvitations", tag: teamsTag, summary: "List the open invitations", inWorkspace: true},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[listBody[ticketBody]], error) {
-			tickets, err := a.app.Workspaces.Invitations(ctx, actor)
-			return answer(wholeList(tickets, func(t account.Ticket) ticketBody { return ticketBody{ID: t.ID, Role: t.Role, ExpiresAt: t.ExpiresAt} }), err)
-		})
-	route(a, operation{route: "DELETE /api/v1/invitations/{id}", id: "revokeInvitation", tag: teamsTag, summary: "Revoke an invitation"},
-		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
-			return nil, a.app.Workspaces.RevokeInvitation(ctx, actor, in.ID)
-		})
-	route(a, operation{route: "POST /api/v1/invitations/accept", id: "acceptInvitation", tag: teamsTag, summary: "Join a workspace with the account you have"},
+	route(a, operation{route: "GET /api/v1/invitations", id: "listInvitations", tag: workspacesTag, summary: "List the open invitations", inWorkspace: true},
+		listsAll(a.app.Workspaces.Invitations, func(t account.Ticket) ticketBody { return ticketBody{ID: t.ID, Role: t.Role, ExpiresAt: t.ExpiresAt} }))
+	route(a, operation{route: "DELETE /api/v1/invitations/{id}", id: "revokeInvitation", tag: workspacesTag, summary: "Revoke an invitation"},
+		onID(a.app.Workspaces.RevokeInvitation))
+	route(a, operation{route: "POST /api/v1/invitations/accept", id: "acceptInvitation", tag: workspacesTag, summary: "Join a workspace with the account you have"},
 		func(ctx context.Context, actor access.Actor, in *request[acceptance]) (*reply[joinedBody], error) {
 			workspace, err := a.app.Workspaces.AcceptInvitation(ctx, actor, in.Body.Ticket)
 			return answer(joinedBody{workspace}, err)

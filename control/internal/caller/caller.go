@@ -1,15 +1,18 @@
-// Package caller is what the API and the pages both know about a request: its
-// client's address, its session cookie, and what the log is to say of it.
+// Package caller is the HTTP code that the API and the pages share: a request's client address,
+// its session cookie, its deadlines, and the error to log for it.
 package caller
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"time"
 
 	"waypost/shared/fault"
+	"waypost/shared/page"
 )
 
 // Trace is filled in while a request is handled, and logged at its end.
@@ -44,6 +47,32 @@ func Fault(r *http.Request, err error) *fault.Error {
 	return shown
 }
 
+// BeginError is Fault for an error that is the whole answer. It sets Retry-After, and cancels a download.
+func BeginError(w http.ResponseWriter, r *http.Request, err error) *fault.Error {
+	shown := Fault(r, err)
+	w.Header().Del("Content-Disposition")
+	if seconds := shown.RetrySeconds(); seconds > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(seconds))
+	}
+	return shown
+}
+
+// SetHeaders sets the headers of a page or an asset.
+func SetHeaders(w http.ResponseWriter, headers []page.Header) {
+	for _, h := range headers {
+		w.Header().Set(h.Name, h.Value)
+	}
+}
+
+// OriginCheck returns the protection against cross-site requests. It trusts the base URL, since a proxy may rewrite Host.
+func OriginCheck(base *url.URL) (*http.CrossOriginProtection, error) {
+	check := http.NewCrossOriginProtection()
+	if err := check.AddTrustedOrigin(base.String()); err != nil {
+		return nil, fmt.Errorf("--base-url: %w", err)
+	}
+	return check, nil
+}
+
 // CookieName is the name of the session cookie.
 const CookieName = "waypost_session"
 
@@ -61,7 +90,7 @@ func Session(r *http.Request) string {
 
 // Cookie returns the cookie that holds a session token or, for "", the one that removes it.
 func Cookie(base *url.URL, token string) *http.Cookie {
-	//nolint:gosec // Secure follows the base URL, because browsers drop a secure cookie that came over plain HTTP.
+	// Secure follows the base URL, because browsers drop a secure cookie that came over plain HTTP.
 	cookie := &http.Cookie{
 		Name: CookieName, Value: token, Path: "/", MaxAge: int(cookieLife.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: base.Scheme == "https",

@@ -14,7 +14,7 @@ const (
 	transferStall = time.Minute
 )
 
-// Transfer moves a large file in place of the server's timeouts: it may take long, but may not stall.
+// Transfer streams a large file. It replaces the server's timeouts: the whole may take long, but no read or write may stall.
 type Transfer struct {
 	body       io.Reader
 	answer     io.Writer
@@ -52,8 +52,7 @@ type Download struct {
 	Transfer
 	header          http.Header
 	name, mediaType string
-	// Begun says that an error can no longer be answered, and the connection must be cut.
-	Begun bool
+	begun           bool
 }
 
 // NewDownload returns a Download. The name must need no quoting.
@@ -62,8 +61,8 @@ func NewDownload(w http.ResponseWriter, name, mediaType string) *Download {
 }
 
 func (d *Download) Write(p []byte) (int, error) {
-	if !d.Begun {
-		d.Begun = true
+	if !d.begun {
+		d.begun = true
 		d.header.Set("Content-Type", d.mediaType)
 		d.header.Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
 	}

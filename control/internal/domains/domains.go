@@ -2,6 +2,7 @@
 package domains
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -43,7 +44,7 @@ func New(settings *config.Settings, all store.Stores, access *access.Service, ed
 
 const maxDomains = 1000
 
-// Input is the changes to where a domain's root and its unknown keys lead.
+// Input changes where a domain's root and its unknown keys lead.
 type Input struct {
 	RootURL, NotFoundURL input.Field[string]
 }
@@ -65,23 +66,21 @@ func (s *Service) ListAll(ctx context.Context, actor access.Actor) ([]link.Domai
 	return slices.DeleteFunc(domains, func(d link.Domain) bool { return d.Former() }), err
 }
 
-// Add gives a host to a workspace, which for "" is the actor's.
+// Add gives a host to a workspace. An empty workspace means the actor's.
 func (s *Service) Add(ctx context.Context, actor access.Actor, host, workspace string) (link.Domain, error) {
 	if err := actor.NeedAdmin(); err != nil {
 		return link.Domain{}, err
 	}
-	if workspace == "" {
-		workspace = actor.Workspace
-	}
+	workspace = cmp.Or(workspace, actor.Workspace)
 	host, err := ParseHost(host)
 	if err != nil {
 		return link.Domain{}, err
 	}
-	t, err := s.Hosts(ctx)
+	hosts, err := s.Hosts(ctx)
 	if err != nil {
 		return link.Domain{}, err
 	}
-	if host == t.Base.Host {
+	if host == hosts.Base.Host {
 		return link.Domain{}, fault.Invalid("host", "%s is the default domain, which all workspaces share.", host)
 	}
 	if _, err := s.stores.Workspaces.Get(ctx, workspace); errors.Is(err, store.ErrNotFound) {
@@ -121,7 +120,7 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in 
 	if err := actor.NeedAccount(); err != nil {
 		return link.Domain{}, err
 	}
-	t, err := s.Hosts(ctx)
+	hosts, err := s.Hosts(ctx)
 	if err != nil {
 		return link.Domain{}, err
 	}
@@ -135,10 +134,10 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in 
 		if d.Block != nil {
 			return fault.New(fault.Forbidden, "An administrator has blocked this domain.")
 		}
-		if err := t.applyRedirect("root_url", in.RootURL, &d.RootURL); err != nil {
+		if err := hosts.applyRedirect("root_url", in.RootURL, &d.RootURL); err != nil {
 			return err
 		}
-		return t.applyRedirect("not_found_url", in.NotFoundURL, &d.NotFoundURL)
+		return hosts.applyRedirect("not_found_url", in.NotFoundURL, &d.NotFoundURL)
 	})
 	if err == nil {
 		s.HostsChanged(ctx)
@@ -146,16 +145,16 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in 
 	return domain, record.OrNotFound(err, "domain")
 }
 
-func (t *Hosts) applyRedirect(field string, typed input.Field[string], target *string) error {
+func (h *Hosts) applyRedirect(field string, typed input.Field[string], target *string) error {
 	if typed.Value == "" || typed.Value == *target {
 		typed.ApplyTo(target)
 		return nil
 	}
 	d, err := link.ParseDestination(typed.Value)
 	if err == nil {
-		err = t.Allow(d)
+		err = h.Allow(d)
 	}
-	if _, custom := t.Custom[d.Host]; err == nil && field == "root_url" && custom && t.Serves(d) {
+	if _, custom := h.Custom[d.Host]; err == nil && field == "root_url" && custom && h.Serves(d) {
 		err = fault.New(fault.InvalidURL, "The root cannot lead to a domain of this service, which could lead back.")
 	}
 	if err != nil {
@@ -181,7 +180,7 @@ func (s *Service) Remove(ctx context.Context, actor access.Actor, host string) e
 	return record.OrNotFound(err, "domain")
 }
 
-// Retire makes a domain a former one, which keeps nothing of its workspace.
+// Retire turns a domain into a former one: only its host and its creation time are kept.
 func Retire(d *link.Domain) { *d = link.Domain{Host: d.Host, CreatedAt: d.CreatedAt} }
 
 // ChangeEach applies change to each of a workspace's domains.
@@ -207,11 +206,11 @@ func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(
 
 // Check returns nil if the host is one of this service's. Anyone may ask, as a TLS proxy does.
 func (s *Service) Check(ctx context.Context, host string) error {
-	t, err := s.Hosts(ctx)
+	hosts, err := s.Hosts(ctx)
 	if err != nil {
 		return err
 	}
-	if host = hostOf(host); host == t.Base.Host || t.Custom[host].Host != "" {
+	if host = hostOf(host); host == hosts.Base.Host || hosts.Custom[host].Host != "" {
 		return nil
 	}
 	return record.NotFound("domain")

@@ -15,8 +15,8 @@ const (
 	formerDomainsRepair = "former_domains"
 )
 
-// FindFormer records the domains that have stored links but no record, as the first release
-// left those that it removed. It reads every link, once in the life of a catalog.
+// FindFormer records as former each domain that has links but no record, because the first release deleted
+// the record of a removed domain. It reads every link, so it runs only once for a catalog.
 func (s *Service) FindFormer(ctx context.Context) error {
 	done, err := s.stores.Records.Find(ctx, repairsTable, store.Where{By: store.ByID, Value: formerDomainsRepair}, "", 1)
 	if err != nil || len(done) > 0 {
@@ -33,8 +33,8 @@ func (s *Service) FindFormer(ctx context.Context) error {
 	if err != nil || len(seen) == 0 { // an empty catalog may yet be restored into
 		return err
 	}
-	record := store.Record{RecordKeys: store.RecordKeys{ID: formerDomainsRepair}, Revision: 1, Body: []byte("{}")}
-	if err := s.stores.Records.Insert(ctx, repairsTable, record); !errors.Is(err, store.ErrExists) {
+	finished := store.Record{RecordKeys: store.RecordKeys{ID: formerDomainsRepair}, Revision: 1, Body: []byte("{}")}
+	if err := s.stores.Records.Insert(ctx, repairsTable, finished); !errors.Is(err, store.ErrExists) {
 		return err
 	}
 	return nil

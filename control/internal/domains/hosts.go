@@ -19,20 +19,21 @@ import (
 	"waypost/shared/store"
 )
 
-// hostsTTL is how long another control's change of the domains or blocked hosts may go unseen here.
-const hostsTTL = time.Second
+const (
+	// hostsTTL is how long this process may miss another control's change of the domains or blocked hosts.
+	hostsTTL     = time.Second
+	hostsTimeout = 10 * time.Second
+)
 
-const hostsTimeout = 10 * time.Second
-
-// Hosts is what decides where a link may lead: this service's own hosts, and the blocked ones.
+// Hosts is a snapshot of this service's own hosts and the blocked ones, which together decide where a link may lead.
 type Hosts struct {
 	Base link.Destination
-	// Custom has the domains that a workspace has now, and Former the hosts of the others.
+	// Custom has the domains that a workspace has now, and Former those that were removed.
 	Custom  map[string]link.Domain
 	Former  map[string]bool
 	Blocked link.Blocklist
 
-	// readAt is by the machine's clock, and asOf is the same moment by the service's.
+	// readAt is when it was read by the system clock, and asOf is the same moment by Settings.Clock.
 	readAt, asOf time.Time
 	generation   int64
 }
@@ -46,78 +47,78 @@ type hostsCache struct {
 // Hosts returns a snapshot that is at most hostsTTL old. Callers must not change it.
 func (s *Service) Hosts(ctx context.Context) (*Hosts, error) {
 	generation := s.cache.generation.Load()
-	if t := s.cache.current.Load(); t != nil && t.generation == generation && time.Since(t.readAt) < hostsTTL {
-		return t, nil
+	if hosts := s.cache.current.Load(); hosts != nil && hosts.generation == generation && time.Since(hosts.readAt) < hostsTTL {
+		return hosts, nil
 	}
 	// Requests that find the copy stale at the same time share one read.
-	t, err, _ := s.cache.reads.Do(strconv.FormatInt(generation, 10), func() (any, error) {
+	hosts, err, _ := s.cache.reads.Do(strconv.FormatInt(generation, 10), func() (any, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), hostsTimeout)
 		defer cancel()
 		return s.readHosts(ctx, generation)
 	})
-	return t.(*Hosts), err
+	return hosts.(*Hosts), err
 }
 
 func (s *Service) readHosts(ctx context.Context, generation int64) (*Hosts, error) {
-	t := &Hosts{Custom: map[string]link.Domain{}, Former: map[string]bool{}, readAt: time.Now(), asOf: s.Now(), generation: generation}
+	hosts := &Hosts{Custom: map[string]link.Domain{}, Former: map[string]bool{}, readAt: time.Now(), asOf: s.Now(), generation: generation}
 	domains, err := s.stores.Domains.All(ctx, store.Where{})
 	if err != nil {
 		return nil, err
 	}
-	hosts, err := s.stores.BlockedHosts.All(ctx, store.Where{})
+	blocked, err := s.stores.BlockedHosts.All(ctx, store.Where{})
 	if err != nil {
 		return nil, err
 	}
-	if t.Base, err = link.ParseDestination(s.BaseURL.String()); err != nil {
+	if hosts.Base, err = link.ParseDestination(s.BaseURL.String()); err != nil {
 		return nil, err
 	}
 	for _, d := range domains {
 		if !d.Former() {
-			t.Custom[d.Host] = d
-		} else if d.Host != t.Base.Host {
-			t.Former[d.Host] = true
+			hosts.Custom[d.Host] = d
+		} else if d.Host != hosts.Base.Host {
+			hosts.Former[d.Host] = true
 		}
 	}
-	t.Blocked = link.NewBlocklist(hosts)
-	s.cache.current.Store(t)
-	return t, nil
+	hosts.Blocked = link.NewBlocklist(blocked)
+	s.cache.current.Store(hosts)
+	return hosts, nil
 }
 
-// HostsChanged follows every write to the domains or the blocked hosts.
+// HostsChanged invalidates the snapshot here and on the edges. Call it after every write to the domains or the blocked hosts.
 // Hosts returns a snapshot that is at most hostsTTL old. Callers must not change it.
 func (s *Service) HostsChanged(ctx context.Context) {
 	s.cache.generation.Add(1)
 	s.edges.Publish(ctx, store.SitesTopic)
 }
 
-// Allow is the check that Link.Clean asks for.
-func (t *Hosts) Allow(d link.Destination) error {
-	if t.Blocked.HasHost(d.Host) {
+// Allow refuses a destination that is on a blocked host, or is itself a short link of this service.
+func (h *Hosts) Allow(d link.Destination) error {
+	if h.Blocked.HasHost(d.Host) {
 		return fault.New(fault.InvalidURL, "An administrator has blocked links to %s.", d.Host)
 	}
 	first, _, _ := strings.Cut(path.Clean("/" + strings.ReplaceAll(d.Path, `\`, "/"))[1:], "/")
-	if first != "" && !link.Reserved(first) && t.Serves(d) {
+	if first != "" && !link.Reserved(first) && h.Serves(d) {
 		return fault.New(fault.InvalidURL, "This is a short link of this service already. Give the URL that it leads to.")
 	}
 	return nil
 }
 
 // Serves reports whether a request for d reaches this service. Another port on the same host is another service.
-func (t *Hosts) Serves(d link.Destination) bool {
-	if _, ok := t.Custom[d.Host]; ok {
-		return d.Port == "" || d.Port == t.Base.Port
+func (h *Hosts) Serves(d link.Destination) bool {
+	if _, ok := h.Custom[d.Host]; ok {
+		return d.Port == "" || d.Port == h.Base.Port
 	}
 	loopback := func(host string) bool { return setting.Loopback(strings.Trim(host, "[]")) }
-	return d.Port == t.Base.Port && (d.Host == t.Base.Host || loopback(d.Host) && loopback(t.Base.Host))
+	return d.Port == h.Base.Port && (d.Host == h.Base.Host || loopback(d.Host) && loopback(h.Base.Host))
 }
 
-// DomainOf returns the domain that a request's Host means: itself if it is or was one of ours, else the default one.
-func (t *Hosts) DomainOf(requestHost string) string {
+// DomainOf returns the domain for a request's Host: that host if it is or was a custom domain, else "" for the default one.
+func (h *Hosts) DomainOf(requestHost string) string {
 	host := hostOf(requestHost)
-	if t.Former[host] {
+	if h.Former[host] {
 		return host
 	}
-	return t.Custom[host].Host
+	return h.Custom[host].Host
 }
 
 // hostOf returns a Host header's name as it is stored.
@@ -129,19 +130,19 @@ func hostOf(requestHost string) string {
 }
 
 // CutOff reports whether no visitor reaches the link, because its workspace no longer has its domain.
-// A link that is newer than this copy had its domain checked in the catalog.
-func (t *Hosts) CutOff(l *link.Link) bool {
-	return l.Domain != "" && t.Custom[l.Domain].Workspace != l.Workspace && l.CreatedAt.Before(t.asOf)
+// A link that is newer than the snapshot had its domain checked when it was created.
+func (h *Hosts) CutOff(l *link.Link) bool {
+	return l.Domain != "" && h.Custom[l.Domain].Workspace != l.Workspace && l.CreatedAt.Before(h.asOf)
 }
 
-// OwnedBy returns the stored form of a domain on which the workspace may have keys.
-func (s *Service) OwnedBy(ctx context.Context, t *Hosts, workspace, typed string) (string, error) {
+// OwnedBy normalizes a domain, which is "" for the default one, and refuses it unless the workspace may use it.
+func (s *Service) OwnedBy(ctx context.Context, hosts *Hosts, workspace, typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	host := NormalizeHost(typed)
-	if typed == "" || host == t.Base.Host || strings.EqualFold(typed, s.BaseURL.Host) {
+	if typed == "" || host == hosts.Base.Host || strings.EqualFold(typed, s.BaseURL.Host) {
 		return "", nil
 	}
-	domain, ok := t.Custom[host]
+	domain, ok := hosts.Custom[host]
 	if !ok {
 		var err error
 		if domain, err = s.stores.Domains.Get(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -155,9 +156,9 @@ func (s *Service) OwnedBy(ctx context.Context, t *Hosts, workspace, typed string
 }
 
 // BlockedAmong returns the URLs' hosts that are blocked, sorted.
-func (t *Hosts) BlockedAmong(urls []string) (hosts []string) {
+func (h *Hosts) BlockedAmong(urls []string) (hosts []string) {
 	for _, u := range urls {
-		if d, err := link.ParseDestination(u); err == nil && t.Blocked.HasHost(d.Host) {
+		if d, err := link.ParseDestination(u); err == nil && h.Blocked.HasHost(d.Host) {
 			hosts = append(hosts, d.Host)
 		}
 	}

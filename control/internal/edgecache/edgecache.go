@@ -42,7 +42,7 @@ func (n *Notifier) Announce(ctx context.Context, names ...link.Name) {
 	}
 }
 
-// Publish only logs a failure: the change is stored, and an edge that lost its notices rechecks by itself.
+// Publish notifies the edges. It only logs a failure: the change is stored, and an edge that misses notifications rechecks by itself.
 func (n *Notifier) Publish(ctx context.Context, topics ...string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), publishDeadline)
 	defer cancel()

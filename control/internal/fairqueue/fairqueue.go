@@ -1,4 +1,4 @@
-// Package fairqueue runs a few costly tasks at a time, and lets no one owner take more than one of the places.
+// Package fairqueue runs a few costly tasks at a time, and at most one for each owner.
 package fairqueue
 
 import (
@@ -19,13 +19,13 @@ type Queue struct {
 	lanes map[string]*lane
 }
 
-// lane lines up one owner's tasks. Only the one at its head competes for a place.
+// lane queues one owner's tasks. Only the one at its head competes for a slot.
 type lane struct {
 	head  chan struct{}
 	tasks int
 }
 
-// New returns a queue that runs atOnce tasks side by side, and turns away one that has waited for maxWait.
+// New returns a queue that runs atOnce tasks concurrently, and rejects one that has waited for maxWait.
 func New(atOnce int, maxWait time.Duration) *Queue {
 	return &Queue{running: make(chan struct{}, atOnce), maxWait: maxWait, lanes: map[string]*lane{}}
 }
@@ -36,10 +36,10 @@ func (q *Queue) Do(ctx context.Context, owner string, task func() error) error {
 	defer cancel()
 	own := q.join(owner)
 	defer q.leave(owner, own)
-	for _, places := range []chan struct{}{own.head, q.running} {
+	for _, slots := range []chan struct{}{own.head, q.running} {
 		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
 		case <-ctx.Done():
 			return fault.Away(fmt.Errorf("waiting behind other requests: %w", ctx.Err()))
 		}

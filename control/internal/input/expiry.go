@@ -7,10 +7,10 @@ import (
 	"waypost/shared/link"
 )
 
-// LastYear keeps a time, with the days for which its key is held after it, writable as RFC 3339.
+// LastYear is the latest year of any time. It leaves room below the year 10000, which RFC 3339 cannot write.
 const LastYear = 8999
 
-// Expiry is when a link or a poll is to end: At a time, where zero is never, or In a span such as "30d".
+// Expiry is when a link or a poll expires: At a time, where zero is never, or In a duration such as "30d".
 type Expiry struct {
 	At Field[time.Time]
 	In string

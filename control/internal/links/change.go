@@ -22,7 +22,7 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 		if !ownerOf(&was).HasToken(manageToken) {
 			return record.NotFound("link with this manage token")
 		}
-		// The clicks go first: that can be repeated, and after the write the token could not repeat it.
+		// Move the clicks first. That step is idempotent, and once the link is written its token is void, so a retry could not finish it.
 		if err := s.stores.Analytics.Claim(ctx, click.Claim{Link: was.ID, Workspace: actor.Workspace}); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (s *Service) block(ctx context.Context, actor access.Actor, id string, bloc
 	return next, record.OrNotFound(err, "link")
 }
 
-// change reads a link and passes it to change, again while that finds it stale.
+// change reads a link and passes it to change, and repeats both while that returns store.ErrStale.
 func (s *Service) change(ctx context.Context, id string, change func(context.Context, link.Link) error) error {
 	return record.RetryStale(ctx, func() error {
 		l, err := s.stores.Links.Get(ctx, id)
@@ -68,7 +68,7 @@ func (s *Service) change(ctx context.Context, id string, change func(context.Con
 // ChangeEach passes the newest state of each of a workspace's links to change.
 func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(context.Context, link.Link) error) error {
 	return s.EachPage(ctx, workspace, func(links []link.Link) error {
-		// The first failure ends the rest, each of which would wait for the same store.
+		// The first failure cancels the other calls, which would each wait for the same unavailable store.
 		ctx, fail := context.WithCancelCause(ctx)
 		defer fail(nil)
 		parallel.Each(len(links), func(i int) error {

@@ -46,7 +46,7 @@ func New(settings *config.Settings, all store.Stores, access *access.Service, ed
 	return &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains}
 }
 
-// Create makes a link in the actor's workspace or, for a stranger, one with a manage token.
+// Create makes a link in the actor's workspace or, for an anonymous caller, one with a manage token.
 func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Link, error) {
 	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousLinks())
 	if err != nil {
@@ -67,7 +67,7 @@ type Result struct {
 }
 
 func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner, inputs []Input) ([]Result, error) {
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner
 	var places []int
 	for i, in := range inputs {
 		l := link.Link{ID: secret.NewID(), Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: now, ExpiresAt: input.After(now, s.LinkTTL)}
-		if l, results[i].Err = s.applyInput(ctx, t, actor, l, in, now); results[i].Err == nil {
+		if l, results[i].Err = s.applyInput(ctx, hosts, actor, l, in, now); results[i].Err == nil {
 			links, places = append(links, l), append(places, i)
 		}
 	}
@@ -87,7 +87,7 @@ func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner
 	}
 	for n, i := range places {
 		if results[i].Err = refusals[n]; refusals[n] == nil {
-			results[i].Link = s.view(t, links[n])
+			results[i].Link = s.view(hosts, links[n])
 		}
 	}
 	return results, nil
@@ -132,7 +132,7 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in In
 		}
 		return s.block(ctx, actor, id, in.Blocked.Value)
 	}
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return next, err
 	}
@@ -144,7 +144,7 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in In
 		if err := in.IfMatch.Check(was.Revision, "link"); err != nil {
 			return err
 		}
-		if next, err = s.applyInput(ctx, t, actor, was, in, s.Now()); err != nil {
+		if next, err = s.applyInput(ctx, hosts, actor, was, in, s.Now()); err != nil {
 			return err
 		}
 		next.Revision = was.Revision + 1
@@ -162,7 +162,7 @@ func (s *Service) Replace(ctx context.Context, was, next link.Link) error {
 	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error { return s.stores.Links.Replace(ctx, was, next) }, was.Name)
 }
 
-// rename moves a link to another name. The old key is held as a deleted link's is, since it may be in print.
+// rename moves a link to another name. The old key stays reserved, like a deleted link's, since it may be in print.
 func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 	found, err := s.CheckNames(ctx, []link.Link{next})
 	if err != nil {
@@ -181,7 +181,7 @@ func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 		if errors.Is(err, store.ErrExists) {
 			return aliasTaken(next.Key)
 		}
-		if err != nil || !holdsKey(&was) {
+		if err != nil || !reservesKey(&was) {
 			return err
 		}
 		if _, err := s.stores.Links.Create(ctx, []link.Link{tombstone(&was, secret.NewID(), s.Now())}); err != nil {
@@ -210,16 +210,16 @@ func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, c
 	})
 }
 
-// DeleteByKey deletes the link with exactly this key on the domain that a request's Host means.
+// DeleteByKey deletes the link with exactly this key on the domain of a request's Host.
 func (s *Service) DeleteByKey(ctx context.Context, actor access.Actor, host, key string) error {
 	if err := actor.NeedToken(); err != nil {
 		return err
 	}
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return err
 	}
-	holders, err := s.stores.Keys.Resolve(ctx, []link.Name{{Domain: t.DomainOf(host), Key: key}})
+	holders, err := s.stores.Keys.Resolve(ctx, []link.Name{{Domain: hosts.DomainOf(host), Key: key}})
 	if err != nil {
 		return err
 	}
@@ -234,11 +234,11 @@ func (s *Service) Remove(ctx context.Context, l link.Link) error {
 	return s.Replace(ctx, l, tombstone(&l, l.ID, s.Now()))
 }
 
-// holdsKey reports whether a link's key stays taken after it is gone. Without an account there is
-// nobody to hold it for; but a blocked link's key is held from everyone, its owner too.
-func holdsKey(l *link.Link) bool { return l.Workspace != "" || l.Blocked }
+// reservesKey reports whether a link's key stays reserved after it is deleted. A workspace may reuse its own keys.
+// A blocked link's key is reserved against everyone, its owner too.
+func reservesKey(l *link.Link) bool { return l.Workspace != "" || l.Blocked }
 
-// tombstone returns what is kept of a deleted link until its key and its clicks are released: nothing that the owner wrote.
+// tombstone returns what is kept of a deleted link until its key and its clicks are released. It has none of the owner's content.
 func tombstone(l *link.Link, id string, now time.Time) link.Link {
 	return link.Link{
 		ID: id, Name: l.Name, KeyChosen: l.KeyChosen, Workspace: l.Workspace,

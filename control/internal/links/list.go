@@ -47,18 +47,18 @@ func (s *Service) List(ctx context.Context, actor access.Actor, f Filter) (pagin
 	return paging.Page[Link]{Items: views, NextCursor: found.NextCursor}, err
 }
 
-// linkAtShortURL returns the one link that a search finds if it is a short URL and the rest of the query selects that link.
+// linkAtShortURL returns the link whose short URL the search is, if the rest of the query selects it, or else nil.
 func (s *Service) linkAtShortURL(ctx context.Context, search string, q store.LinkQuery) ([]link.Link, error) {
 	d, notURL := link.ParseDestination(search)
 	if notURL != nil || d.Path == "" || q.After.ID != "" {
-		return nil, nil //nolint:nilerr // then it is words
+		return nil, nil // not a short URL, so it is searched as words
 	}
-	t, err := s.domains.Hosts(ctx)
+	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return nil, err
 	}
 	name := link.Name{Domain: d.Host, Key: strings.TrimSuffix(d.Path, "+")}
-	if _, custom := t.Custom[d.Host]; !custom && t.Serves(d) {
+	if _, custom := hosts.Custom[d.Host]; !custom && hosts.Serves(d) {
 		name.Domain = ""
 	}
 	holder, err := s.Resolve(ctx, name)

@@ -22,15 +22,20 @@ type Availability struct {
 
 // Resolve returns the link or poll that a visit to the name finds, or an empty holder.
 func (s *Service) Resolve(ctx context.Context, name link.Name) (store.Holder, error) {
-	names := []link.Name{name}
-	for _, key := range link.Spellings(name.Key) {
-		names = append(names, link.Name{Domain: name.Domain, Key: key})
-	}
-	holders, err := s.stores.Keys.Find(ctx, names)
+	holders, err := s.stores.Keys.Find(ctx, appendSpellings(nil, name))
 	if err != nil {
 		return store.Holder{}, err
 	}
 	return cmp.Or(holders...), nil
+}
+
+// appendSpellings appends a name, then the other spellings that a visit to it tries.
+func appendSpellings(names []link.Name, name link.Name) []link.Name {
+	names = append(names, name)
+	for _, key := range link.Spellings(name.Key) {
+		names = append(names, link.Name{Domain: name.Domain, Key: key})
+	}
+	return names
 }
 
 // CheckNames looks up the names of the links, and their other spellings, in one round trip.
@@ -38,10 +43,7 @@ func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availabi
 	var names []link.Name
 	starts := make([]int, 0, len(links)+1)
 	for i := range links {
-		starts, names = append(starts, len(names)), append(names, links[i].Name)
-		for _, key := range link.Spellings(links[i].Key) {
-			names = append(names, link.Name{Domain: links[i].Domain, Key: key})
-		}
+		starts, names = append(starts, len(names)), appendSpellings(names, links[i].Name)
 	}
 	starts = append(starts, len(names))
 	holders, err := s.stores.Keys.Resolve(ctx, names)
@@ -57,14 +59,14 @@ func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availabi
 }
 
 func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) error {
-	held := func(h store.Holder) bool { return h.Link != nil && (!h.Link.Deleted() || holdsKey(h.Link)) }
+	held := func(h store.Holder) bool { return h.Link != nil && (!h.Link.Deleted() || reservesKey(h.Link)) }
 	if was := holder.Link; held(holder) && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
 		return nil
 	}
 	if held(holder) || holder.Poll != nil {
 		return aliasTaken(l.Key)
 	}
-	// Things without a workspace each have an owner of their own.
+	// Two links or polls without a workspace count as having different owners.
 	foreign := func(workspace, id string) bool { return id != l.ID && (workspace == "" || workspace != l.Workspace) }
 	for _, h := range spellings {
 		if (held(h) && foreign(h.Link.Workspace, h.Link.ID)) || (h.Poll != nil && foreign(h.Poll.Workspace, h.Poll.ID)) {
@@ -78,7 +80,7 @@ func aliasTaken(key string) error {
 	return fault.New(fault.AliasTaken, "The alias %q is taken. Choose another.", key).On("alias")
 }
 
-// insert stores clean links in three round trips, and returns for each nil or why its name was refused.
+// insert stores validated links in three round trips, and returns for each nil or why its name was refused.
 // A link without a key is given a generated one, in place.
 func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []error, err error) {
 	refusals = make([]error, len(links))
@@ -87,7 +89,7 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 	for i := range links {
 		pending[i], generated[i] = i, links[i].Key == ""
 	}
-	for draw := 0; draw < KeyAttempts && len(pending) > 0; draw++ {
+	for attempt := 0; attempt < KeyAttempts && len(pending) > 0; attempt++ {
 		batch := make([]link.Link, len(pending))
 		for n, i := range pending {
 			if generated[i] {
@@ -95,7 +97,11 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 			}
 			batch[n] = links[i]
 		}
-		refused, err := s.insertNamed(ctx, batch)
+		found, err := s.CheckNames(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		refused, err := s.InsertAvailable(ctx, batch, found)
 		if err != nil {
 			return nil, err
 		}
@@ -108,14 +114,6 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 		pending = again
 	}
 	return refusals, nil
-}
-
-func (s *Service) insertNamed(ctx context.Context, links []link.Link) ([]error, error) {
-	found, err := s.CheckNames(ctx, links)
-	if err != nil {
-		return nil, err
-	}
-	return s.InsertAvailable(ctx, links, found)
 }
 
 // InsertAvailable stores the links whose names CheckNames found available.

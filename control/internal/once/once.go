@@ -1,4 +1,4 @@
-// Package once lets a request that arrives twice, at any controls, act once and get the same answer both times.
+// Package once makes requests idempotent: one that arrives twice, at any control, acts once and gets the same answer both times.
 //
 // A request is known by an id that only its sender can repeat. The store sees a keyed hash of the id,
 // and the answer encrypted under another, so it learns no token even together with --secret.

@@ -34,7 +34,7 @@ type Page[T any] struct {
 }
 
 // Decode returns the position in the cursor, and a limit of one item more than was asked for, which PageOf removes again.
-func (p Request) Decode() (place string, limit int, err error) {
+func (p Request) Decode() (position string, limit int, err error) {
 	if p.Limit < 0 || p.Limit > MaxSize {
 		return "", 0, fault.Invalid("limit", "The limit is a number from 1 to %d.", MaxSize)
 	}
@@ -47,11 +47,11 @@ func (p Request) Decode() (place string, limit int, err error) {
 
 // NewestFirst is Decode for the lists that are ordered by creation time, whose positions come from CursorAt.
 func (p Request) NewestFirst() (store.Page, error) {
-	place, limit, err := p.Decode()
-	if err != nil || place == "" {
+	position, limit, err := p.Decode()
+	if err != nil || position == "" {
 		return store.Page{Limit: limit}, err
 	}
-	at, id, _ := strings.Cut(place, ".")
+	at, id, _ := strings.Cut(position, ".")
 	milli, err := strconv.ParseInt(at, 10, 64)
 	if err != nil || id == "" {
 		return store.Page{}, badCursor()
@@ -65,12 +65,12 @@ func CursorAt(createdAt time.Time, id string) string {
 }
 
 // PageOf makes a page of the items that a store returned for the limit from Decode or NewestFirst.
-func PageOf[T any](items []T, limit int, placeOf func(T) string) Page[T] {
+func PageOf[T any](items []T, limit int, positionOf func(T) string) Page[T] {
 	if len(items) < limit {
 		return Page[T]{Items: items}
 	}
 	items = items[:limit-1]
-	return Page[T]{Items: items, NextCursor: base64.RawURLEncoding.EncodeToString([]byte(placeOf(items[len(items)-1])))}
+	return Page[T]{Items: items, NextCursor: base64.RawURLEncoding.EncodeToString([]byte(positionOf(items[len(items)-1])))}
 }
 
 func badCursor() error {

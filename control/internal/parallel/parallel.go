@@ -22,11 +22,11 @@ func Each(n int, do func(i int) error) []error {
 			return nil
 		})
 	}
-	_ = group.Wait() // each failure is in its own place
+	_ = group.Wait() // the errors are in failures
 	return failures
 }
 
-// Recover turns a panic into an error. Outside a request's own goroutine one would end the process, and in standalone the redirects.
+// Recover turns a panic into an error. Outside a request's goroutine a panic would end the process, which in standalone also redirects.
 func Recover(do func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {

@@ -1,4 +1,4 @@
-// Package record has the operations on catalog records that several features need, and their refusals.
+// Package record has the operations on catalog records that several features need, and their errors.
 package record
 
 import (
@@ -19,7 +19,7 @@ func ByUser(id string) store.Where { return store.Where{By: store.ByUser, Value:
 // ByWorkspace selects the records of a workspace.
 func ByWorkspace(id string) store.Where { return store.Where{By: store.ByWorkspace, Value: id} }
 
-// DeleteWhere deletes the selected values for which pick, which also tells their id, is true.
+// DeleteWhere calls pick for each selected record. pick returns the record's id, and whether to delete it.
 func DeleteWhere[T any](ctx context.Context, table store.Table[T], where store.Where, pick func(T) (string, bool)) error {
 	values, err := table.All(ctx, where)
 	if err != nil {
@@ -35,7 +35,7 @@ func DeleteWhere[T any](ctx context.Context, table store.Table[T], where store.W
 	return nil
 }
 
-// CheckLimit refuses one more of what if the selected records have reached the limit.
+// CheckLimit returns an error if the selected records have reached the limit. what names them, in the plural.
 func CheckLimit[T any](ctx context.Context, table store.Table[T], where store.Where, limit int, what string) error {
 	values, err := table.Find(ctx, where, "", limit)
 	if err == nil && len(values) >= limit {
@@ -44,12 +44,12 @@ func CheckLimit[T any](ctx context.Context, table store.Table[T], where store.Wh
 	return err
 }
 
-// LimitReached is the refusal of CheckLimit.
+// LimitReached is the error of CheckLimit.
 func LimitReached(limit int, what string) error {
 	return fault.New(fault.Conflict, "There can be at most %d %s. Remove one first.", limit, what)
 }
 
-// NotFound is the refusal for what does not exist, and for what belongs to someone else.
+// NotFound is the error for what does not exist, and for what belongs to someone else.
 func NotFound(what string) error { return fault.New(fault.NotFound, "There is no such %s.", what) }
 
 // OrNotFound turns a store's ErrNotFound into the fault that names what was looked for.
@@ -77,7 +77,7 @@ func RetryStale(ctx context.Context, attempt func() error) error {
 		select {
 		case <-ctx.Done():
 			return fault.Away(ctx.Err())
-		case <-time.After(rand.N(time.Duration(n+1) * 5 * time.Millisecond)): //nolint:gosec // jitter
+		case <-time.After(rand.N(time.Duration(n+1) * 5 * time.Millisecond)):
 		}
 	}
 	return fault.Away(store.ErrStale)

@@ -85,7 +85,7 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, pa
 	return stats, err
 }
 
-// linkIDs lists the links that the statistics name. One that is filtered by is among them also without clicks.
+// linkIDs lists the links that the statistics name: the one in the filter, even without clicks, or else those in the ranking.
 func (s *Stats) linkIDs() []string {
 	for _, f := range s.Query.Filters {
 		if f.Dimension == click.Link {

@@ -89,7 +89,7 @@ func (s *Service) IssueReset(ctx context.Context, actor access.Actor, userID str
 	return s.Issue(ctx, actor, account.Ticket{Purpose: account.PasswordReset, User: userID}, "reset", resetLife)
 }
 
-// Get says what a token is good for, without spending it.
+// Get returns the ticket that has this token, without spending it.
 func (s *Service) Get(ctx context.Context, token string) (Ticket, error) {
 	ticket, err := s.read(ctx, token)
 	if errors.Is(err, store.ErrNotFound) {
@@ -116,7 +116,7 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 		ticket.Email = user.Email
 		return ticket, err
 	}
-	// Everyone owns a workspace, so where sign-up is by invitation only an administrator's creates an account.
+	// Every user can invite to their own workspace, so with sign-up by invitation only an administrator's ticket creates an account.
 	ticket.CreatesAccount = byAdmin || s.Signup == config.SignupOpen
 	if stored.Workspace == "" {
 		return ticket, nil
@@ -126,7 +126,7 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 	return ticket, err
 }
 
-// Check returns store.ErrNotFound for a ticket that has ended, and whether an administrator stands behind it.
+// Check returns store.ErrNotFound for a ticket that is no longer valid, and whether an administrator issued it.
 func (s *Service) Check(ctx context.Context, ticket account.Ticket) (byAdmin bool, err error) {
 	if !s.Now().Before(ticket.ExpiresAt) {
 		return false, store.ErrNotFound
@@ -150,7 +150,7 @@ func (s *Service) GetFor(ctx context.Context, token string, purposes ...account.
 	return ticket.Ticket, err
 }
 
-// Spend runs use for only one of those who bring the same ticket. If use fails, the ticket is good again.
+// Spend deletes the ticket and runs use. Of concurrent calls only one gets to run it. If use fails, the ticket is restored.
 func (s *Service) Spend(ctx context.Context, ticket account.Ticket, use func() error) error {
 	_, err := s.Check(ctx, ticket) // again, since hashing a password can take seconds
 	if err == nil {
@@ -174,8 +174,8 @@ func Unusable() error {
 	return fault.New(fault.NotFound, "This link has expired, has been used or has been withdrawn. Ask for a new one.").On("ticket")
 }
 
-// DropUnattributedResets follows the loss of an administrator. The first release
-// did not record who made a reset link, so any of its links may be theirs.
+// DropUnattributedResets deletes the reset links of the first release, which did not record who issued them.
+// It is called when an administrator loses that right, since any of those links may be theirs.
 func (s *Service) DropUnattributedResets(ctx context.Context) error {
 	return record.DeleteWhere(ctx, s.stores.Tickets, store.Where{}, func(t account.Ticket) (string, bool) {
 		return t.ID, t.Purpose == account.PasswordReset && t.Maker == ""

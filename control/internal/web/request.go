@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -43,7 +42,7 @@ type request struct {
 }
 
 func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
-	setHeaders(w, page.Headers(page.Strict))
+	caller.SetHeaders(w, page.Headers(page.Strict))
 	stranger := access.Actor{Address: caller.Of(r).Address}
 	return &request{site: s, w: w, r: r, user: stranger, actor: stranger, status: http.StatusOK}
 }
@@ -131,12 +130,9 @@ func (x *request) refuse(form *page.Form, err error) {
 }
 
 func (x *request) shown(err error) *fault.Error {
-	shown := *caller.Fault(x.r, err)
+	shown := *caller.BeginError(x.w, x.r, err)
 	shown.Message = cmp.Or(shown.PageMessage, shown.Message)
 	x.status = shown.Code.Status()
-	if wait := shown.RetrySeconds(); wait > 0 {
-		x.w.Header().Set("Retry-After", strconv.Itoa(wait))
-	}
 	return &shown
 }
 
@@ -189,8 +185,7 @@ func (x *request) download(name, contentType string, write func() error) error {
 	x.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	err := write()
 	if err != nil && !x.answered {
-		x.w.Header().Del("Content-Disposition")
-		setHeaders(x.w, page.Headers(page.Strict))
+		caller.SetHeaders(x.w, page.Headers(page.Strict))
 	}
 	return err
 }

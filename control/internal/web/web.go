@@ -5,13 +5,13 @@ package web
 
 import (
 	"embed"
-	"fmt"
 	"html/template"
 	"net/http"
 	"slices"
 	"strings"
 
 	"waypost/control/internal/app"
+	"waypost/control/internal/caller"
 	"waypost/control/internal/web/statsview"
 	"waypost/control/internal/web/worldmap"
 	"waypost/shared/fault"
@@ -63,10 +63,9 @@ func newSite(features *app.App) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{app: features, pages: pages, world: world, routes: map[string][]handler{}, mux: http.NewServeMux(), origin: http.NewCrossOriginProtection()}
-	// Behind a proxy that rewrites Host, the base URL is still this site.
-	if err := s.origin.AddTrustedOrigin(features.BaseURL.String()); err != nil {
-		return nil, fmt.Errorf("--base-url: %w", err)
+	s := &site{app: features, pages: pages, world: world, routes: map[string][]handler{}, mux: http.NewServeMux()}
+	if s.origin, err = caller.OriginCheck(features.BaseURL); err != nil {
+		return nil, err
 	}
 	s.publicRoutes()
 	s.accountRoutes()
@@ -114,12 +113,6 @@ func (s *site) serveRest(w http.ResponseWriter, r *http.Request) {
 		s.begin(w, r).fail(fault.New(fault.NotFound, "There is no such page."))
 		return
 	}
-	setHeaders(w, asset.Headers)
+	caller.SetHeaders(w, asset.Headers)
 	_, _ = w.Write(asset.Body) // a client that has left needs no answer
-}
-
-func setHeaders(w http.ResponseWriter, headers []page.Header) {
-	for _, h := range headers {
-		w.Header().Set(h.Name, h.Value)
-	}
 }

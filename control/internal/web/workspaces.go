@@ -31,7 +31,7 @@ func (v membersView) CanStepDown(userID string) bool {
 
 // Deletable is false for a workspace that came with a member's account.
 func (v membersView) Deletable() bool {
-	return !slices.ContainsFunc(v.Members, func(m workspaces.Member) bool { return m.Holder })
+	return !slices.ContainsFunc(v.Members, func(m workspaces.Member) bool { return m.Personal })
 }
 
 // revealTicket shows a one-time link.

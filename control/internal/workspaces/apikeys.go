@@ -58,7 +58,7 @@ func (s *Service) APIKeys(ctx context.Context, actor access.Actor) ([]account.AP
 	return slices.DeleteFunc(keys, func(k account.APIKey) bool { return !actor.SeesAPIKey(k) }), err
 }
 
-// DeleteAPIKey ends a key at once. Its maker and the workspace's owners may.
+// DeleteAPIKey revokes a key at once. Its creator and the workspace's owners may.
 func (s *Service) DeleteAPIKey(ctx context.Context, actor access.Actor, id string) error {
 	if err := actor.NeedLogin(); err != nil {
 		return err

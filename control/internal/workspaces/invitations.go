@@ -34,13 +34,13 @@ func (s *Service) Invite(ctx context.Context, actor access.Actor, role account.R
 	return s.tickets.Issue(ctx, actor, account.Ticket{Purpose: account.Invitation, Workspace: actor.Workspace, Role: role, User: actor.User.ID}, "invite", tickets.InvitationLife)
 }
 
-// checkInvitationLimit deletes the invitations that have ended when they are in the way, since no page lists them.
+// checkInvitationLimit deletes the invalid invitations once the limit is reached, since no page lists them for revoking.
 func (s *Service) checkInvitationLimit(ctx context.Context, actor access.Actor) error {
 	in := record.ByWorkspace(actor.Workspace)
-	room := func() error {
+	check := func() error {
 		return record.CheckLimit(ctx, s.stores.Tickets, in, maxInvitations, "open invitations to a workspace")
 	}
-	if err := room(); !fault.Is(err, fault.Conflict) {
+	if err := check(); !fault.Is(err, fault.Conflict) {
 		return err
 	}
 	_, ended, err := s.partitionInvitations(ctx, actor.Workspace)
@@ -50,7 +50,7 @@ func (s *Service) checkInvitationLimit(ctx context.Context, actor access.Actor) 
 	if err != nil {
 		return err
 	}
-	return room()
+	return check()
 }
 
 // InviteAccount makes a link that lets one person sign up, and joins them to no workspace.
@@ -71,20 +71,20 @@ func (s *Service) Invitations(ctx context.Context, actor access.Actor) ([]accoun
 }
 
 func (s *Service) partitionInvitations(ctx context.Context, workspace string) (open, ended []account.Ticket, err error) {
-	tickets, err := s.stores.Tickets.All(ctx, record.ByWorkspace(workspace))
+	stored, err := s.stores.Tickets.All(ctx, record.ByWorkspace(workspace))
 	if err != nil {
 		return nil, nil, err
 	}
-	verdicts := parallel.Each(len(tickets), func(i int) error {
-		_, err := s.tickets.Check(ctx, tickets[i])
+	checks := parallel.Each(len(stored), func(i int) error {
+		_, err := s.tickets.Check(ctx, stored[i])
 		return err
 	})
-	for i, err := range verdicts {
+	for i, err := range checks {
 		switch {
 		case err == nil:
-			open = append(open, tickets[i])
+			open = append(open, stored[i])
 		case errors.Is(err, store.ErrNotFound):
-			ended = append(ended, tickets[i])
+			ended = append(ended, stored[i])
 		default:
 			return nil, nil, err
 		}
@@ -129,7 +129,7 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor access.Actor, toke
 	return ticket.Workspace, s.tickets.Spend(ctx, ticket, func() error { return s.Join(ctx, ticket, actor.User.ID) })
 }
 
-// CheckAcceptance returns why the actor, or the account that a stranger would create, cannot use a good ticket now.
+// CheckAcceptance returns why the actor, or the account that they would sign up for, cannot use a valid ticket now.
 func (s *Service) CheckAcceptance(ctx context.Context, actor access.Actor, ticket account.Ticket) error {
 	switch {
 	case ticket.Purpose != account.Invitation:

@@ -15,14 +15,14 @@ import (
 
 const maxMembers = 500
 
-// Member is one of a workspace's people.
+// Member is a membership with the details of its user.
 type Member struct {
 	account.Member
 	Email    string
 	Disabled bool
-	// Holder says that the workspace came with this member's account, which stays its owner.
-	Holder bool
-
+	// Personal says that the workspace came with this member's account, which stays its owner.
+	Personal bool
+	// ContentBlocked says that an administrator has blocked the account's links, polls and domains.
 	ContentBlocked bool
 }
 
@@ -44,7 +44,7 @@ func (s *Service) MembersOf(ctx context.Context, workspace string) ([]Member, er
 	for _, m := range stored {
 		user, err := s.stores.Users.Get(ctx, m.User)
 		if err == nil {
-			members = append(members, Member{Member: m, Email: user.Email, Disabled: user.Disabled, Holder: user.Workspace == workspace, ContentBlocked: user.Block != nil})
+			members = append(members, Member{Member: m, Email: user.Email, Disabled: user.Disabled, Personal: user.Workspace == workspace, ContentBlocked: user.Block != nil})
 		} else if !errors.Is(err, store.ErrNotFound) {
 			return nil, err
 		}
@@ -96,7 +96,7 @@ func (s *Service) writeRole(ctx context.Context, workspace, userID string, role 
 	return record.OrNotFound(err, "member")
 }
 
-// demote gives a member a role below owner, if the workspace can do without them as one.
+// demote gives a member a role below owner, unless that leaves the workspace without an owner.
 func (s *Service) demote(ctx context.Context, workspace, userID string, role account.Role) error {
 	members, err := s.MembersOf(ctx, workspace)
 	if err != nil {
@@ -111,8 +111,8 @@ func (s *Service) demote(ctx context.Context, workspace, userID string, role acc
 	return s.StepDown(ctx, workspace, userID, role)
 }
 
-// StepDown takes an owner's role, and gives it back if no owner is left:
-// two may have stepped down at once, each counting on the other.
+// StepDown gives an owner a lesser role, and undoes that if no owner is left.
+// It checks after the write, because two owners may step down at the same time.
 func (s *Service) StepDown(ctx context.Context, workspace, userID string, role account.Role) error {
 	if err := s.writeRole(ctx, workspace, userID, role); err != nil {
 		return err
@@ -129,7 +129,7 @@ func (s *Service) StepDown(ctx context.Context, workspace, userID string, role a
 // CheckStepDown returns why one of a workspace's members can neither leave it nor take a lesser role.
 func CheckStepDown(members []Member, userID string) error {
 	switch {
-	case slices.ContainsFunc(members, func(m Member) bool { return m.User == userID && m.Holder }):
+	case slices.ContainsFunc(members, func(m Member) bool { return m.User == userID && m.Personal }):
 		return fault.New(fault.Conflict, "This workspace came with that account, which stays its owner.")
 	case owns(members, userID) && !HasOtherOwner(members, userID):
 		return needsOwner()

@@ -39,7 +39,14 @@ func NewSet(src Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	base, err := template.New("").Funcs(funcs).Funcs(src.Funcs).ParseFS(chart.Templates(), "*.html")
+	var base *template.Template
+	// partial is the action "template" with a name that is computed.
+	funcs["partial"] = func(name string, data any) (template.HTML, error) {
+		var text strings.Builder
+		err := base.ExecuteTemplate(&text, name, data)
+		return template.HTML(text.String()), err // the partial has escaped it
+	}
+	base, err = template.New("").Funcs(funcs).Funcs(src.Funcs).ParseFS(chart.Templates(), "*.html")
 	if err != nil {
 		return nil, fmt.Errorf("parse chart templates: %w", err)
 	}

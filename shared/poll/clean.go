@@ -1,13 +1,10 @@
 package poll
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"waypost/shared/fault"
 	"waypost/shared/length"
@@ -24,8 +21,6 @@ const (
 	// DefaultMaxOptions can be raised by a setting, up to MaxOptions.
 	DefaultMaxOptions = 10
 	MaxOptions        = 100
-	// MaxRankedOptions is how many options fit the set in a Mark.
-	MaxRankedOptions = 32
 )
 
 // Clean checks what the owner typed, trims it and fills in the default settings.
@@ -33,7 +28,7 @@ func (p *Poll) Clean(maxOptions int) (err error) {
 	if p.Title, err = cleanText("title", "The title", p.Title, MinTitle, MaxTitle); err != nil {
 		return err
 	}
-	if p.Options, err = cleanOptions(p.Options, min(maxOptions, MaxOptions)); err != nil {
+	if err := p.Kind.rules().cleanOptions(p, min(maxOptions, MaxOptions)); err != nil {
 		return err
 	}
 	p.ClosesAt, p.ExpiresAt = link.Stored(p.ClosesAt), link.Stored(p.ExpiresAt)
@@ -41,25 +36,7 @@ func (p *Poll) Clean(maxOptions int) (err error) {
 		return fault.Invalid("closes_at", "Voting must close before the poll expires, on %s UTC. Choose an earlier deadline or a later expiry.",
 			p.ExpiresAt.Format("2 January 2006 at 15:04"))
 	}
-	return p.clean(len(p.Options))
-}
-
-func cleanOptions(typed []string, most int) ([]string, error) {
-	if len(typed) < MinOptions || len(typed) > most {
-		return nil, fault.Invalid("options", "A poll has %d to %d options; this one has %d.", MinOptions, most, len(typed))
-	}
-	options, composed := make([]string, len(typed)), make([]string, len(typed))
-	for i, text := range typed {
-		option, err := cleanText("options", fmt.Sprintf("Option %d", i+1), text, 1, MaxOption)
-		if err != nil {
-			return nil, err
-		}
-		options[i], composed[i] = option, norm.NFC.String(option)
-		if slices.Contains(composed[:i], composed[i]) {
-			return nil, fault.Invalid("options", "%q is there twice. Give each option its own text.", option)
-		}
-	}
-	return options, nil
+	return p.cleanSettings()
 }
 
 func cleanText(field, what, typed string, shortest, longest int) (string, error) {
@@ -74,8 +51,8 @@ func cleanText(field, what, typed string, shortest, longest int) (string, error)
 	return text, length.Check(field, what, text, longest)
 }
 
-// FrozenField names the first field in which next differs from p and which the first vote
-// freezes, because it gives the ballots their meaning. It is empty when there is none.
+// FrozenField returns the first field that differs between p and next and may not change after
+// the first vote, because the ballots' meaning depends on it. It returns "" if there is none.
 func (p *Poll) FrozenField(next *Poll) string {
 	switch {
 	case !slices.Equal(p.Options, next.Options):

@@ -1,5 +1,7 @@
 package poll
 
+import "strconv"
+
 // election is a ranked poll's tally, ready to be counted.
 type election struct {
 	options []string
@@ -7,7 +9,7 @@ type election struct {
 	places  []place
 }
 
-// place says that so many ballots rank option right after the options above.
+// place is one counter: the number of ballots that rank option right after the options in above.
 type place struct {
 	option  int
 	above   optionSet
@@ -17,16 +19,17 @@ type place struct {
 func newElection(options []string, t Tally) election {
 	e := election{options: options, ballots: t.Ballots, places: make([]place, 0, len(t.Counts))}
 	for mark, ballots := range t.Counts {
-		// An edge can read a tally a moment before it hears that options were added.
-		if option, above := mark.parse(); option < len(options) {
-			e.places = append(e.places, place{option, above, ballots})
+		// An edge can read a tally a moment before it learns that options were added.
+		if option, set := mark.split(); option < len(options) {
+			above, _ := strconv.ParseUint(set, 16, MaxRankedOptions) // a missing set reads as the empty one
+			e.places = append(e.places, place{option, optionSet(above), ballots})
 		}
 	}
 	return e
 }
 
-// everyone lists the indices of all options.
-func (e election) everyone() []int {
+// allOptions lists the indices of all options.
+func (e election) allOptions() []int {
 	all := make([]int, len(e.options))
 	for i := range all {
 		all[i] = i
@@ -42,7 +45,7 @@ func (e election) names(options []int) []string {
 	return names
 }
 
-func keep(options []int, wanted func(option int) bool) []int {
+func filter(options []int, wanted func(option int) bool) []int {
 	var kept []int
 	for _, option := range options {
 		if wanted(option) {

@@ -27,7 +27,7 @@ type Invites struct {
 // InvitesPrefix starts the id of every set of invites of a poll, and of no other.
 func InvitesPrefix(pollID string) string { return pollID + "/" }
 
-// NewInvites makes count tokens, after the poll has had made invites already.
+// NewInvites makes a set of count tokens. made is the number of invites that the poll already has.
 func NewInvites(pollID string, made, count int) (set Invites, tokens []string) {
 	number := strconv.Itoa(made)
 	set.ID = InvitesPrefix(pollID) + number
@@ -38,7 +38,7 @@ func NewInvites(pollID string, made, count int) (set Invites, tokens []string) {
 	return set, tokens
 }
 
-// InvitesID returns the id of the set that a token claims to be from, if it is spelled like an invite.
+// InvitesID returns the id of the set that a token claims to be from, and whether it has the form of an invite.
 func InvitesID(pollID, token string) (string, bool) {
 	head, _, _ := strings.Cut(token, "_")
 	number, prefixed := strings.CutPrefix(head, invitePrefix)

@@ -1,4 +1,4 @@
-// Package poll is the poll and its rules: settings, ballots, tallies and ranked counts.
+// Package poll is the poll and its rules: its kinds, settings, ballots, tallies and results.
 // It does no I/O. The JSON tags are the stored form; only Results is also the API's.
 package poll
 
@@ -57,7 +57,7 @@ func NewID() string {
 	return string(id)
 }
 
-// Name is the poll's place among the keys.
+// Name is the poll's key, in the namespace that it shares with links.
 func (p *Poll) Name() link.Name { return link.Name{Key: p.ID} }
 
 // PageURL is the address of the ballot, and the start of the addresses of the poll's other pages.
@@ -90,7 +90,7 @@ func (p *Poll) Reopen(now time.Time) error {
 	return nil
 }
 
-// CheckPublic refuses a poll that only its owner may still see.
+// CheckPublic returns an error if the poll is expired or blocked, so that only its owner may see it.
 func (p *Poll) CheckPublic(now time.Time) error {
 	switch {
 	case p.Expired(now):
@@ -101,7 +101,7 @@ func (p *Poll) CheckPublic(now time.Time) error {
 	return nil
 }
 
-// ReleaseAt is when the poll may be forgotten, or zero for never: a workspace keeps its results.
+// ReleaseAt is when the poll may be deleted. It is zero, for never, if a workspace owns the poll.
 func (p *Poll) ReleaseAt() time.Time {
 	if p.Workspace != "" || p.ExpiresAt.IsZero() {
 		return time.Time{}
@@ -109,7 +109,7 @@ func (p *Poll) ReleaseAt() time.Time {
 	return p.ExpiresAt.Add(link.KeptFor)
 }
 
-// NotFound is the answer for a poll that does not exist, has expired, or is someone else's to manage.
+// NotFound is the error for a poll that does not exist, has expired, or belongs to someone else.
 func NotFound() error {
 	return fault.New(fault.PollNotFound, "This poll does not exist or has expired. Check its address.")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"time"
 )
 
@@ -19,7 +18,7 @@ type Results struct {
 	Ranked *RankedResults `json:"ranked,omitempty"`
 }
 
-// Summary is what everyone who may see the results learns of the poll.
+// Summary is the part of a poll that is shown with its results.
 type Summary struct {
 	ID         string     `json:"id"`
 	Title      string     `json:"title"`
@@ -35,27 +34,14 @@ type Summary struct {
 	ReopenedAt *time.Time `json:"reopened_at,omitempty"`
 }
 
-// RankedResults holds the two counts of a ranked poll.
-type RankedResults struct {
-	IRV     Runoff  `json:"irv"`
-	Schulze Schulze `json:"schulze"`
-}
-
-// Results counts a tally.
+// Results computes the results from a tally.
 func (p *Poll) Results(t Tally, now time.Time) Results {
-	r := Results{Voters: t.Ballots, Votes: make(Votes, len(p.Options)), Poll: Summary{
+	r := Results{Voters: t.Ballots, Votes: make(Votes, 0, len(p.Options)), Poll: Summary{
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
 		CreatedAt: p.CreatedAt, ExpiresAt: optional(p.ExpiresAt), ClosesAt: optional(p.ClosesAt), Closed: p.Closed(now),
 		ReopenedAt: optional(p.ReopenedAt),
 	}}
-	for i, option := range p.Options {
-		r.Votes[i] = Count{Option: option, Votes: t.Counts[Mark(strconv.Itoa(i))]}
-		r.Total += r.Votes[i].Votes
-	}
-	if p.Kind == Ranked {
-		e := newElection(p.Options, t)
-		r.Ranked = &RankedResults{IRV: e.runoff(), Schulze: e.schulze()}
-	}
+	p.Kind.rules().count(p, t, &r)
 	return r
 }
 

@@ -20,7 +20,7 @@ func (e election) runoff() Runoff {
 	result := Runoff{Rounds: []Round{}, Winners: []string{}}
 	var out optionSet
 	var history [][]int64
-	for running := e.everyone(); e.ballots > 0 && len(result.Winners) == 0; {
+	for running := e.allOptions(); e.ballots > 0 && len(result.Winners) == 0; {
 		votes := e.favourites(out)
 		history = append(history, votes)
 		round := Round{Exhausted: e.ballots, Eliminated: []string{}}
@@ -29,7 +29,7 @@ func (e election) runoff() Runoff {
 			round.Exhausted -= votes[option]
 		}
 		counting := e.ballots - round.Exhausted
-		switch majority := keep(running, func(option int) bool { return 2*votes[option] > counting }); {
+		switch majority := filter(running, func(option int) bool { return 2*votes[option] > counting }); {
 		case len(majority) > 0:
 			result.Winners = e.names(majority)
 		case len(fewest(running, votes)) == len(running):
@@ -40,7 +40,7 @@ func (e election) runoff() Runoff {
 			for _, option := range gone {
 				out = out.with(option)
 			}
-			running = keep(running, func(option int) bool { return !out.has(option) })
+			running = filter(running, func(option int) bool { return !out.has(option) })
 		}
 		result.Rounds = append(result.Rounds, round)
 	}
@@ -64,7 +64,7 @@ func (e election) favourites(out optionSet) []int64 {
 func losers(running []int, history [][]int64) []int {
 	votes := history[len(history)-1]
 	last := fewest(running, votes)
-	others := keep(running, func(option int) bool { return !slices.Contains(last, option) })
+	others := filter(running, func(option int) bool { return !slices.Contains(last, option) })
 	if next := fewest(others, votes)[0]; votes[last[0]]*int64(len(last)) < votes[next] {
 		return last
 	}
@@ -79,5 +79,5 @@ func fewest(options []int, votes []int64) []int {
 	for _, option := range options {
 		least = min(least, votes[option])
 	}
-	return keep(options, func(option int) bool { return votes[option] == least })
+	return filter(options, func(option int) bool { return votes[option] == least })
 }

@@ -15,12 +15,12 @@ func (e election) schulze() Schulze {
 		return result
 	}
 	paths := strongestPaths(e.preferences())
-	for left := e.everyone(); len(left) > 0; {
-		unbeaten := keep(left, func(a int) bool {
+	for left := e.allOptions(); len(left) > 0; {
+		unbeaten := filter(left, func(a int) bool {
 			return !slices.ContainsFunc(left, func(b int) bool { return paths[b][a] > paths[a][b] })
 		})
 		result.Ranking = append(result.Ranking, e.names(unbeaten))
-		left = keep(left, func(option int) bool { return !slices.Contains(unbeaten, option) })
+		left = filter(left, func(option int) bool { return !slices.Contains(unbeaten, option) })
 	}
 	result.Winners = result.Ranking[0]
 	return result

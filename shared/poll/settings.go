@@ -8,15 +8,6 @@ import (
 	"waypost/shared/fault"
 )
 
-// Kind says what a ballot means.
-type Kind string
-
-// A ballot is a set of options, or an order of preference.
-const (
-	Choice Kind = "choice"
-	Ranked Kind = "ranked"
-)
-
 // Identity says what counts as one voter.
 type Identity string
 
@@ -43,7 +34,7 @@ const (
 type Settings struct {
 	Kind       Kind `json:"kind,omitempty"`
 	MinChoices int  `json:"min_choices,omitempty"`
-	// MaxChoices is 0 for all, however many options an edit leaves.
+	// MaxChoices is 0 for "all", which stays true when an edit adds options.
 	MaxChoices  int        `json:"max_choices,omitempty"`
 	OneVotePer  Identity   `json:"one_vote_per,omitempty"`
 	AllowChange bool       `json:"allow_change,omitempty"`
@@ -53,27 +44,18 @@ type Settings struct {
 // MostChoices is how many options one ballot may hold.
 func (p *Poll) MostChoices() int { return cmp.Or(p.MaxChoices, len(p.Options)) }
 
-func (s *Settings) clean(options int) error {
-	s.MinChoices = cmp.Or(s.MinChoices, 1)
-	if err := cmp.Or(
-		oneOf("kind", &s.Kind, Choice, Ranked),
-		oneOf("one_vote_per", &s.OneVotePer, PerBrowser, PerIP, PerInvite, Unlimited),
-		oneOf("show_results", &s.ShowResults, Always, AfterVote, AfterClose, OwnerOnly),
-	); err != nil {
-		return err
-	}
-	switch {
-	case s.Kind == Ranked && options > MaxRankedOptions:
-		return fault.Invalid("options", "A ranked poll has at most %d options; this one has %d.", MaxRankedOptions, options)
-	case s.MinChoices < 1 || s.MinChoices > options:
-		return fault.Invalid("min_choices", "The fewest choices must be from 1 to %d, the number of options.", options)
-	case s.MaxChoices != 0 && (s.MaxChoices < s.MinChoices || s.MaxChoices > options):
-		return fault.Invalid("max_choices", "The most choices must be from %d to %d, the number of options.", s.MinChoices, options)
-	case s.AllowChange && s.OneVotePer == Unlimited:
+func (p *Poll) cleanSettings() error {
+	err := cmp.Or(
+		oneOf("kind", &p.Kind, Kinds()...),
+		oneOf("one_vote_per", &p.OneVotePer, PerBrowser, PerIP, PerInvite, Unlimited),
+		oneOf("show_results", &p.ShowResults, Always, AfterVote, AfterClose, OwnerOnly),
+		p.Kind.rules().cleanSettings(p),
+	)
+	if err == nil && p.AllowChange && p.OneVotePer == Unlimited {
 		return fault.Invalid("allow_change", "A vote can be changed only where voters are told apart. Allow one vote per browser, address or invite.").
 			OnPages("A vote can be changed only where voters are told apart. Untick this, or choose a limit under “One vote per”.")
 	}
-	return nil
+	return err
 }
 
 // oneOf checks a value against those allowed, of which the first is the default.

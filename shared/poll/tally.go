@@ -11,19 +11,19 @@ import (
 	"waypost/shared/fault"
 )
 
-// keptLive is how long the live store keeps a tally after its poll expired, for control to archive it.
-const keptLive = 7 * 24 * time.Hour
+// tallyRetention is how long the live store keeps a tally after its poll expired, so that control can archive it.
+const tallyRetention = 7 * 24 * time.Hour
 
 // MaxCounters is how many counters a tally may have before it takes no more votes. Results are counted
 // from all of them, so this bounds their time and memory. Every ranking of 14 options fits.
 const MaxCounters = 1 << 17
 
-// Full is the answer to a vote on a poll whose tally has MaxCounters counters.
+// Full is the error for a vote on a poll whose tally has MaxCounters counters.
 func Full() error {
 	return fault.New(fault.PollClosed, "This poll is full: it holds as many different rankings as can be counted. Your vote was not counted.")
 }
 
-// Stamp orders the states of one tally.
+// Stamp is the version of a tally, which orders its states.
 type Stamp struct {
 	// Epoch rises each time the tally is resumed from its archived copy.
 	Epoch int64 `json:"epoch"`
@@ -42,18 +42,18 @@ type Tally struct {
 	Stamp
 	Ballots int64          `json:"ballots"`
 	Counts  map[Mark]int64 `json:"counts,omitempty"`
-	// Voters holds each known voter's ballot. Only copies have it.
+	// Voters holds each known voter's ballot. It is set only for archiving and backups.
 	Voters map[string]Marks `json:"voters,omitempty"`
 }
 
-// Gate is what the live store must know of a poll to admit a vote in the same step that counts it.
-// The store keeps the gate with the highest revision that anyone has shown it.
+// Gate is the part of a poll's settings that the live store needs to accept or reject a vote atomically.
+// The store keeps the gate with the highest revision that it has been sent.
 type Gate struct {
 	Poll     string
 	Revision int64
-	// Shape is the same for two revisions only if a ballot means the same in both.
+	// Shape is a hash of the fields that give a ballot its meaning: those that FrozenField compares.
 	Shape string
-	// Deadline is when voting ends, and DropAt when the tally may be forgotten, in Unix milliseconds; 0 is never.
+	// Deadline is when voting ends, and DropAt when the tally may be deleted, in Unix milliseconds; 0 is never.
 	Deadline, DropAt int64
 	AllowChange      bool
 }
@@ -64,7 +64,7 @@ func (p *Poll) Gate() Gate {
 	_, _ = fmt.Fprintf(shape, "%q %s %d %d %s", p.Options, p.Kind, p.MinChoices, p.MostChoices(), p.OneVotePer) // never fails
 	g := Gate{Poll: p.ID, Revision: p.Revision, Shape: strconv.FormatUint(shape.Sum64(), 36), AllowChange: p.AllowChange}
 	if !p.ExpiresAt.IsZero() {
-		g.Deadline, g.DropAt = p.ExpiresAt.UnixMilli(), p.ExpiresAt.Add(keptLive).UnixMilli()
+		g.Deadline, g.DropAt = p.ExpiresAt.UnixMilli(), p.ExpiresAt.Add(tallyRetention).UnixMilli()
 	}
 	switch {
 	case !p.ClosedAt.IsZero() || p.Blocked:

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// VoterList is voters with their ballots: a line for the voter, then a line for the marks. Two lists
-// joined are a list, so a large tally's voters are archived without being parsed.
+// VoterList is voters with their ballots: a line for the voter, then a line for the marks. Lists can
+// be concatenated, so a large tally's voters are archived without being parsed.
 // A voter who is listed twice has the later ballot.
 type VoterList string
 

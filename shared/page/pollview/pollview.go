@@ -1,4 +1,4 @@
-// Package pollview lays out a poll's results for the partial template "poll-results", and as CSV.
+// Package pollview lays out a poll's ballot and results for the templates of its kind, and the results as CSV.
 package pollview
 
 import (

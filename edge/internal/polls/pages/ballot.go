@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"maps"
 	"net/url"
-	"slices"
-	"strconv"
 
 	"github.com/valyala/fasthttp"
 
@@ -15,25 +12,19 @@ import (
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/page"
+	"waypost/shared/page/pollview"
 	"waypost/shared/poll"
 )
 
 type ballotView struct {
 	frame
-	Options []ballotOption
+	Ballot pollview.Ballot
 	// Shape ties the form to the options that it shows, and Nonce lets it be sent twice and counted once.
 	Shape, Nonce string
 	// Invite goes into the form and not into its Action, so that it is in no address after the vote.
 	Invite, Action string
 	SeesResults    bool
 	Problem        string
-}
-
-type ballotOption struct {
-	Index int
-	Text  string
-	// Place is the option's place on the ballot, from 1, or 0 if it is not on it.
-	Place int
 }
 
 // Counted tells of the vote that stands for this visitor, and calls it theirs only if it is.
@@ -47,17 +38,8 @@ func (v ballotView) Counted() string {
 	return "A vote with this invitation is counted."
 }
 
-// Places lists the places that an option can be given.
-func (v ballotView) Places() []int {
-	places := make([]int, v.Poll.MostChoices())
-	for i := range places {
-		places[i] = i + 1
-	}
-	return places
-}
-
 // ballotView shows the places that a refused form chose or, if they are nil, the visitor's own ballot.
-func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string, places map[int]int) ballotView {
+func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string, places poll.Places) ballotView {
 	v := ballotView{frame: h.frame(ctx, p, which, invite), Shape: p.Gate().Shape, Nonce: rand.Text(), Invite: invite}
 	v.Action = path(p.ID, which, with(url.Values{}, voting.PassParameter, v.Standing.Pass))
 	sight := voting.Anyone
@@ -66,21 +48,10 @@ func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page,
 	}
 	v.SeesResults = sight.Check(p, ctx.Time()) == nil
 	v.Follow.State, v.Follow.Ballot = stateOf(p, v.Closed, false), true
-	for i, text := range p.Options {
-		option := ballotOption{Index: i, Text: text, Place: places[i]}
-		if places == nil {
-			option.Place = slices.Index(v.Standing.Ballot, i) + 1
-		}
-		v.Options = append(v.Options, option)
+	v.Ballot = pollview.NewBallot(p, places, v.Standing.Ballot)
+	if script := p.Kind.Info().Script; script != "" {
+		v.Scripts = append(v.Scripts, script)
 	}
-	if p.Kind != poll.Ranked {
-		v.Scripts = append(v.Scripts, "choose.js")
-		return v
-	}
-	v.Scripts = append(v.Scripts, "rank.js")
-	slices.SortStableFunc(v.Options, func(a, b ballotOption) int {
-		return cmp.Compare(cmp.Or(a.Place, poll.MaxOptions), cmp.Or(b.Place, poll.MaxOptions))
-	})
 	return v
 }
 
@@ -113,14 +84,14 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error
 		return err
 	}
 	vote := voting.Form{Nonce: form.Get("nonce"), Invite: cmp.Or(form.Get("invite"), inviteOf(ctx))}
-	var places map[int]int
+	var places poll.Places
 	switch {
 	case voting.CrossSite(ctx):
 		err = fault.New(fault.Forbidden, "Another site sent it. You can vote here.")
 	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
 		err = fault.New(fault.Conflict, "The options changed after you opened this poll. Choose again.")
 	default:
-		if vote.Ballot, places, err = readBallot(p, form); err == nil {
+		if vote.Ballot, places, err = p.ReadForm(form); err == nil {
 			err = h.cast(ctx, p, which, vote)
 		}
 	}
@@ -144,7 +115,7 @@ func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote 
 	return nil
 }
 
-func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form, places map[int]int, err error) {
+func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form, places poll.Places, err error) {
 	h.replies.Error(ctx, err) // for its log line and its Retry-After; the page takes the place of its body
 	refusal := fault.From(err)
 	if refusal.Code == fault.AlreadyVoted || refusal.Code == fault.PollClosed {
@@ -169,39 +140,4 @@ func notCounted(refusal *fault.Error, earlier string) string {
 		return "This vote may not have been counted, because of a fault on our side. Send it again: it will count only once."
 	}
 	return verdict + cmp.Or(refusal.PageMessage, refusal.Message)
-}
-
-// readBallot reads the fields "option" of a choice, or the fields "place-N" of a ranking, whose places may have gaps.
-func readBallot(p *poll.Poll, form url.Values) (ballot poll.Ballot, places map[int]int, err error) {
-	unreadable, places := fault.New(fault.InvalidRequest, "The form cannot be read. Choose again."), map[int]int{}
-	if p.Kind != poll.Ranked {
-		for _, text := range form["option"] {
-			option, err := strconv.Atoi(text)
-			if err != nil {
-				return nil, nil, unreadable
-			}
-			ballot, places[option] = append(ballot, option), 1
-		}
-		return ballot, places, nil
-	}
-	optionAt := map[int]int{}
-	for option := range p.Options {
-		place, parseErr := strconv.Atoi(cmp.Or(form.Get("place-"+strconv.Itoa(option)), "0"))
-		if parseErr != nil || place < 0 {
-			return nil, nil, unreadable
-		}
-		if _, taken := optionAt[place]; taken {
-			err = fault.New(fault.InvalidRequest, "Two options have place %d. Give each place to one option.", place)
-		}
-		if place > 0 {
-			optionAt[place], places[option] = option, place
-		}
-	}
-	for _, place := range slices.Sorted(maps.Keys(optionAt)) {
-		ballot = append(ballot, optionAt[place])
-	}
-	if len(ballot) == 0 {
-		err = fault.New(fault.InvalidRequest, "Rank at least one option.")
-	}
-	return ballot, places, err
 }

@@ -1,0 +1,89 @@
+package poll
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"waypost/shared/fault"
+)
+
+// MaxRankedOptions is how many options fit an optionSet.
+const MaxRankedOptions = 32
+
+// ranked is the kind whose ballot is an order of preference. The counter "2" counts the ballots that rank option 2
+// first. "2/9" counts those that rank it right after the set 0x9, options 0 and 3, in any order.
+//
+// Both methods of counting work from these counters. n options have at most n·2ⁿ⁻¹ of them, against n! distinct
+// rankings. With many options that is still more than MaxCounters, and nearly every ballot adds some.
+type ranked struct{ choice }
+
+// RankedResults holds the two counts of a ranked poll.
+type RankedResults struct {
+	IRV     Runoff  `json:"irv"`
+	Schulze Schulze `json:"schulze"`
+}
+
+func (ranked) info() KindInfo {
+	return KindInfo{Name: Ranked, Label: "Rank the options", Badge: "Ranked", Script: "rank.js"}
+}
+
+func (k ranked) cleanSettings(p *Poll) error {
+	if len(p.Options) > MaxRankedOptions {
+		return fault.Invalid("options", "A ranked poll has at most %d options; this one has %d.", MaxRankedOptions, len(p.Options))
+	}
+	return k.choice.cleanSettings(p)
+}
+
+func (ranked) instruction(p *Poll) string { return "Rank " + howMany(p) }
+
+// readForm reads the fields "place-N". The places may have gaps.
+func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, err error) {
+	places, optionAt := Places{}, map[int]int{}
+	for option := range p.Options {
+		place, parseErr := strconv.Atoi(cmp.Or(form.Get("place-"+strconv.Itoa(option)), "0"))
+		if parseErr != nil || place < 0 {
+			return nil, nil, errUnreadableForm
+		}
+		if _, taken := optionAt[place]; taken {
+			err = fault.New(fault.InvalidRequest, "Two options have place %d. Give each place to one option.", place)
+		}
+		if place > 0 {
+			optionAt[place], places[option] = option, place
+		}
+	}
+	for _, place := range slices.Sorted(maps.Keys(optionAt)) {
+		ballot = append(ballot, optionAt[place])
+	}
+	if len(ballot) == 0 {
+		err = fault.New(fault.InvalidRequest, "Rank at least one option.")
+	}
+	return ballot, places, err
+}
+
+func (ranked) marks(b Ballot) Marks {
+	text := make([]byte, 0, 64)
+	var above optionSet
+	for _, option := range b {
+		text = strconv.AppendInt(append(text, ' '), int64(option), 10)
+		if above != 0 {
+			text = strconv.AppendUint(append(text, '/'), uint64(above), 16)
+		}
+		above = above.with(option)
+	}
+	return Marks(text[min(1, len(text)):])
+}
+
+func (k ranked) count(p *Poll, t Tally, r *Results) {
+	k.choice.count(p, t, r) // the first preferences
+	e := newElection(p.Options, t)
+	r.Ranked = &RankedResults{IRV: e.runoff(), Schulze: e.schulze()}
+}
+
+// optionSet has one bit for each option.
+type optionSet uint32
+
+func (s optionSet) with(option int) optionSet { return s | 1<<option }
+func (s optionSet) has(option int) bool       { return s&(1<<option) != 0 }

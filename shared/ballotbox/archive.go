@@ -11,8 +11,8 @@ import (
 	"waypost/shared/store"
 )
 
-// attempts bounds how often work on a copy starts again because another process replaced the copy meanwhile.
-const attempts = 8
+// maxAttempts bounds the retries when another process replaces the copy concurrently.
+const maxAttempts = 8
 
 // Archive copies every tally that changed to the catalog.
 func (b Box) Archive(ctx context.Context) error {
@@ -31,7 +31,7 @@ func (b Box) ArchiveOne(ctx context.Context, pollID string) error {
 	return b.save(ctx, tally)
 }
 
-// current returns the live tally as Archive passes it: with its voters, unless it is large.
+// current returns the live tally, with its voters unless it is large.
 func (b Box) current(ctx context.Context, pollID string) (poll.Tally, error) {
 	summary, err := b.live.Summary(ctx, pollID)
 	switch {
@@ -45,14 +45,14 @@ func (b Box) current(ctx context.Context, pollID string) (poll.Tally, error) {
 
 func (b Box) save(ctx context.Context, t poll.Tally) error {
 	// ErrNotFound means that the live tally was deleted or wiped, which leaves nothing to save.
-	if err := untilFresh(func() error { return b.trySave(ctx, t) }); err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err := retryIfStale(func() error { return b.trySave(ctx, t) }); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return fmt.Errorf("archiving the tally of poll %s: %w", t.Poll, err)
 	}
 	return nil
 }
 
-func untilFresh(try func() error) error {
-	for range attempts {
+func retryIfStale(try func() error) error {
+	for range maxAttempts {
 		if err := try(); !errors.Is(err, store.ErrStale) {
 			return err
 		}
@@ -60,14 +60,14 @@ func untilFresh(try func() error) error {
 	return fault.Away(store.ErrStale)
 }
 
-// trySave writes new pieces, then the copy that names them, and then deletes the pieces that it no longer names.
+// trySave writes the new pieces, then the copy that refers to them, and then deletes the pieces that are no longer used.
 func (b Box) trySave(ctx context.Context, t poll.Tally) error {
 	saved, err := b.head(ctx, t.Poll)
-	if err != nil || !behind(saved, t) {
+	if err != nil || !outdated(saved, t) {
 		return err
 	}
 	var written []string
-	next, err := b.advance(ctx, saved, t, func(piece store.TallyPiece) error {
+	next, err := b.nextCopy(ctx, saved, t, func(piece store.TallyPiece) error {
 		written = append(written, piece.ID)
 		return b.pieces.Insert(ctx, piece)
 	})
@@ -79,15 +79,15 @@ func (b Box) trySave(ctx context.Context, t poll.Tally) error {
 			return err // the copy may have been stored, so its pieces stay
 		}
 	}
-	// Pieces that this leaves behind go with the poll.
+	// If this fails, the pieces are deleted with the poll.
 	_ = b.deletePieces(ctx, written)
 	return err
 }
 
-// replace stores next if the copy is still saved, or returns ErrStale.
+// replace is a compare-and-swap: it stores next if the stored copy still equals saved, or returns ErrStale.
 func (b Box) replace(ctx context.Context, saved, next store.TallyCopy) error {
 	_, err := b.heads.Update(ctx, next.Poll, func(stored *store.TallyCopy) error {
-		if identity(*stored) != identity(saved) {
+		if fingerprint(*stored) != fingerprint(saved) {
 			return store.ErrStale
 		}
 		*stored = next
@@ -102,39 +102,39 @@ func (b Box) replace(ctx context.Context, saved, next store.TallyCopy) error {
 	if err != nil {
 		return err
 	}
-	// The copy may have been missing because the poll was deleted while its tally was on the way here.
+	// The poll may have been deleted during the save, and its copy must not outlive it.
 	if _, err = b.polls.Get(ctx, next.Poll); errors.Is(err, store.ErrNotFound) {
 		return b.Forget(ctx, next.Poll)
 	}
 	return err
 }
 
-// advance returns the copy that follows saved and holds t or a later state. It passes its new pieces to put.
-func (b Box) advance(ctx context.Context, saved store.TallyCopy, t poll.Tally, put func(store.TallyPiece) error) (store.TallyCopy, error) {
+// nextCopy builds the successor of saved, which holds t or a later state. It passes its new pieces to put.
+func (b Box) nextCopy(ctx context.Context, saved store.TallyCopy, t poll.Tally, put func(store.TallyPiece) error) (store.TallyCopy, error) {
 	if !large(t) {
-		return newPacker(t.Poll, put).finish(t)
+		return newCopyBuilder(t.Poll, put).finish(t)
 	}
-	// Changed ballots pile up in the pieces, so once they outnumber the voters all are listed anew.
+	// Replaced ballots accumulate in the pieces. Once they outnumber the voters, the whole list is rewritten.
 	if saved.Exact && saved.Listed <= 2*t.Ballots {
-		p := newPacker(t.Poll, put).after(saved)
-		err := b.live.EachChange(ctx, t.Poll, saved.Stamp, t.Stamp, p.addVoters)
+		builder := newCopyBuilder(t.Poll, put).extend(saved)
+		err := b.live.EachChange(ctx, t.Poll, saved.Stamp, t.Stamp, builder.addVoters)
 		if err == nil {
-			return p.finishListed(t, true)
+			return builder.finishListed(t, true)
 		}
 		if !errors.Is(err, store.ErrStale) {
 			return saved, err
 		}
 		// The usual cause is that another process has archived these changes.
-		if now, err := b.head(ctx, t.Poll); err != nil || identity(now) != identity(saved) {
+		if now, err := b.head(ctx, t.Poll); err != nil || fingerprint(now) != fingerprint(saved) {
 			return saved, errors.Join(err, store.ErrStale)
 		}
 	}
-	return b.listAll(ctx, t, newPacker(t.Poll, put))
+	return b.listAll(ctx, t, newCopyBuilder(t.Poll, put))
 }
 
 // listAll reads every voter while voting goes on, and then adds the votes that were cast meanwhile.
-func (b Box) listAll(ctx context.Context, before poll.Tally, p *packer) (store.TallyCopy, error) {
-	if err := b.live.EachVoter(ctx, before.Poll, p.addVoters); err != nil {
+func (b Box) listAll(ctx context.Context, before poll.Tally, builder *copyBuilder) (store.TallyCopy, error) {
+	if err := b.live.EachVoter(ctx, before.Poll, builder.addVoters); err != nil {
 		return store.TallyCopy{}, err
 	}
 	after, err := b.live.Read(ctx, before.Poll, before.Stamp)
@@ -144,14 +144,14 @@ func (b Box) listAll(ctx context.Context, before poll.Tally, p *packer) (store.T
 	case after.Epoch != before.Epoch:
 		return store.TallyCopy{}, store.ErrNotFound
 	case after.Stamp == before.Stamp:
-		return p.finishListed(before, true)
+		return builder.finishListed(before, true)
 	}
 	// If the changes are not all known, the counts are still worth saving, and the next pass lists the voters again.
-	err = b.live.EachChange(ctx, before.Poll, before.Stamp, after.Stamp, p.addVoters)
+	err = b.live.EachChange(ctx, before.Poll, before.Stamp, after.Stamp, builder.addVoters)
 	if err != nil && !errors.Is(err, store.ErrStale) {
 		return store.TallyCopy{}, err
 	}
-	return p.finishListed(after, err == nil)
+	return builder.finishListed(after, err == nil)
 }
 
 func (b Box) deletePieces(ctx context.Context, ids []string) error {
@@ -165,7 +165,7 @@ func (b Box) deletePieces(ctx context.Context, ids []string) error {
 
 func large(t poll.Tally) bool { return t.Ballots > store.ArchivedVoters }
 
-// behind reports whether the live tally t has anything that its copy lacks.
-func behind(saved store.TallyCopy, t poll.Tally) bool {
+// outdated reports whether the live tally t has anything that its copy lacks.
+func outdated(saved store.TallyCopy, t poll.Tally) bool {
 	return t.After(saved.Stamp) || (t.Stamp == saved.Stamp && large(t) && !saved.Exact)
 }

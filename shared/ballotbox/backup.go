@@ -8,10 +8,10 @@ import (
 	"waypost/shared/store"
 )
 
-// Export returns a copy of a poll's latest tally, after it has passed all the copy's pieces to put.
-// It may pass others too. It writes to no store, and returns ErrNotFound for a poll that never had a tally.
+// Export returns a copy of a poll's latest tally, after passing all its pieces, and perhaps some unused
+// ones, to put. It writes to no store, and returns ErrNotFound for a poll that never had a tally.
 func (b Box) Export(ctx context.Context, pollID string, put func(store.TallyPiece) error) (latest store.TallyCopy, err error) {
-	err = untilFresh(func() error {
+	err = retryIfStale(func() error {
 		latest, err = b.tryExport(ctx, pollID, put)
 		return err
 	})
@@ -29,8 +29,8 @@ func (b Box) tryExport(ctx context.Context, pollID string, put func(store.TallyP
 		return saved, err
 	}
 	latest, written := saved, []string(nil)
-	if err != nil || (isLive && behind(saved, live)) {
-		latest, err = b.advance(ctx, saved, live, func(piece store.TallyPiece) error {
+	if err != nil || (isLive && outdated(saved, live)) {
+		latest, err = b.nextCopy(ctx, saved, live, func(piece store.TallyPiece) error {
 			written = append(written, piece.ID)
 			return put(piece)
 		})
@@ -80,15 +80,15 @@ func (b Box) Restore(ctx context.Context, gate poll.Gate, c store.TallyCopy) err
 
 // split moves what is too large for one record into pieces.
 func split(c store.TallyCopy, put func(store.TallyPiece) error) (store.TallyCopy, error) {
-	p := newPacker(c.Poll, put)
+	builder := newCopyBuilder(c.Poll, put)
 	if !large(c.Tally) || len(c.Voters) == 0 {
-		p.result = c
-		return p.finish(c.Tally)
+		builder.result = c
+		return builder.finish(c.Tally)
 	}
 	for voter, marks := range c.Voters {
-		if err := p.addVoters(poll.VoterList(poll.AppendVoter(nil, voter, marks))); err != nil {
+		if err := builder.addVoters(poll.VoterList(poll.AppendVoter(nil, voter, marks))); err != nil {
 			return c, err
 		}
 	}
-	return p.finishListed(c.Tally, true)
+	return builder.finishListed(c.Tally, true)
 }

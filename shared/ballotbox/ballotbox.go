@@ -1,6 +1,5 @@
-// Package ballotbox joins a poll's live tally to its archived copy in the catalog, in the
-// one way that both planes must follow: the copy only moves forwards, and a live store
-// that has lost a tally goes on from the copy.
+// Package ballotbox keeps a poll's live tally and its archived copy in the catalog consistent, for both
+// planes: the copy is only ever replaced by a newer one, and a live store that lost a tally restores it from the copy.
 package ballotbox
 
 import (
@@ -17,24 +16,24 @@ import (
 	"waypost/shared/store"
 )
 
-// Box is the tallies of all polls.
+// Box reads, archives and restores the tallies of all polls.
 type Box struct {
 	live   store.Tallies
 	polls  store.Polls
 	heads  store.Table[store.TallyCopy]
 	pieces store.Table[store.TallyPiece]
-	// resuming lets the votes of a whole hall share one visit to the catalog.
+	// resuming makes concurrent votes on one poll share one restore.
 	resuming *singleflight.Group
 }
 
-// New returns the box in these stores.
+// New returns a Box that uses these stores.
 func New(stores store.Stores) Box {
 	return Box{live: stores.Tallies, polls: stores.Polls, heads: stores.TallyHeads, pieces: stores.TallyPieces, resuming: new(singleflight.Group)}
 }
 
-// Resume gives the live store the poll's archived tally, unless it has one. It reads the poll
-// anew, so that a caller's old copy cannot reopen a closed poll or bring back a deleted one.
-// A large tally can take longer than a caller waits. The work then goes on, and a later call finds it done.
+// Resume restores the poll's archived tally to the live store, unless that has one. It reads the poll from
+// the catalog, so that a caller's stale copy cannot reopen a closed poll or bring back a deleted one.
+// A large tally can take longer than ctx allows. The restore then continues in the background.
 func (b Box) Resume(ctx context.Context, pollID string) error {
 	if err := ctx.Err(); err != nil {
 		return fault.Away(err)
@@ -73,7 +72,7 @@ func (b Box) Read(ctx context.Context, pollID string) (poll.Tally, error) {
 	return tally, err
 }
 
-// Ballots returns the number of ballots that Read would, and costs less.
+// Ballots returns the number of ballots, without reading the counters.
 func (b Box) Ballots(ctx context.Context, pollID string) (int64, error) {
 	tally, err := b.live.Summary(ctx, pollID)
 	if errors.Is(err, store.ErrNotFound) {
@@ -83,11 +82,11 @@ func (b Box) Ballots(ctx context.Context, pollID string) (int64, error) {
 	return tally.Ballots, err
 }
 
-// Announce makes the live store decide votes by this revision of the poll, whatever the edges have cached.
+// Announce sends this revision's gate to the live store, which then applies it whatever the edges have cached.
 func (b Box) Announce(ctx context.Context, p *poll.Poll) error {
 	batches := []store.Batch{{Gate: p.Gate()}}
 	if b.live.Cast(ctx, batches); errors.Is(batches[0].Err, store.ErrNotFound) {
-		// An edge that read the older revision may be resuming the tally this moment, so be sure.
+		// An edge may be restoring the tally with the older revision right now, so restore it and send the gate again.
 		if err := b.Resume(ctx, p.ID); err != nil {
 			return err
 		}
@@ -98,7 +97,7 @@ func (b Box) Announce(ctx context.Context, p *poll.Poll) error {
 	return batches[0].Err
 }
 
-// Hold reports whether the poll has no votes, and if so keeps it that way until the next Announce.
+// Hold reports whether the poll has no votes, and if so rejects votes until the next Announce.
 func (b Box) Hold(ctx context.Context, p *poll.Poll) (empty bool, err error) {
 	if err := b.Announce(ctx, p); err != nil {
 		return false, err
@@ -110,21 +109,21 @@ func (b Box) Hold(ctx context.Context, p *poll.Poll) (empty bool, err error) {
 	return saved.Ballots == 0, err
 }
 
-// forgetPage is how many pieces are read at once, to be deleted.
-const forgetPage = 16
+// deletePageSize is how many pieces are listed at once for deletion.
+const deletePageSize = 16
 
-// Forget removes both tallies of a poll that is no longer in the catalog.
+// Forget deletes the live tally and the archived copy of a deleted poll.
 func (b Box) Forget(ctx context.Context, pollID string) error {
-	return errors.Join(b.live.Delete(ctx, pollID), b.forgetCopy(ctx, pollID))
+	return errors.Join(b.live.Delete(ctx, pollID), b.deleteCopy(ctx, pollID))
 }
 
-// forgetCopy also finds the pieces that no copy names, which an archiver that was killed leaves behind.
-func (b Box) forgetCopy(ctx context.Context, pollID string) error {
+// deleteCopy also deletes orphaned pieces, which an archiver that was killed leaves behind.
+func (b Box) deleteCopy(ctx context.Context, pollID string) error {
 	if err := b.heads.Delete(ctx, pollID); err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
 	for {
-		pieces, err := b.pieces.Find(ctx, store.Where{By: store.ByUser, Value: pollID}, "", forgetPage)
+		pieces, err := b.pieces.Find(ctx, store.Where{By: store.ByUser, Value: pollID}, "", deletePageSize)
 		if err != nil || len(pieces) == 0 {
 			return err
 		}

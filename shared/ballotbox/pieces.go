@@ -17,83 +17,83 @@ import (
 )
 
 const (
-	// pieceBytes is the size at which a list of voters becomes a piece.
+	// pieceBytes is the size at which a list of voters is stored as a piece: a catalog record of its own.
 	pieceBytes = 256 << 10
-	// recentBytes is how long a list the copy itself keeps, so that a slow poll makes no piece for each vote.
+	// recentBytes is how much of the list stays in the copy itself, so that a slow poll does not write a piece for each vote.
 	recentBytes = 32 << 10
-	// ownCounts is how many counters the copy itself keeps. With the voters of a tally
-	// that is not large they come to 11 MB, and MongoDB takes 16.
-	ownCounts   = 400_000
-	pieceCounts = 20_000
+	// inlineCounts is how many counters stay in the copy itself. With the voters of a tally
+	// that is not large they come to 11 MB, and MongoDB's limit is 16 MB.
+	inlineCounts = 400_000
+	pieceCounts  = 20_000
 )
 
-// packer makes a copy, and passes each of its new pieces to put.
-type packer struct {
+// copyBuilder builds a copy, and passes each of its new pieces to put.
+type copyBuilder struct {
 	put    func(store.TallyPiece) error
 	result store.TallyCopy
 	voters []byte
 }
 
-func newPacker(pollID string, put func(store.TallyPiece) error) *packer {
-	return &packer{put: put, result: store.TallyCopy{Tally: poll.Tally{Poll: pollID}}}
+func newCopyBuilder(pollID string, put func(store.TallyPiece) error) *copyBuilder {
+	return &copyBuilder{put: put, result: store.TallyCopy{Tally: poll.Tally{Poll: pollID}}}
 }
 
-// after starts with the voters of an earlier copy, whose pieces the new one shares.
-func (p *packer) after(earlier store.TallyCopy) *packer {
-	p.result.VoterPieces, p.result.Listed, p.voters = slices.Clone(earlier.VoterPieces), earlier.Listed, []byte(earlier.RecentVoters)
-	return p
+// extend starts with the voters of an earlier copy, whose pieces the new one shares.
+func (builder *copyBuilder) extend(earlier store.TallyCopy) *copyBuilder {
+	builder.result.VoterPieces, builder.result.Listed, builder.voters = slices.Clone(earlier.VoterPieces), earlier.Listed, []byte(earlier.RecentVoters)
+	return builder
 }
 
-func (p *packer) addVoters(list poll.VoterList) error {
-	p.voters, p.result.Listed = append(p.voters, list...), p.result.Listed+int64(list.Len())
-	return p.flushVoters(pieceBytes)
+func (builder *copyBuilder) addVoters(list poll.VoterList) error {
+	builder.voters, builder.result.Listed = append(builder.voters, list...), builder.result.Listed+int64(list.Len())
+	return builder.flushVoters(pieceBytes)
 }
 
-func (p *packer) flushVoters(atLeast int) error {
-	if len(p.voters) < atLeast {
+func (builder *copyBuilder) flushVoters(atLeast int) error {
+	if len(builder.voters) < atLeast {
 		return nil
 	}
-	piece := store.TallyPiece{Voters: poll.VoterList(p.voters)}
-	p.voters = p.voters[:0]
-	return p.addPiece(&p.result.VoterPieces, piece)
+	piece := store.TallyPiece{Voters: poll.VoterList(builder.voters)}
+	builder.voters = builder.voters[:0]
+	return builder.addPiece(&builder.result.VoterPieces, piece)
 }
 
-func (p *packer) addPiece(to *[]string, piece store.TallyPiece) error {
-	piece.Poll, piece.ID = p.result.Poll, p.result.Poll+"/"+rand.Text()[:16]
+func (builder *copyBuilder) addPiece(to *[]string, piece store.TallyPiece) error {
+	piece.Poll, piece.ID = builder.result.Poll, builder.result.Poll+"/"+rand.Text()[:16]
 	*to = append(*to, piece.ID)
-	return p.put(piece)
+	return builder.put(piece)
 }
 
-// finishListed returns the copy of t whose voters are those that were added.
-func (p *packer) finishListed(t poll.Tally, exact bool) (store.TallyCopy, error) {
-	if err := p.flushVoters(recentBytes); err != nil {
-		return p.result, err
+// finishListed returns the copy of t, with the voters that were passed to addVoters.
+func (builder *copyBuilder) finishListed(t poll.Tally, exact bool) (store.TallyCopy, error) {
+	if err := builder.flushVoters(recentBytes); err != nil {
+		return builder.result, err
 	}
-	t.Voters, p.result.RecentVoters, p.result.Exact = nil, poll.VoterList(p.voters), exact
-	return p.finish(t)
+	t.Voters, builder.result.RecentVoters, builder.result.Exact = nil, poll.VoterList(builder.voters), exact
+	return builder.finish(t)
 }
 
 // finish returns the copy of t.
-func (p *packer) finish(t poll.Tally) (store.TallyCopy, error) {
-	if p.result.Tally = t; len(t.Counts) <= ownCounts {
-		return p.result, nil
+func (builder *copyBuilder) finish(t poll.Tally) (store.TallyCopy, error) {
+	if builder.result.Tally = t; len(t.Counts) <= inlineCounts {
+		return builder.result, nil
 	}
-	p.result.Counts = nil
+	builder.result.Counts = nil
 	counts, left := map[poll.Mark]int64{}, len(t.Counts)
 	for mark, count := range t.Counts {
 		if counts[mark], left = count, left-1; len(counts) < pieceCounts && left > 0 {
 			continue
 		}
-		if err := p.addPiece(&p.result.CountPieces, store.TallyPiece{Counts: counts}); err != nil {
-			return p.result, err
+		if err := builder.addPiece(&builder.result.CountPieces, store.TallyPiece{Counts: counts}); err != nil {
+			return builder.result, err
 		}
 		counts = map[poll.Mark]int64{}
 	}
-	return p.result, nil
+	return builder.result, nil
 }
 
-// identity is the same for two copies of a poll's tally only if they hold the same.
-func identity(c store.TallyCopy) string {
+// fingerprint is equal for two copies of a poll's tally only if their contents are.
+func fingerprint(c store.TallyCopy) string {
 	return fmt.Sprintf("%d.%d.%t.%x", c.Epoch, c.Version, c.Exact, xxhash.Sum64String(strings.Join(c.Pieces(), " ")))
 }
 
@@ -105,7 +105,7 @@ func without(ids, unwanted []string) []string {
 	return slices.DeleteFunc(ids, func(id string) bool { return drop[id] })
 }
 
-// piece reports a missing piece as ErrStale, since that is how a copy looks that was replaced after it was read.
+// piece returns ErrStale for a missing piece, which means that the copy was replaced after it was read.
 func (b Box) piece(ctx context.Context, id string) (store.TallyPiece, error) {
 	piece, err := b.pieces.Get(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
@@ -114,10 +114,10 @@ func (b Box) piece(ctx context.Context, id string) (store.TallyPiece, error) {
 	return piece, err
 }
 
-// parts returns a copy as the live store resumes it: piece by piece, and last what the copy itself holds.
+// parts returns a copy in the order in which it is restored: its pieces, and then its own contents.
 func (b Box) parts(c store.TallyCopy) store.TallyParts {
 	ids := c.Pieces()
-	return store.TallyParts{ID: identity(c), Stamp: c.Stamp, Ballots: c.Ballots, Len: len(ids) + 1,
+	return store.TallyParts{ID: fingerprint(c), Stamp: c.Stamp, Ballots: c.Ballots, Len: len(ids) + 1,
 		Get: func(ctx context.Context, i int) (poll.Tally, error) {
 			if i == len(ids) {
 				return withVoters(c.Tally, c.RecentVoters), nil

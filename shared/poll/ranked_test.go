@@ -68,7 +68,7 @@ func TestRankedCountsMatchCountingBallotByBallot(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := rankedPoll(rapid.IntRange(2, 6).Draw(t, "options"))
 		ballots := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Ballot {
-			order := rapid.Permutation(election{options: p.Options}.everyone()).Draw(t, "order")
+			order := rapid.Permutation(election{options: p.Options}.allOptions()).Draw(t, "order")
 			return order[:rapid.IntRange(1, len(order)).Draw(t, "ranked")]
 		}), 1, 40).Draw(t, "ballots")
 		for _, b := range ballots {

@@ -20,8 +20,8 @@ const prefix = "/api/v1/polls"
 // Handler is safe for concurrent use.
 type Handler struct {
 	cache   *lookup.Cache
-	booth   *voting.Booth
-	board   *results.Board
+	votes   *voting.Service
+	reader  *results.Service
 	replies *server.Replies
 
 	requests sync.Pool
@@ -30,8 +30,8 @@ type Handler struct {
 }
 
 // New returns a handler.
-func New(cache *lookup.Cache, booth *voting.Booth, board *results.Board, replies *server.Replies) *Handler {
-	h := &Handler{cache: cache, booth: booth, board: board, replies: replies, requests: sync.Pool{New: func() any { return new(voteRequest) }}}
+func New(cache *lookup.Cache, votes *voting.Service, reader *results.Service, replies *server.Replies) *Handler {
+	h := &Handler{cache: cache, votes: votes, reader: reader, replies: replies, requests: sync.Pool{New: func() any { return new(voteRequest) }}}
 	for options := range h.successes {
 		h.successes[options] = success(options, "")
 	}
@@ -45,7 +45,7 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) bool {
 	if !found || slash < 2 || rest[0] != '/' {
 		return false
 	}
-	// With its slash, an id is the poll's name in the cache.
+	// The cache's key for a poll is its id with the leading slash.
 	name, route := rest[:slash], rest[slash+1:]
 	isVote := string(route) == "vote"
 	if !isVote && string(route) != "results" && string(route) != "events" {
@@ -97,14 +97,14 @@ func (h *Handler) show(ctx *fasthttp.RequestCtx, name []byte, live bool) error {
 	if err != nil {
 		return err
 	}
-	sight, err := h.booth.Sight(ctx, p)
+	access, err := h.votes.Authorize(ctx, p)
 	if err != nil {
 		return err
 	}
 	if live {
-		return h.board.Stream(ctx, p, h.booth.StillSees(ctx, sight), results.AsJSON())
+		return h.reader.Stream(ctx, p, h.votes.Reauthorizer(ctx, access), results.AsJSON())
 	}
-	state, err := h.board.Read(p)
+	state, err := h.reader.Read(p)
 	if err == nil {
 		server.ReplyJSON(ctx, fasthttp.StatusOK, state.JSON)
 		ctx.Response.AppendBodyString("\n")

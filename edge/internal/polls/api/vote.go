@@ -22,7 +22,7 @@ const (
 	longestKey  = 128
 )
 
-// voteRequest is the body of a vote, with room that the next request uses again.
+// voteRequest is the body of a vote. It is pooled, with its buffers.
 type voteRequest struct {
 	Indices []index `json:"option_indices"`
 	Invite  string  `json:"invite"`
@@ -44,8 +44,8 @@ func (i *index) UnmarshalJSON(text []byte) error {
 
 func (r *voteRequest) parse() error {
 	r.Indices, r.Invite = r.Indices[:0], ""
-	var usual bool
-	if r.ballot, usual = appendUsual(r.ballot[:0], r.body); usual {
+	var parsed bool
+	if r.ballot, parsed = fastParse(r.ballot[:0], r.body); parsed {
 		return r.ballot.CheckForm()
 	}
 	r.ballot = r.ballot[:0]
@@ -81,19 +81,19 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, name []byte) (err error) {
 	if p.OneVotePer == poll.PerInvite && r.Invite == "" {
 		r.Invite = string(ctx.QueryArgs().Peek("invite"))
 	}
-	options, err := h.booth.Cast(ctx, p, voting.Vote{Ballot: r.ballot, Key: string(key), Invite: r.Invite})
+	options, err := h.votes.Cast(ctx, p, voting.Vote{Ballot: r.ballot, Key: string(key), Invite: r.Invite})
 	if err != nil {
 		return err
 	}
 	body := h.successes[options]
-	if receipt := h.booth.Receipt(p); receipt != "" {
+	if receipt := h.votes.Receipt(p); receipt != "" {
 		body = success(options, receipt)
 	}
 	server.ReplyJSON(ctx, fasthttp.StatusOK, body)
 	return nil
 }
 
-// success keeps Surway's words, which say "1 options" too.
+// success keeps the Surway API's exact message, including "1 options".
 func success(options int, receipt string) []byte {
 	body := fmt.Appendf(nil, `{"success":true,"message":"Votes registered successfully (%d options)"`, options)
 	if receipt != "" {

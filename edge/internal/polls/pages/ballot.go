@@ -17,20 +17,20 @@ import (
 )
 
 type ballotView struct {
-	frame
+	baseView
 	Ballot pollview.Ballot
-	// Shape ties the form to the options that it shows, and Nonce lets it be sent twice and counted once.
+	// Shape ties the form to the options that it shows. Nonce makes sending it twice count once.
 	Shape, Nonce string
-	// Invite goes into the form and not into its Action, so that it is in no address after the vote.
+	// Invite is a form field and not part of Action, so that no URL holds it after the vote.
 	Invite, Action string
 	SeesResults    bool
 	Problem        string
 }
 
-// Counted tells of the vote that stands for this visitor, and calls it theirs only if it is.
+// Counted describes the ballot that is stored for this visitor. It says "you" only if this browser cast it.
 func (v ballotView) Counted() string {
 	switch {
-	case v.Standing.Voted || v.Poll.OneVotePer == poll.PerBrowser:
+	case v.Voter.Voted || v.Poll.OneVotePer == poll.PerBrowser:
 		return "You have voted."
 	case v.Poll.OneVotePer == poll.PerIP:
 		return "A vote from your network is counted."
@@ -38,17 +38,17 @@ func (v ballotView) Counted() string {
 	return "A vote with this invitation is counted."
 }
 
-// ballotView shows the places that a refused form chose or, if they are nil, the visitor's own ballot.
+// ballotView takes the places of a rejected form, or nil.
 func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string, places poll.Places) ballotView {
-	v := ballotView{frame: h.frame(ctx, p, which, invite), Shape: p.Gate().Shape, Nonce: rand.Text(), Invite: invite}
-	v.Action = path(p.ID, which, with(url.Values{}, voting.PassParameter, v.Standing.Pass))
-	sight := voting.Anyone
-	if v.Standing.Taken || v.Standing.Voted {
-		sight = voting.Voter
+	v := ballotView{baseView: h.baseView(ctx, p, which, invite), Shape: p.Gate().Shape, Nonce: rand.Text(), Invite: invite}
+	v.Action = path(p.ID, which, with(url.Values{}, voting.PassParameter, v.Voter.Pass))
+	access := voting.Anyone
+	if v.Voter.HasBallot || v.Voter.Voted {
+		access = voting.Voter
 	}
-	v.SeesResults = sight.Check(p, ctx.Time()) == nil
-	v.Follow.State, v.Follow.Ballot = stateOf(p, v.Closed, false), true
-	v.Ballot = pollview.NewBallot(p, places, v.Standing.Ballot)
+	v.SeesResults = access.Check(p, ctx.Time()) == nil
+	v.Follow.State, v.Follow.Ballot = stateHash(p, v.Closed, false), true
+	v.Ballot = pollview.NewBallot(p, places, v.Voter.Ballot)
 	if script := p.Kind.Info().Script; script != "" {
 		v.Scripts = append(v.Scripts, script)
 	}
@@ -60,7 +60,7 @@ func (h *Handler) showBallot(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page)
 		return err
 	}
 	v := h.ballotView(ctx, p, which, inviteOf(ctx), nil)
-	h.booth.Greet(ctx, p)
+	h.votes.EnsureCookie(ctx, p)
 	h.replies.Page(ctx, fasthttp.StatusOK, page.Embeddable, "ballot", v)
 	return nil
 }
@@ -77,7 +77,7 @@ func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
 	return form, nil
 }
 
-// vote takes the form, and leads on to the results or shows the form again with what was chosen.
+// vote handles the form. It redirects to the results, or shows the form again with an error.
 func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
 	form, err := readForm(ctx)
 	if err := cmp.Or(err, p.CheckPublic(ctx.Time())); err != nil {
@@ -102,13 +102,13 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error
 }
 
 func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form) error {
-	pass, err := h.booth.CastForm(ctx, p, vote)
+	pass, err := h.votes.CastForm(ctx, p, vote)
 	if err != nil {
 		return err
 	}
 	query := url.Values{"voted": {"1"}}
 	if pass != "" {
-		query = with(with(query, voting.PassParameter, pass), "receipt", h.booth.Receipt(p))
+		query = with(with(query, voting.PassParameter, pass), "receipt", h.votes.Receipt(p))
 	}
 	ctx.Response.Header.Set(fasthttp.HeaderLocation, resultsPath(p, which, query))
 	ctx.SetStatusCode(fasthttp.StatusSeeOther)
@@ -116,21 +116,21 @@ func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote 
 }
 
 func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote voting.Form, places poll.Places, err error) {
-	h.replies.Error(ctx, err) // for its log line and its Retry-After; the page takes the place of its body
+	h.replies.Error(ctx, err) // logs it and sets Retry-After; the page below replaces its body
 	refusal := fault.From(err)
 	if refusal.Code == fault.AlreadyVoted || refusal.Code == fault.PollClosed {
-		places = nil // ticks on a locked form would pass for the ballot that is counted
+		places = nil // ticks on a disabled form would look like the stored ballot
 	}
 	v := h.ballotView(ctx, p, which, vote.Invite, places)
 	v.Nonce, v.Follow.Page = cmp.Or(vote.Nonce, v.Nonce), v.BallotPath
 	if errors.Is(err, voting.ErrClosed) { // the live store may know it before this edge does
-		v.Closed, v.Follow.State = true, stateOf(p, true, false)
+		v.Closed, v.Follow.State = true, stateHash(p, true, false)
 	}
 	v.Problem = notCounted(refusal, v.Counted())
 	h.replies.Page(ctx, refusal.Code.Status(), page.Embeddable, "ballot", v)
 }
 
-// notCounted says in a voter's words what became of a refused vote. earlier tells of the vote that stands.
+// notCounted explains a rejected vote to the voter. earlier describes the ballot that is already stored.
 func notCounted(refusal *fault.Error, earlier string) string {
 	const verdict = "This vote was not counted. "
 	switch {

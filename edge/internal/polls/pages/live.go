@@ -15,40 +15,40 @@ import (
 	"waypost/shared/poll"
 )
 
-// follow is what live.js needs to keep a page true. Every answer from Path names a state. While that is the
-// page's own, only the results are drawn again. When it differs, the page asks for itself anew.
-type follow struct {
+// liveUpdates is what live.js needs to keep a page current. Every answer from Path carries a state hash. If it equals
+// State, only the results are redrawn. Otherwise the script fetches the whole page again.
+type liveUpdates struct {
 	State, Path string
-	// Page is where to ask for the page, if it is the answer to a form.
+	// Page is the URL to fetch, if the page itself was the answer to a POST.
 	Page string
-	// Ballot says that the page shows no results, whoever may see them.
+	// Ballot says that the page shows no results, even to those who may see them.
 	Ballot bool
 }
 
-// stateOf names all that a page shows of a poll, apart from its votes.
-func stateOf(p *poll.Poll, closed, withResults bool) string {
+// stateHash hashes everything that a page shows of a poll, apart from its votes.
+func stateHash(p *poll.Poll, closed, withResults bool) string {
 	sum := fnv.New64a()
 	_, _ = fmt.Fprintln(sum, p.Title, p.Gate().Shape, p.AllowChange, p.ShowResults, p.ClosesAt.Unix(), p.Blocked, closed, withResults) // never fails
 	return strconv.FormatUint(sum.Sum64(), 36)
 }
 
-// stream sends the block "live" anew for each state, so the charts are drawn by one template, with JavaScript or without.
+// stream sends the block "live" for each state, so that one template draws the charts with and without JavaScript.
 func (h *Handler) stream(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 	if ctx.QueryArgs().Has("once") {
 		return h.showState(ctx, p)
 	}
-	sight, err := h.sight(ctx, p, ctx.QueryArgs().Has("projected"))
+	access, err := h.authorize(ctx, p, ctx.QueryArgs().Has("projected"))
 	if err != nil {
 		return err
 	}
-	return h.board.Stream(ctx, p, h.booth.StillSees(ctx, sight), results.AsHTML(h.renderResults))
+	return h.reader.Stream(ctx, p, h.votes.Reauthorizer(ctx, access), results.AsHTML(h.renderResults))
 }
 
-// showState answers with the present state alone, for a page that holds no stream.
+// showState answers once with the current state, for a page that polls instead of streaming.
 func (h *Handler) showState(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 	withResults, err := !ctx.QueryArgs().Has("ballot"), p.CheckPublic(ctx.Time())
 	if withResults {
-		if _, err = h.sight(ctx, p, ctx.QueryArgs().Has("projected")); fault.Is(err, fault.ResultsHidden) {
+		if _, err = h.authorize(ctx, p, ctx.QueryArgs().Has("projected")); fault.Is(err, fault.ResultsHidden) {
 			err, withResults = nil, false
 		}
 	}
@@ -56,13 +56,13 @@ func (h *Handler) showState(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 	case err != nil:
 		return err
 	case withResults:
-		state, err := h.board.Read(p)
+		state, err := h.reader.Read(p)
 		if err != nil {
 			return err
 		}
 		ctx.SetBody(results.AsHTML(h.renderResults).Data(state))
 	default:
-		ctx.SetBody(h.renderPart("state", resultsView{frame: frame{Follow: follow{State: stateOf(p, p.Closed(ctx.Time()), false)}}}))
+		ctx.SetBody(h.renderPart("state", resultsView{baseView: baseView{Follow: liveUpdates{State: stateHash(p, p.Closed(ctx.Time()), false)}}}))
 	}
 	for _, header := range page.Headers(page.Strict) {
 		ctx.Response.Header.Set(header.Name, header.Value)
@@ -73,8 +73,8 @@ func (h *Handler) showState(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 func (h *Handler) renderResults(state *results.State) []byte {
 	closed := state.Results.Poll.Closed
 	return h.renderPart("live", resultsView{
-		frame:   frame{Poll: state.Poll, Closed: closed, Follow: follow{State: stateOf(state.Poll, closed, true)}},
-		Results: new(pollview.New(state.Results)),
+		baseView: baseView{Poll: state.Poll, Closed: closed, Follow: liveUpdates{State: stateHash(state.Poll, closed, true)}},
+		Results:  new(pollview.New(state.Results)),
 	})
 }
 

@@ -35,7 +35,7 @@ const (
 	live Page = "/live"
 )
 
-// Split returns the poll's name in the cache and the page, if a path is shaped like a page below a poll's ballot.
+// Split parses a path such as /ID/results into the poll's cache key and the page. It does not match the ballot, /ID.
 func Split(path []byte) (name []byte, page Page, ok bool) {
 	const end = 1 + poll.IDLength
 	if len(path) > end && path[end] == '/' {
@@ -50,16 +50,16 @@ func Split(path []byte) (name []byte, page Page, ok bool) {
 
 // Handler is safe for concurrent use.
 type Handler struct {
-	booth   *voting.Booth
-	board   *results.Board
+	votes   *voting.Service
+	reader  *results.Service
 	replies *server.Replies
 	env     ops.Env
 }
 
 // New returns a handler.
-func New(booth *voting.Booth, board *results.Board, env ops.Env) (*Handler, error) {
+func New(votes *voting.Service, reader *results.Service, env ops.Env) (*Handler, error) {
 	replies, err := server.NewReplies(page.Source{Files: files, AssetPrefix: page.AssetPrefix + "poll/"}, env.Log)
-	return &Handler{booth: booth, board: board, replies: replies, env: env}, err
+	return &Handler{votes: votes, reader: reader, replies: replies, env: env}, err
 }
 
 // Asset answers with one of the pages' own scripts or styles, and reports whether the path is one.
@@ -88,42 +88,42 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) {
 	}
 }
 
-// frame is what all of a poll's pages know.
-type frame struct {
+// baseView is the data that all of a poll's pages share.
+type baseView struct {
 	page.Meta
-	Follow           follow
+	Follow           liveUpdates
 	Poll             *poll.Poll
-	Standing         voting.Standing
+	Voter            voting.VoterStatus
 	Closed, Embedded bool
-	// The links keep an unspent invite, and what stands in for the cookies of a browser that keeps none.
+	// These links keep an unused invite, and the pass and receipt of a browser without cookies.
 	BallotPath, ResultsPath, CSVPath string
 }
 
 // Open reports whether the poll takes votes.
-func (f frame) Open() bool { return !f.Closed && !f.Poll.Blocked }
+func (f baseView) Open() bool { return !f.Closed && !f.Poll.Blocked }
 
 // MayVote reports whether a vote from this visitor would count.
-func (f frame) MayVote() bool {
-	s := f.Standing
-	return f.Open() && s.Invited && (!s.Taken || (f.Poll.AllowChange && s.Known))
+func (f baseView) MayVote() bool {
+	s := f.Voter
+	return f.Open() && s.Invited && (!s.HasBallot || (f.Poll.AllowChange && s.Identified))
 }
 
-func (h *Handler) frame(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string) frame {
-	// While the live store is unavailable the visitor passes for a new one. A vote is checked when it comes.
-	standing, _ := h.booth.StandingOf(ctx, p, invite)
-	carried := with(with(url.Values{}, "receipt", string(ctx.QueryArgs().Peek("receipt"))), voting.PassParameter, standing.Pass)
-	if !standing.Taken {
+func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, invite string) baseView {
+	// While the live store is unavailable, the visitor is treated as new. Their vote is checked when it arrives.
+	voter, _ := h.votes.Status(ctx, p, invite)
+	carried := with(with(url.Values{}, "receipt", string(ctx.QueryArgs().Peek("receipt"))), voting.PassParameter, voter.Pass)
+	if !voter.HasBallot {
 		carried = with(carried, "invite", invite)
-	} else if invite != "" && !standing.Voted {
-		carried = with(carried, "receipt", h.booth.Receipt(p))
+	} else if invite != "" && !voter.Voted {
+		carried = with(carried, "receipt", h.votes.Receipt(p))
 	}
-	f := frame{
+	f := baseView{
 		Meta: page.Meta{
 			Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(p), Layout: which.layout(),
 			Menu: []page.Action{{Label: "New poll", URL: "/create"}}, Scripts: []string{"live.js"},
 		},
-		Follow: follow{Path: path(p.ID, live, carried)},
-		Poll:   p, Standing: standing, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
+		Follow: liveUpdates{Path: path(p.ID, live, carried)},
+		Poll:   p, Voter: voter, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
 		BallotPath: path(p.ID, Ballot, carried), ResultsPath: resultsPath(p, which, carried), CSVPath: path(p.ID, download, carried),
 	}
 	if f.Embedded {
@@ -153,7 +153,7 @@ func resultsPath(p *poll.Poll, from Page, query url.Values) string {
 
 func inviteOf(ctx *fasthttp.RequestCtx) string { return string(ctx.QueryArgs().Peek("invite")) }
 
-// with returns a copy of values that also has the value, unless that is empty.
+// with returns a copy of values with name set to value, unless value is empty.
 func with(values url.Values, name, value string) url.Values {
 	more := maps.Clone(values)
 	if value != "" {

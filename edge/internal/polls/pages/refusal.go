@@ -12,10 +12,10 @@ import (
 	"waypost/shared/poll"
 )
 
-// refusalView stands in the place of a poll's page, also in a frame.
+// refusalView is the error page of a poll, also inside an iframe.
 type refusalView struct {
 	page.Meta
-	Follow  follow
+	Follow  liveUpdates
 	Message string
 }
 
@@ -27,7 +27,7 @@ func (h *Handler) refuse(ctx *fasthttp.RequestCtx, id string, which Page, err er
 	status := refusal.Code.Status()
 	v := refusalView{
 		Meta:   page.Meta{Title: page.StatusNotice(status).Title, Layout: which.layout()},
-		Follow: follow{State: strconv.Itoa(status), Path: path(id, live, url.Values{}), Ballot: true},
+		Follow: liveUpdates{State: strconv.Itoa(status), Path: path(id, live, url.Values{}), Ballot: true},
 	}
 	switch status {
 	case fasthttp.StatusNotFound:

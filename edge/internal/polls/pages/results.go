@@ -14,7 +14,7 @@ import (
 )
 
 type resultsView struct {
-	frame
+	baseView
 	// Results is nil while they are hidden, and Hidden then says why.
 	Results *pollview.Results
 	Hidden  string
@@ -34,18 +34,18 @@ func (v resultsView) EmbedCode() string {
 	return `<iframe src="` + v.URL + string(embedded) + `" title="Poll" width="100%" height="480" style="border:0"></iframe>`
 }
 
-// sight keeps results that wait for the close off a projector, whoever has opened it, since it faces the room.
-func (h *Handler) sight(ctx *fasthttp.RequestCtx, p *poll.Poll, projected bool) (voting.Sight, error) {
+// authorize hides after_close results from the projector view even for the owner, since the audience sees it.
+func (h *Handler) authorize(ctx *fasthttp.RequestCtx, p *poll.Poll, projected bool) (voting.ResultsAccess, error) {
 	if projected && p.ShowResults == poll.AfterClose {
 		return voting.Anyone, voting.Anyone.Check(p, ctx.Time())
 	}
-	return h.booth.Sight(ctx, p)
+	return h.votes.Authorize(ctx, p)
 }
 
 func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
-	v, status, afterVote := resultsView{frame: h.frame(ctx, p, which, inviteOf(ctx))}, fasthttp.StatusOK, ctx.QueryArgs().Has("voted")
-	v.Voted = afterVote && v.Standing.Voted
-	sight, err := h.sight(ctx, p, which == present)
+	v, status, afterVote := resultsView{baseView: h.baseView(ctx, p, which, inviteOf(ctx))}, fasthttp.StatusOK, ctx.QueryArgs().Has("voted")
+	v.Voted = afterVote && v.Voter.Voted
+	access, err := h.authorize(ctx, p, which == present)
 	switch {
 	case fault.Is(err, fault.ResultsHidden):
 		if v.Hidden = fault.From(err).Message; !afterVote { // after a vote, this page is its confirmation
@@ -54,14 +54,14 @@ func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	case err != nil:
 		return err
 	default:
-		state, err := h.board.Read(p)
+		state, err := h.reader.Read(p)
 		if err != nil {
 			return err
 		}
-		v.Results, v.Private = new(pollview.New(state.Results)), sight == voting.Owner
+		v.Results, v.Private = new(pollview.New(state.Results)), access == voting.Owner
 		v.Poll, v.Closed = state.Poll, state.Results.Poll.Closed
 	}
-	v.Follow.State = stateOf(v.Poll, v.Closed, v.Results != nil)
+	v.Follow.State = stateHash(v.Poll, v.Closed, v.Results != nil)
 	if v.QR, err = qr.New(v.URL); err != nil {
 		return err
 	}
@@ -74,10 +74,10 @@ func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 }
 
 func (h *Handler) download(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
-	if _, err := h.booth.Sight(ctx, p); err != nil {
+	if _, err := h.votes.Authorize(ctx, p); err != nil {
 		return err
 	}
-	state, err := h.board.Read(p)
+	state, err := h.reader.Read(p)
 	if err != nil {
 		return err
 	}

@@ -14,22 +14,22 @@ import (
 )
 
 const (
-	// heartbeatEvery keeps proxies from closing a quiet stream.
-	heartbeatEvery = 15 * time.Second
-	// stallLimit is how long a viewer may take over one event before it is dropped.
-	stallLimit = 30 * time.Second
+	// heartbeatInterval keeps proxies from closing a quiet stream.
+	heartbeatInterval = 15 * time.Second
+	// writeTimeout is how long a viewer may take to receive one event before it is disconnected.
+	writeTimeout = 30 * time.Second
 )
 
 // streamHead needs no chunks, since the stream ends with its connection.
 const streamHead = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store, no-transform\r\n" +
 	"X-Accel-Buffering: no\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n"
 
-var errCrowded = &fault.Error{
+var errTooManyViewers = &fault.Error{
 	Code: fault.Unavailable, Message: "This server has all the live viewers that it can take. Try again shortly.",
 	RetryAfter: 5 * time.Second, Cause: errors.New("--max-viewers is reached"),
 }
 
-// Format is one way to write a state as an event's data. A state is written once in each, however many watch.
+// Format renders a state as an event's data. Each state is rendered once for each format, however many watch.
 type Format struct {
 	slot    int
 	headers string
@@ -43,10 +43,10 @@ func AsJSON() Format {
 	return Format{0, "Access-Control-Allow-Origin: *\r\n", func(s *State) []byte { return s.JSON }}
 }
 
-// AsHTML streams what render makes of each state.
+// AsHTML streams the HTML that render returns for each state.
 func AsHTML(render func(*State) []byte) Format { return Format{1, "", render} }
 
-// Data returns the data of a state's event. It is shared, so nobody may change it.
+// Data returns the data of a state's event. It is shared and must not be modified.
 func (f Format) Data(s *State) []byte {
 	f.event(s)
 	return s.events[f.slot].data
@@ -64,12 +64,12 @@ func (f Format) event(s *State) []byte {
 	return event.text
 }
 
-// Stream answers with server-sent events, from the present state until sees refuses the poll as it then is.
-func (b *Board) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, sees func(*poll.Poll) bool, format Format) error {
-	if b.viewers.Load() >= b.maxViewers {
-		return errCrowded
+// Stream answers with server-sent events, starting with the current state, for as long as allowed returns true.
+func (s *Service) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, allowed func(*poll.Poll) bool, format Format) error {
+	if s.viewers.Load() >= s.maxViewers {
+		return errTooManyViewers
 	}
-	first, err := b.Read(p)
+	first, err := s.Read(p)
 	if err != nil {
 		return err
 	}
@@ -80,21 +80,21 @@ func (b *Board) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, sees func(*poll.P
 	// Taking over the connection saves the pipe, the buffers and the goroutine of a body stream.
 	ctx.HijackSetNoResponse(true)
 	ctx.Hijack(func(conn net.Conn) {
-		defer b.viewers.Add(-1)
+		defer s.viewers.Add(-1)
 		defer func() {
 			if cause := recover(); cause != nil {
-				b.env.Log.Error("a stream of results failed", "panic", cause, "stack", string(debug.Stack()))
+				s.env.Log.Error("a stream of results failed", "panic", cause, "stack", string(debug.Stack()))
 			}
 		}()
-		if b.viewers.Add(1) <= b.maxViewers && send(conn, []byte(streamHead+format.headers+"\r\n")) {
-			b.serve(conn, first, sees, format)
+		if s.viewers.Add(1) <= s.maxViewers && send(conn, []byte(streamHead+format.headers+"\r\n")) {
+			s.serve(conn, first, allowed, format)
 		}
 	})
 	return nil
 }
 
-func (b *Board) serve(conn net.Conn, shown *State, sees func(*poll.Poll) bool, format Format) {
-	f, leave := b.watch(shown)
+func (s *Service) serve(conn net.Conn, shown *State, allowed func(*poll.Poll) bool, format Format) {
+	f, leave := s.watch(shown)
 	defer leave()
 	// A viewer sends nothing more, so a read returns when it has left. fasthttp reuses the reader afterwards.
 	left := make(chan struct{})
@@ -105,9 +105,9 @@ func (b *Board) serve(conn net.Conn, shown *State, sees func(*poll.Poll) bool, f
 	}()
 	defer func() { _ = conn.SetReadDeadline(time.Now()); <-left }()
 
-	heartbeat := time.NewTicker(heartbeatEvery)
+	heartbeat := time.NewTicker(heartbeatInterval)
 	defer heartbeat.Stop()
-	for text := format.event(shown); text == nil || (sees(shown.Poll) && send(conn, text)); {
+	for text := format.event(shown); text == nil || (allowed(shown.Poll) && send(conn, text)); {
 		latest := f.latest.Load()
 		switch text = nil; {
 		case latest.state == nil:
@@ -117,19 +117,19 @@ func (b *Board) serve(conn net.Conn, shown *State, sees func(*poll.Poll) bool, f
 			continue
 		}
 		select {
-		case <-latest.old:
+		case <-latest.superseded:
 		case <-heartbeat.C:
 			text = []byte(":\n\n")
 		case <-left:
 			return
-		case <-b.stopping.Done():
+		case <-s.stopping.Done():
 			return
 		}
 	}
 }
 
 func send(conn net.Conn, text []byte) bool {
-	if conn.SetWriteDeadline(time.Now().Add(stallLimit)) != nil {
+	if conn.SetWriteDeadline(time.Now().Add(writeTimeout)) != nil {
 		return false
 	}
 	_, err := conn.Write(text)

@@ -23,10 +23,10 @@ import (
 func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) {
 		p := &poll.Poll{ID: poll.NewID(), Title: "Lunch?", Options: []string{"Soup", "Pie"}, CreatedAt: time.Now().Truncate(time.Second)}
-		board, err := New(t.Context(), stores, func(string) (*poll.Poll, error) { return p, nil }, 2,
+		service, err := New(t.Context(), stores, func(string) (*poll.Poll, error) { return p, nil }, 2,
 			ops.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()})
 		enginetest.Check(t, errors.Join(err, stores.Polls.Create(t.Context(), *p)))
-		first, err := board.Read(p)
+		first, err := service.Read(p)
 		enginetest.Check(t, err)
 
 		var serving sync.WaitGroup
@@ -34,9 +34,9 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 		watch := func() (expect func(votes int)) {
 			server, client := net.Pipe()
 			t.Cleanup(func() { enginetest.Check(t, client.Close()) })
-			enginetest.Check(t, client.SetDeadline(time.Now().Add(stallLimit-time.Second)))
+			enginetest.Check(t, client.SetDeadline(time.Now().Add(writeTimeout-time.Second)))
 			total := AsHTML(func(s *State) []byte { return fmt.Append(nil, s.Results.Total) })
-			serving.Go(func() { board.serve(server, first, func(*poll.Poll) bool { return true }, total) })
+			serving.Go(func() { service.serve(server, first, func(*poll.Poll) bool { return true }, total) })
 			events := bufio.NewReader(client)
 			return func(want int) {
 				t.Helper()

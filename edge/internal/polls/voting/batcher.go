@@ -15,151 +15,151 @@ import (
 )
 
 const (
-	maxLanes = 8
-	// maxWaiting bounds a lane's queue.
-	maxWaiting = 8 * store.MaxVotes
+	maxQueues = 8
+	// maxQueued bounds each queue.
+	maxQueued = 8 * store.MaxVotes
 )
 
-var errOverrun = fault.Away(errors.New("too many votes are waiting for the live store"))
+var errQueueFull = fault.Away(errors.New("too many votes are waiting for the live store"))
 
-// ticket is one vote while it waits.
-type ticket struct {
+// pendingVote is a vote that waits for its outcome.
+type pendingVote struct {
 	poll    *poll.Poll
 	vote    store.Vote
 	scratch scratch
 	done    chan error
 }
 
-// batcher sends votes to the store together. Nothing waits for a timer: a lone vote goes at once,
-// and those that come while the store is busy make the next batch. A poll's votes share one lane.
+// batcher sends votes to the store in batches. It uses no timer: a lone vote is sent at once, and those
+// that arrive while the store is busy form the next batch. All votes of one poll use the same queue.
 type batcher struct {
 	tallies store.Tallies
 	metrics *metrics
 	seed    maphash.Seed
-	lanes   []lane
-	tickets sync.Pool
+	queues  []queue
+	pool    sync.Pool
 }
 
-// lane has a goroutine for as long as votes wait in it.
-type lane struct {
+// queue has a goroutine while it holds votes.
+type queue struct {
 	mu      sync.Mutex
-	waiting []*ticket
+	waiting []*pendingVote
 	running bool
 }
 
 func newBatcher(tallies store.Tallies, m *metrics) *batcher {
 	return &batcher{
-		tallies: tallies, metrics: m, seed: maphash.MakeSeed(), lanes: make([]lane, min(runtime.GOMAXPROCS(0), maxLanes)),
-		tickets: sync.Pool{New: func() any { return &ticket{done: make(chan error, 1)} }},
+		tallies: tallies, metrics: m, seed: maphash.MakeSeed(), queues: make([]queue, min(runtime.GOMAXPROCS(0), maxQueues)),
+		pool: sync.Pool{New: func() any { return &pendingVote{done: make(chan error, 1)} }},
 	}
 }
 
-func (b *batcher) ticket(p *poll.Poll) *ticket {
-	t, _ := b.tickets.Get().(*ticket)
-	t.poll = p
-	return t
+func (b *batcher) acquire(p *poll.Poll) *pendingVote {
+	v, _ := b.pool.Get().(*pendingVote)
+	v.poll = p
+	return v
 }
 
-func (b *batcher) release(t *ticket) {
-	t.poll, t.vote = nil, store.Vote{}
-	b.tickets.Put(t)
+func (b *batcher) release(v *pendingVote) {
+	v.poll, v.vote = nil, store.Vote{}
+	b.pool.Put(v)
 }
 
-// cast returns when the ticket's vote has an outcome, or with the reason why it has none.
-func (b *batcher) cast(t *ticket) error {
-	l := &b.lanes[maphash.String(b.seed, t.poll.ID)%uint64(len(b.lanes))]
-	l.mu.Lock()
-	if len(l.waiting) >= maxWaiting {
-		l.mu.Unlock()
-		return errOverrun
+// cast queues the vote, and blocks until it has an outcome or has failed.
+func (b *batcher) cast(v *pendingVote) error {
+	q := &b.queues[maphash.String(b.seed, v.poll.ID)%uint64(len(b.queues))]
+	q.mu.Lock()
+	if len(q.waiting) >= maxQueued {
+		q.mu.Unlock()
+		return errQueueFull
 	}
-	l.waiting = append(l.waiting, t)
-	if !l.running {
-		l.running = true
-		go b.drain(l)
+	q.waiting = append(q.waiting, v)
+	if !q.running {
+		q.running = true
+		go b.drain(q)
 	}
-	l.mu.Unlock()
-	return <-t.done
+	q.mu.Unlock()
+	return <-v.done
 }
 
-func (b *batcher) drain(l *lane) {
-	var taken []*ticket
+func (b *batcher) drain(q *queue) {
+	var taken []*pendingVote
 	for {
 		// Let the requests that have already arrived join in. On one core this is what fills a batch.
 		runtime.Gosched()
-		if taken = l.take(taken); len(taken) == 0 {
+		if taken = q.take(taken); len(taken) == 0 {
 			return
 		}
-		var away error
-		for tickets := range slices.Chunk(taken, store.MaxVotes) {
-			if away == nil {
-				away = b.send(tickets)
+		var timedOut error
+		for votes := range slices.Chunk(taken, store.MaxVotes) {
+			if timedOut == nil {
+				timedOut = b.send(votes)
 			} else {
-				refuse(tickets, away)
+				failAll(votes, timedOut)
 			}
 		}
-		// Those who queued while the store let its deadline pass do not wait for a second one.
-		if away != nil {
-			if taken = l.take(taken); len(taken) == 0 {
+		// Votes that were queued while the store timed out fail now, instead of waiting for a second timeout.
+		if timedOut != nil {
+			if taken = q.take(taken); len(taken) == 0 {
 				return
 			}
-			refuse(taken, away)
+			failAll(taken, timedOut)
 		}
 	}
 }
 
-// take returns all that wait, and keeps spent for the next to wait in. If none waits, the caller must end.
-func (l *lane) take(spent []*ticket) (taken []*ticket) {
-	clear(spent)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	taken, l.waiting = l.waiting, spent[:0]
-	l.running = len(taken) > 0
+// take returns the queued votes, and reuses buf as the next queue. If there are none, the caller's goroutine must exit.
+func (q *queue) take(buf []*pendingVote) (taken []*pendingVote) {
+	clear(buf)
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	taken, q.waiting = q.waiting, buf[:0]
+	q.running = len(taken) > 0
 	return taken
 }
 
-func refuse(tickets []*ticket, err error) {
-	for _, t := range tickets {
-		t.done <- err
+func failAll(votes []*pendingVote, err error) {
+	for _, v := range votes {
+		v.done <- err
 	}
 }
 
-// send answers every ticket. It returns an error if the store used up its time.
-func (b *batcher) send(tickets []*ticket) error {
+// send casts the votes and wakes their handlers. It returns an error if the store timed out.
+func (b *batcher) send(votes []*pendingVote) error {
 	places := make(map[string]int)
 	var newest []*poll.Poll
 	var sizes []int
-	for _, t := range tickets {
-		i, known := places[t.poll.ID]
+	for _, v := range votes {
+		i, known := places[v.poll.ID]
 		if !known {
-			i, places[t.poll.ID] = len(newest), len(newest)
-			newest, sizes = append(newest, t.poll), append(sizes, 0)
+			i, places[v.poll.ID] = len(newest), len(newest)
+			newest, sizes = append(newest, v.poll), append(sizes, 0)
 		}
-		if sizes[i]++; t.poll.Revision > newest[i].Revision {
-			newest[i] = t.poll
+		if sizes[i]++; v.poll.Revision > newest[i].Revision {
+			newest[i] = v.poll
 		}
 	}
 	batches := make([]store.Batch, len(newest))
 	for i, p := range newest {
 		batches[i] = store.Batch{Gate: p.Gate(), Votes: make([]*store.Vote, 0, sizes[i])}
 	}
-	for _, t := range tickets {
-		i := places[t.poll.ID]
-		if t.poll != newest[i] && t.poll.FrozenField(newest[i]) != "" {
-			t.vote.Outcome = store.Changing
+	for _, v := range votes {
+		i := places[v.poll.ID]
+		if v.poll != newest[i] && v.poll.FrozenField(newest[i]) != "" {
+			v.vote.Outcome = store.Changing
 			continue
 		}
-		batches[i].Votes = append(batches[i].Votes, &t.vote)
+		batches[i].Votes = append(batches[i].Votes, &v.vote)
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), storeDeadline)
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
 	began := time.Now()
 	b.tallies.Cast(ctx, batches)
 	b.metrics.batchSeconds.Observe(time.Since(began).Seconds())
-	b.metrics.batchSize.Observe(float64(len(tickets)))
-	for _, t := range tickets {
-		t.done <- batches[places[t.poll.ID]].Err
+	b.metrics.batchSize.Observe(float64(len(votes)))
+	for _, v := range votes {
+		v.done <- batches[places[v.poll.ID]].Err
 	}
 	if err := ctx.Err(); err != nil {
 		return fault.Away(err)

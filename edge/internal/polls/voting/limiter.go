@@ -10,7 +10,7 @@ import (
 	"waypost/shared/fault"
 )
 
-// One address may be a hall of 2,000 people, who vote at once and then change their minds.
+// One address may be a hall of 2,000 people, who vote at once and then change their votes.
 const (
 	votesAtOnce    = 5000
 	votesPerSecond = 100

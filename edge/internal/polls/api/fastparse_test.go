@@ -9,14 +9,14 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestTheUsualBodyIsReadAsJSONReadsIt(t *testing.T) {
-	if got, ok := appendUsual(nil, []byte(`{"option_indices": [0, 2,9]}`)); !ok || !slices.Equal(got, []int{0, 2, 9}) {
+func TestFastParseAgreesWithJSON(t *testing.T) {
+	if got, ok := fastParse(nil, []byte(`{"option_indices": [0, 2,9]}`)); !ok || !slices.Equal(got, []int{0, 2, 9}) {
 		t.Errorf("got %v, %v", got, ok)
 	}
 	piece := rapid.SampledFrom([]string{"0", "7", ",", ",3", ", 1", " ", "-", "]", "[", "]}", "null", `],"invite":["`})
 	rapid.Check(t, func(t *rapid.T) {
 		body := []byte(`{"option_indices":[` + strings.Join(rapid.SliceOfN(piece, 0, 4).Draw(t, "list"), "") + "]}")
-		got, ok := appendUsual(nil, body)
+		got, ok := fastParse(nil, body)
 		var want struct {
 			Indices []int `json:"option_indices"`
 		}

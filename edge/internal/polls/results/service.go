@@ -1,5 +1,5 @@
-// Package results reads polls' results for the edge. Requests at the same time share one read
-// of the live store and one count, and all the live viewers of a poll share one reader.
+// Package results reads polls' results for the edge. Concurrent requests share one read
+// of the live store and one count, and all the live viewers of a poll share one feed.
 package results
 
 import (
@@ -22,15 +22,15 @@ import (
 )
 
 const (
-	keptPolls    = 2048
-	readDeadline = 3 * time.Second
+	maxReaders  = 2048
+	readTimeout = 3 * time.Second
 )
 
-// State is a poll's results at one moment. It is shared, so nobody may change it.
+// State is a poll's results at one moment. It is shared and must not be modified.
 type State struct {
 	Poll    *poll.Poll
 	Results poll.Results
-	// JSON is the results object, on one line without its end.
+	// JSON is the results object, on one line without a newline.
 	JSON []byte
 
 	stamp  poll.Stamp
@@ -48,8 +48,8 @@ func (s *State) after(other *State) bool {
 	return s.stamp != other.stamp || s.Poll.Revision != other.Poll.Revision || (s.Results.Poll.Closed && !other.Results.Poll.Closed)
 }
 
-// Board is safe for concurrent use.
-type Board struct {
+// Service is safe for concurrent use.
+type Service struct {
 	tallies store.Tallies
 	box     ballotbox.Box
 	readers *lru.Cache[string, *reader]
@@ -64,23 +64,23 @@ type Board struct {
 	feeds      map[string]*feed
 }
 
-// New returns a board. lookUp returns the cached poll with an id, or nil.
-func New(stopping context.Context, stores store.Stores, lookUp func(id string) (*poll.Poll, error), maxViewers int, env ops.Env) (*Board, error) {
-	readers, err := lru.New[string, *reader](keptPolls)
-	b := &Board{
+// New returns a service. lookUp returns the cached poll with an id, or nil.
+func New(stopping context.Context, stores store.Stores, lookUp func(id string) (*poll.Poll, error), maxViewers int, env ops.Env) (*Service, error) {
+	readers, err := lru.New[string, *reader](maxReaders)
+	s := &Service{
 		tallies: stores.Tallies, box: ballotbox.New(stores), readers: readers, lookUp: lookUp, env: env,
 		stopping: stopping, maxViewers: int64(maxViewers), feeds: map[string]*feed{},
 	}
 	promauto.With(env.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_live_viewers", Help: "Open streams of live results."},
-		func() float64 { return float64(b.viewers.Load()) })
-	return b, err
+		func() float64 { return float64(s.viewers.Load()) })
+	return s, err
 }
 
-// reader reads one poll, one read at a time.
+// reader serializes the reads of one poll.
 type reader struct {
 	flight singleflight.Group
 	begun  atomic.Int64
-	last   *State // only a flight touches it
+	last   *State // used only inside flight.Do
 }
 
 type reading struct {
@@ -88,20 +88,20 @@ type reading struct {
 	state  *State
 }
 
-// Read returns results that include every vote answered before it was called. So it does not
-// take the answer of a read that was already under way, but shares the next one.
-func (b *Board) Read(p *poll.Poll) (*State, error) {
-	r, known := b.readers.Get(p.ID)
+// Read returns results that include every vote answered before it was called. It therefore
+// ignores a read that had already begun, and shares the next one.
+func (s *Service) Read(p *poll.Poll) (*State, error) {
+	r, known := s.readers.Get(p.ID)
 	if !known {
 		r = new(reader)
-		if first, raced, _ := b.readers.PeekOrAdd(p.ID, r); raced {
+		if first, raced, _ := s.readers.PeekOrAdd(p.ID, r); raced {
 			r = first
 		}
 	}
 	for asked := r.begun.Load(); ; {
 		shared, err, _ := r.flight.Do("", func() (any, error) {
 			number := r.begun.Add(1)
-			state, err := b.read(p, r.last)
+			state, err := s.read(p, r.last)
 			if err == nil {
 				r.last = state
 			}
@@ -116,8 +116,8 @@ func (b *Board) Read(p *poll.Poll) (*State, error) {
 	}
 }
 
-// read returns last itself when nothing has changed, which costs neither the counts nor a recount.
-func (b *Board) read(p *poll.Poll, last *State) (*State, error) {
+// read returns last if nothing has changed, without fetching the counters or counting again.
+func (s *Service) read(p *poll.Poll, last *State) (*State, error) {
 	now := time.Now()
 	var known poll.Stamp
 	if last != nil && last.Poll.Revision >= p.Revision && last.Poll.CreatedAt.Equal(p.CreatedAt) {
@@ -125,12 +125,12 @@ func (b *Board) read(p *poll.Poll, last *State) (*State, error) {
 			known = last.stamp
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), readDeadline)
+	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	tally, err := b.tallies.Read(ctx, p.ID, known)
+	tally, err := s.tallies.Read(ctx, p.ID, known)
 	if errors.Is(err, store.ErrNotFound) {
-		if err = b.box.Resume(ctx, p.ID); err == nil {
-			tally, err = b.box.Read(ctx, p.ID)
+		if err = s.box.Resume(ctx, p.ID); err == nil {
+			tally, err = s.box.Read(ctx, p.ID)
 		}
 	}
 	if err != nil {

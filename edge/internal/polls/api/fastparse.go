@@ -6,9 +6,9 @@ import (
 	"waypost/shared/poll"
 )
 
-// appendUsual reads the body that nearly every client sends, {"option_indices": [0, 2]}, and reports
-// whether it was of that form. encoding/json, which takes every other body, was a twelfth of a vote's cost.
-func appendUsual(dst poll.Ballot, body []byte) (poll.Ballot, bool) {
+// fastParse appends the ballot in the body that nearly every client sends, {"option_indices": [0, 2]}, and
+// reports whether the body had that form. Any other body goes to encoding/json.
+func fastParse(dst poll.Ballot, body []byte) (poll.Ballot, bool) {
 	list, named := bytes.CutPrefix(body, []byte(`{"option_indices":`))
 	list, opened := bytes.CutPrefix(bytes.TrimLeft(list, " "), []byte("["))
 	list, closed := bytes.CutSuffix(list, []byte("]}"))

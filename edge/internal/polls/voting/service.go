@@ -1,0 +1,222 @@
+// Package voting accepts votes at the edge: it identifies voters, batches concurrent votes for the
+// live store, and decides who may see a poll's results. The API and the pages share it.
+package voting
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"waypost/edge/internal/proxy"
+	"waypost/edge/internal/server"
+	"waypost/shared/ballotbox"
+	"waypost/shared/fault"
+	"waypost/shared/ops"
+	"waypost/shared/poll"
+	"waypost/shared/store"
+)
+
+const (
+	// MaxBody is the size limit of a vote's body.
+	MaxBody = 4 << 10
+	// storeTimeout is how long a vote waits for a store before it fails with 503.
+	storeTimeout = 3 * time.Second
+)
+
+// ErrClosed refuses a vote that came after the close.
+var ErrClosed = fault.New(fault.PollClosed, "This poll is closed, and takes no more votes.")
+
+var (
+	errVoted     = fault.New(fault.AlreadyVoted, "You have already voted in this poll.")
+	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite").
+			OnPages("This poll is by invitation. Open the whole link that you were sent.")
+	errChanging = &fault.Error{Code: fault.Unavailable, Message: "This poll's options are being edited. Look at them again, then vote.", RetryAfter: time.Second}
+)
+
+// Service is safe for concurrent use.
+type Service struct {
+	stores  store.Stores
+	box     ballotbox.Box
+	addrs   *server.AddrResolver
+	control *proxy.Proxy
+	signer  *signer
+	batches *batcher
+	limits  *limiter // nil when rate limits are off
+	metrics *metrics
+	// baseURL is the public address of this server.
+	baseURL string
+}
+
+// New returns a service.
+func New(stores store.Stores, addrs *server.AddrResolver, control *proxy.Proxy, env ops.Env) (*Service, error) {
+	signer, err := newSigner(env.Secret, env.BaseURL.Scheme == "https")
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{stores: stores, box: ballotbox.New(stores), addrs: addrs, control: control, signer: signer, metrics: newMetrics(env.Metrics)}
+	s.batches, s.baseURL = newBatcher(stores.Tallies, s.metrics), env.BaseURL.String()
+	if env.RateLimits {
+		s.limits, err = newLimiter()
+	}
+	return s, err
+}
+
+// Vote is what a voter sends.
+type Vote struct {
+	Ballot poll.Ballot
+	// Key is the idempotency key, or empty.
+	Key    string
+	Invite string
+
+	// voter is set if the ballot page has identified the voter. hasPass says that it did so by a pass, which replaces the invite.
+	voter   string
+	hasPass bool
+}
+
+// Cast counts a vote on a poll that passed CheckPublic, and sets the voter's cookies.
+// It returns the number of options counted. For a retry, that is the number in the first request.
+func (s *Service) Cast(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (options int, err error) {
+	counted, err := s.count(ctx, p, v)
+	switch {
+	case err != nil:
+		return 0, err
+	case counted.Outcome == store.Repeated:
+		return counted.FirstLen, nil
+	}
+	return len(v.Ballot), nil
+}
+
+// count returns the vote with the outcome that the store gave it.
+func (s *Service) count(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (store.Vote, error) {
+	pending := s.batches.acquire(p)
+	defer s.batches.release(pending)
+	err := s.cast(ctx, pending, v)
+	s.metrics.count(pending.vote.Outcome, err)
+	if err != nil {
+		return store.Vote{}, err
+	}
+	if pending.vote.Unseen {
+		s.signer.setVoterCookie(ctx, &pending.scratch)
+	}
+	if p.ShowResults == poll.AfterVote {
+		s.signer.setReceiptCookie(ctx, p.ID)
+	}
+	return pending.vote, nil
+}
+
+func (s *Service) cast(ctx *fasthttp.RequestCtx, pending *pendingVote, v Vote) (err error) {
+	p := pending.poll
+	if err := p.Check(v.Ballot); err != nil {
+		return err
+	}
+	if s.limits != nil {
+		if err := s.limits.take(s.addrs.Addr(ctx), ctx.Time()); err != nil {
+			return err
+		}
+	}
+	if v.voter == "" {
+		v.voter = s.voter(ctx, p, v.Invite, &pending.scratch)
+	}
+	pending.vote = store.Vote{Marks: p.Marks(v.Ballot), Voter: v.voter, Key: hashToken(v.Key)}
+	if p.OneVotePer == poll.PerBrowser && pending.vote.Voter == "" {
+		pending.vote.Voter, pending.vote.Unseen = s.signer.newBrowser(p.ID, &pending.scratch), true
+	}
+	if !v.hasPass {
+		if pending.vote.Barred, err = s.lacksInvite(p, v.Invite); err != nil {
+			return err
+		}
+	}
+	if err := s.submit(pending); err != nil {
+		return err
+	}
+	switch pending.vote.Outcome {
+	case store.Closed:
+		return ErrClosed
+	case store.Changing:
+		return errChanging
+	case store.Full:
+		return poll.Full()
+	case store.Barred:
+		return errUninvited
+	case store.Refused:
+		return errVoted
+	case store.Counted, store.Replaced, store.Repeated:
+	}
+	return nil
+}
+
+// submit queues the vote. It restores a missing tally in the voter's own goroutine, so that other polls do not wait for the catalog.
+func (s *Service) submit(pending *pendingVote) error {
+	err := s.batches.cast(pending)
+	if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	if err := s.box.Resume(ctx, pending.poll.ID); err != nil {
+		return err
+	}
+	if err = s.batches.cast(pending); errors.Is(err, store.ErrNotFound) {
+		return fault.Away(errors.New("a tally vanished right after it was resumed"))
+	}
+	return err
+}
+
+// lacksInvite reports whether the poll needs an invite and token is not one of its invites, used or unused.
+func (s *Service) lacksInvite(p *poll.Poll, token string) (bool, error) {
+	if p.OneVotePer != poll.PerInvite {
+		return false, nil
+	}
+	id, ok := poll.InvitesID(p.ID, token)
+	if !ok {
+		return true, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	set, err := s.stores.PollInvites.Get(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return true, nil
+	}
+	return !set.Has(token), err
+}
+
+// ballotOf returns the voter's stored ballot, or nil.
+func (s *Service) ballotOf(p *poll.Poll, voter string) (poll.Ballot, error) {
+	if voter == "" {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	marks, err := s.stores.Tallies.Ballot(ctx, p.ID, voter)
+	if errors.Is(err, store.ErrNotFound) {
+		if err = s.box.Resume(ctx, p.ID); err == nil {
+			marks, err = s.stores.Tallies.Ballot(ctx, p.ID, voter)
+		}
+	}
+	return marks.Ballot(), err
+}
+
+// EnsureCookie gives a browser its cookie before it votes, so that a double click counts as one voter,
+// and so that its vote shows whether it accepts cookies.
+func (s *Service) EnsureCookie(ctx *fasthttp.RequestCtx, p *poll.Poll) {
+	if buf := new(scratch); s.signer.browser(ctx, p.ID, buf) == "" {
+		s.signer.newBrowser(p.ID, buf)
+		s.signer.setVoterCookie(ctx, buf)
+	}
+}
+
+// voter returns the client's voter id in this poll, or "" if it cannot be identified.
+func (s *Service) voter(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string, buf *scratch) string {
+	switch p.OneVotePer {
+	case poll.PerBrowser:
+		return s.signer.browser(ctx, p.ID, buf)
+	case poll.PerIP:
+		return s.signer.address(p.ID, s.addrs.Addr(ctx))
+	case poll.PerInvite:
+		return hashToken(invite)
+	case poll.Unlimited:
+	}
+	return ""
+}

@@ -14,6 +14,42 @@ const (
 // kinds lists every kind of poll. The first is the default.
 var kinds = []kindRules{choice{}, ranked{}}
 
+// Settings are a poll's rules, for all kinds. Clean fills in the defaults.
+type Settings struct {
+	Kind       Kind `json:"kind,omitempty"`
+	MinChoices int  `json:"min_choices,omitempty"`
+	// MaxChoices is 0 for "all", which stays true when an edit adds options.
+	MaxChoices  int        `json:"max_choices,omitempty"`
+	OneVotePer  Identity   `json:"one_vote_per,omitempty"`
+	AllowChange bool       `json:"allow_change,omitempty"`
+	ShowResults Visibility `json:"show_results,omitempty"`
+}
+
+// NumberSetting is an integer of Settings as a form shows it. An empty field is 0, the default.
+type NumberSetting struct {
+	Name, Label, Placeholder, Hint string
+	Value                          *int
+}
+
+// Numbers lists the integer settings for the form of a new poll.
+func (s *Settings) Numbers() []NumberSetting {
+	return []NumberSetting{
+		{"min_choices", "Fewest choices", "1", "", &s.MinChoices},
+		{"max_choices", "Most choices", "All", "1 makes it a single choice.", &s.MaxChoices},
+	}
+}
+
+// Results is the results object of the API. A kind's own results are a field that other kinds leave out.
+type Results struct {
+	Poll Summary `json:"poll"`
+	// Votes holds first preferences in a ranked poll.
+	Votes Votes `json:"votes"`
+	// Total is the sum of Votes, and Voters is the number of ballots.
+	Total  int64          `json:"total"`
+	Voters int64          `json:"voters"`
+	Ranked *RankedResults `json:"ranked,omitempty"`
+}
+
 // kindRules is all that differs between kinds of poll, apart from their templates.
 type kindRules interface {
 	info() KindInfo

@@ -7,17 +7,6 @@ import (
 	"time"
 )
 
-// Results is the results object of the API.
-type Results struct {
-	Poll Summary `json:"poll"`
-	// Votes holds first preferences in a ranked poll.
-	Votes Votes `json:"votes"`
-	// Total is the sum of Votes, and Voters is the number of ballots.
-	Total  int64          `json:"total"`
-	Voters int64          `json:"voters"`
-	Ranked *RankedResults `json:"ranked,omitempty"`
-}
-
 // Summary is the part of a poll that is shown with its results.
 type Summary struct {
 	ID         string     `json:"id"`

@@ -30,17 +30,6 @@ const (
 	OwnerOnly  Visibility = "owner"
 )
 
-// Settings are a poll's rules. Clean fills in the defaults.
-type Settings struct {
-	Kind       Kind `json:"kind,omitempty"`
-	MinChoices int  `json:"min_choices,omitempty"`
-	// MaxChoices is 0 for "all", which stays true when an edit adds options.
-	MaxChoices  int        `json:"max_choices,omitempty"`
-	OneVotePer  Identity   `json:"one_vote_per,omitempty"`
-	AllowChange bool       `json:"allow_change,omitempty"`
-	ShowResults Visibility `json:"show_results,omitempty"`
-}
-
 // MostChoices is how many options one ballot may hold.
 func (p *Poll) MostChoices() int { return cmp.Or(p.MaxChoices, len(p.Options)) }
 

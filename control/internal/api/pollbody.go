@@ -29,8 +29,15 @@ func (f *pollFields) input() (polls.Input, error) {
 	least, leastErr := choices("min_choices", f.MinChoices)
 	most, mostErr := choices("max_choices", f.MaxChoices)
 	return polls.Input{
-		Title: f.Title.Field, Options: f.Options.Field, Kind: f.Kind.Field, MinChoices: least, MaxChoices: most,
-		OneVotePer: f.OneVotePer.Field, AllowChange: f.AllowChange.Field, ShowResults: f.ShowResults.Field,
+		Title: f.Title.Field, Options: f.Options.Field,
+		Settings: func(s *poll.Settings) {
+			f.Kind.ApplyTo(&s.Kind)
+			least.ApplyTo(&s.MinChoices)
+			most.ApplyTo(&s.MaxChoices)
+			f.OneVotePer.ApplyTo(&s.OneVotePer)
+			f.AllowChange.ApplyTo(&s.AllowChange)
+			f.ShowResults.ApplyTo(&s.ShowResults)
+		},
 		ClosesAt: f.ClosesAt.Field, Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 	}, cmp.Or(leastErr, mostErr)
 }

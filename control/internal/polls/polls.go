@@ -45,16 +45,12 @@ func New(settings *config.Settings, all store.Stores, access *access.Service, ed
 
 // Input is a new poll, or the changes to one. A zero Value that is Set restores the default.
 type Input struct {
-	Title       input.Field[string]
-	Options     input.Field[[]string]
-	Kind        input.Field[poll.Kind]
-	MinChoices  input.Field[int]
-	MaxChoices  input.Field[int]
-	OneVotePer  input.Field[poll.Identity]
-	AllowChange input.Field[bool]
-	ShowResults input.Field[poll.Visibility]
-	ClosesAt    input.Field[time.Time]
-	Expiry      input.Expiry
+	Title   input.Field[string]
+	Options input.Field[[]string]
+	// Settings, if not nil, changes the settings. They are validated afterwards.
+	Settings func(*poll.Settings)
+	ClosesAt input.Field[time.Time]
+	Expiry   input.Expiry
 
 	// IfMatch is the condition of an edit.
 	IfMatch input.IfMatch
@@ -70,12 +66,9 @@ func (s *Service) applyInput(p poll.Poll, in Input) (_ poll.Poll, err error) {
 	now, deadline, maxOptions := s.Now(), p.ClosesAt, max(s.PollMaxOptions, len(p.Options))
 	in.Title.ApplyTo(&p.Title)
 	in.Options.ApplyTo(&p.Options)
-	in.Kind.ApplyTo(&p.Kind)
-	in.MinChoices.ApplyTo(&p.MinChoices)
-	in.MaxChoices.ApplyTo(&p.MaxChoices)
-	in.OneVotePer.ApplyTo(&p.OneVotePer)
-	in.AllowChange.ApplyTo(&p.AllowChange)
-	in.ShowResults.ApplyTo(&p.ShowResults)
+	if in.Settings != nil {
+		in.Settings(&p.Settings)
+	}
 	in.ClosesAt.ApplyTo(&p.ClosesAt)
 	if p.ExpiresAt, err = in.Expiry.Resolve(p.ExpiresAt, now, s.access.LatestExpiry(ownerOf(&p), p.CreatedAt)); err != nil {
 		return p, err

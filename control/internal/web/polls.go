@@ -8,6 +8,7 @@ import (
 	"waypost/control/internal/polls"
 	"waypost/shared/account"
 	"waypost/shared/fault"
+	"waypost/shared/page"
 	"waypost/shared/poll"
 )
 
@@ -24,8 +25,8 @@ func (p shownPoll) Badges() []badge {
 		polls.Open: {"Open", "live"}, polls.Closed: {"Closed", ""},
 		polls.Expired: {"Expired", "warning"}, polls.Blocked: {"Blocked", "danger"},
 	}[p.Status]
-	if p.Kind == poll.Ranked {
-		return []badge{state, {"Ranked", ""}}
+	if kind := p.Kind.Info().Badge; kind != "" {
+		return []badge{state, {kind, ""}}
 	}
 	return []badge{state}
 }
@@ -72,10 +73,12 @@ func (x *request) pollForm(around frame) error {
 	}
 	form := x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
 		in := f.pollInput(&poll.Poll{})
-		in.Kind = input.Set(poll.Kind(f.text("kind")))
-		in.OneVotePer = input.Set(poll.Identity(f.text("one_vote_per")))
-		in.MinChoices, in.MaxChoices = input.Set(f.count("min_choices")), input.Set(f.count("max_choices"))
-		in.AllowChange = input.Set(f.checked("allow_change"))
+		settings := poll.Settings{Kind: poll.Kind(f.text("kind")), OneVotePer: poll.Identity(f.text("one_vote_per")), AllowChange: f.checked("allow_change")}
+		for _, number := range settings.Numbers() {
+			*number.Value = f.count(number.Name)
+		}
+		in.Settings(&settings)
+		in.Settings = func(s *poll.Settings) { *s = settings }
 		if f.err != nil {
 			return f.err
 		}
@@ -86,17 +89,27 @@ func (x *request) pollForm(around frame) error {
 		return x.finish(err, x.list("polls")+"/"+made.ID, "Your poll is ready.")
 	})
 	around.Scripts = append(around.Scripts, "options.js")
-	return x.render("poll-new", formView{around, form})
+	view := newPollView{formView: formView{around, form}, Numbers: new(poll.Settings).Numbers()}
+	for _, kind := range poll.Kinds() {
+		view.Kinds = append(view.Kinds, page.Option{Value: string(kind), Label: kind.Info().Label})
+	}
+	return x.render("poll-new", view)
+}
+
+type newPollView struct {
+	formView
+	Kinds   []page.Option
+	Numbers []poll.NumberSetting
 }
 
 // pollInput reads the fields that a new poll and an edit share. was is the poll as it is stored, or the zero poll.
 func (f *fields) pollInput(was *poll.Poll) polls.Input {
 	end := f.moment("expires_at", was.ExpiresAt)
 	return polls.Input{
-		Title:       input.Set(f.text("title")),
-		Options:     input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
-		ShowResults: input.Set(poll.Visibility(f.text("show_results"))),
-		ClosesAt:    input.Set(f.moment("closes_at", was.ClosesAt)),
-		Expiry:      input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
+		Title:    input.Set(f.text("title")),
+		Options:  input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
+		Settings: func(s *poll.Settings) { s.ShowResults = poll.Visibility(f.text("show_results")) },
+		ClosesAt: input.Set(f.moment("closes_at", was.ClosesAt)),
+		Expiry:   input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
 	}
 }

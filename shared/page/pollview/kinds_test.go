@@ -1,0 +1,40 @@
+package pollview
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"waypost/shared/page"
+	"waypost/shared/poll"
+)
+
+func TestEveryKindShowsItsBallotAndItsResults(t *testing.T) {
+	set, err := page.NewSet(page.Source{Files: fstest.MapFS{"templates/both.html": {
+		Data: []byte(`{{partial (print .Ballot.Poll.Kind "-ballot") .Ballot}}{{template "poll-results" .Results}}`),
+	}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range poll.Kinds() {
+		p := &poll.Poll{Title: "Lunch?", Options: []string{"<Soup>", "Pie"}, Settings: poll.Settings{Kind: kind}}
+		if err := p.Clean(poll.DefaultMaxOptions); err != nil {
+			t.Fatalf("%s: %v", kind, err)
+		}
+		if ballot, _, err := p.ReadForm(url.Values{}); err == nil && p.Check(ballot) == nil {
+			t.Errorf("%s accepts an empty form", kind)
+		}
+		tally := poll.Tally{Ballots: 1, Counts: map[poll.Mark]int64{poll.Mark(p.Marks(poll.Ballot{0})): 1}}
+		var html strings.Builder
+		err := set.RenderPart(&html, "both", "content", struct {
+			page.Meta
+			Ballot  Ballot
+			Results Results
+		}{Ballot: NewBallot(p, nil, nil), Results: New(p.Results(tally, time.Now()))})
+		if got := html.String(); err != nil || !strings.Contains(got, p.Instruction()) || !strings.Contains(got, "1 voter") || strings.Contains(got, "<Soup>") {
+			t.Errorf("%s: got %s, %v", kind, got, err)
+		}
+	}
+}

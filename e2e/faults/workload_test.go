@@ -65,6 +65,7 @@ type workload struct {
 func startWorkload(t *testing.T, r *rig, l *ledger) *workload {
 	w := &workload{owner: r.owner, ledger: l, balancer: newBalancer(r.Edges), tag: strings.ToLower(rand.Text())}
 	w.prepare(t)
+	w.warmUp(t, r.Edges)
 	ctx, abort := context.WithCancel(t.Context())
 	running, windDown := context.WithCancel(ctx)
 	w.windDown, w.abort = windDown, abort
@@ -107,6 +108,15 @@ func (w *workload) prepare(t *testing.T) {
 	}
 	made = w.owner.Post(t, "/api/v1/polls", `{"title": "Which one?", "options": ["0", "1", "2"]}`).Expect(t, http.StatusCreated)
 	w.poll = stack.Decode[created](t, made).ID
+}
+
+// warmUp puts the hot links into every edge's memory, from which they must never be refused. A HEAD is no click.
+func (w *workload) warmUp(t *testing.T, edges []*stack.Server) {
+	for _, e := range edges {
+		for _, l := range []stack.Link{w.hot, w.edited} {
+			stack.Eventually(t, func() error { return e.Client().Do(t, http.MethodHead, l.Path(), "").Leads(l.URL) })
+		}
+	}
 }
 
 func (w *workload) repeat(ctx context.Context, pause time.Duration, do func()) {

@@ -1,66 +1,109 @@
-// Package fairqueue runs a few costly tasks at a time, and at most one for each owner.
+// Package fairqueue runs a few costly reads at a time, and at most one for each owner.
 package fairqueue
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"waypost/shared/fault"
 )
 
-// Queue is safe for concurrent use.
-type Queue struct {
+// Queue runs reads that return a T. It is safe for concurrent use.
+type Queue[T any] struct {
 	running chan struct{}
 	maxWait time.Duration
 
 	mu    sync.Mutex
-	lanes map[string]*lane
+	lanes map[string]*lane[T]
 }
 
 // lane queues one owner's tasks. Only the one at its head competes for a slot.
-type lane struct {
+type lane[T any] struct {
 	head  chan struct{}
-	tasks int
+	tasks []*task[T]
 }
 
-// New returns a queue that runs atOnce tasks concurrently, and rejects one that has waited for maxWait.
-func New(atOnce int, maxWait time.Duration) *Queue {
-	return &Queue{running: make(chan struct{}, atOnce), maxWait: maxWait, lanes: map[string]*lane{}}
+type task[T any] struct {
+	key string
+	// shared receives the result of another task's read, which spares this task its own.
+	shared chan result[T]
 }
 
-// Do runs task when it is the owner's turn. If ctx ends or the wait is too long, it returns an unavailable fault.
-func (q *Queue) Do(ctx context.Context, owner string, task func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, q.maxWait)
+type result[T any] struct {
+	value T
+	err   error
+}
+
+// New returns a queue that runs atOnce reads concurrently, and rejects one that has waited for maxWait.
+func New[T any](atOnce int, maxWait time.Duration) *Queue[T] {
+	return &Queue[T]{running: make(chan struct{}, atOnce), maxWait: maxWait, lanes: map[string]*lane[T]{}}
+}
+
+// Do runs read when it is the owner's turn. If ctx ends or the wait is too long, it returns an unavailable fault.
+//
+// The owner's calls that wait with the same key when a read starts get its value, so callers must not modify it.
+// A read that finds its store unavailable fails all of the owner's waiting calls, or each would wait for a timeout in turn.
+func (q *Queue[T]) Do(ctx context.Context, owner, key string, read func() (T, error)) (value T, err error) {
+	wait, cancel := context.WithTimeout(ctx, q.maxWait)
 	defer cancel()
-	own := q.join(owner)
+	own := &task[T]{key: key, shared: make(chan result[T], 1)}
+	lane := q.join(owner, own)
 	defer q.leave(owner, own)
-	for _, slots := range []chan struct{}{own.head, q.running} {
+	for _, slots := range []chan struct{}{lane.head, q.running} {
 		select {
 		case slots <- struct{}{}:
 			defer func() { <-slots }()
-		case <-ctx.Done():
-			return fault.Away(fmt.Errorf("waiting behind other requests: %w", ctx.Err()))
+		case shared := <-own.shared:
+			return shared.value, shared.err
+		case <-wait.Done():
+			return value, fault.Away(fmt.Errorf("waiting behind other requests: %w", wait.Err()))
 		}
 	}
-	return task()
-}
-
-func (q *Queue) join(owner string) *lane {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.lanes[owner] == nil {
-		q.lanes[owner] = &lane{head: make(chan struct{}, 1)}
+	sameKey := slices.DeleteFunc(q.tasks(owner), func(t *task[T]) bool { return t.key != key })
+	switch value, err = read(); {
+	case err == nil:
+		share(sameKey, result[T]{value: value})
+	case fault.Is(err, fault.Unavailable) && ctx.Err() == nil:
+		share(q.tasks(owner), result[T]{err: err})
 	}
-	q.lanes[owner].tasks++
-	return q.lanes[owner]
+	return value, err
 }
 
-func (q *Queue) leave(owner string, own *lane) {
+func share[T any](tasks []*task[T], r result[T]) {
+	for _, t := range tasks {
+		select {
+		case t.shared <- r:
+		default: // it has one already
+		}
+	}
+}
+
+func (q *Queue[T]) tasks(owner string) []*task[T] {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if own.tasks--; own.tasks == 0 {
+	return slices.Clone(q.lanes[owner].tasks)
+}
+
+func (q *Queue[T]) join(owner string, t *task[T]) *lane[T] {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	own := q.lanes[owner]
+	if own == nil {
+		own = &lane[T]{head: make(chan struct{}, 1)}
+		q.lanes[owner] = own
+	}
+	own.tasks = append(own.tasks, t)
+	return own
+}
+
+func (q *Queue[T]) leave(owner string, t *task[T]) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	own := q.lanes[owner]
+	if own.tasks = slices.DeleteFunc(own.tasks, func(other *task[T]) bool { return other == t }); len(own.tasks) == 0 {
 		delete(q.lanes, owner)
 	}
 }

@@ -30,7 +30,7 @@ type Service struct {
 	stores stores
 	links  *links.Service
 	// queue keeps one workspace's queries from holding up the others'.
-	queue *fairqueue.Queue
+	queue *fairqueue.Queue[click.Stats]
 }
 
 type stores struct {
@@ -41,7 +41,7 @@ type stores struct {
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, links *links.Service) *Service {
 	own := stores{all.Analytics, all.Links}
-	return &Service{Settings: settings, stores: own, links: links, queue: fairqueue.New(maxQueries, maxWait)}
+	return &Service{Settings: settings, stores: own, links: links, queue: fairqueue.New[click.Stats](maxQueries, maxWait)}
 }
 
 // Counting clicks takes memory and whole cores, so each control runs only a few queries at once.
@@ -75,10 +75,9 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, pa
 		return Stats{}, err
 	}
 	stats.Query.Workspace, stats.Query.Link = workspace, linkID
-	if err := s.queue.Do(ctx, workspace, func() (err error) {
-		stats.Stats, err = s.stores.Analytics.Stats(ctx, stats.Query)
-		return err
-	}); err != nil {
+	key := linkID + "?" + values.Encode() + " until " + stats.Query.To.String()
+	stats.Stats, err = s.queue.Do(ctx, workspace, key, func() (click.Stats, error) { return s.stores.Analytics.Stats(ctx, stats.Query) })
+	if err != nil {
 		return Stats{}, err
 	}
 	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.linkIDs())

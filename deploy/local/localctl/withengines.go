@@ -45,8 +45,10 @@ func (c withEnginesCommand) Run(ctx context.Context) (err error) {
 			return a.err
 		}
 	}
-	if _, err := tool.AxeCore().Path(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, err)
+	for _, small := range []tool.Tool{tool.AxeCore(), tool.CrawlerList(), tool.BrowserList()} {
+		if _, err := small.Path(ctx); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
 	}
 	err = c.execute(ctx, env)
 	if ended := errors.Join(eachEngine(attempts, (*local.Engine).Alive)...); ended != nil {

@@ -9,7 +9,7 @@ import (
 func All() []Tool {
 	return []Tool{
 		Mongod(), Mongos(), Redis(), ClickHouse(), Linter(), AxeCore(), Chromium(), Wrk(), Nginx(),
-		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(),
+		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(), CrawlerList(), BrowserList(),
 	}
 }
 
@@ -42,6 +42,16 @@ func Linter() Tool {
 
 // AxeCore is the script that checks a page's accessibility.
 func AxeCore() Tool { return fromNPM("axe-core", "axe-core", "4.14", "axe.min.js") }
+
+// CrawlerList is a public list of crawlers' user agents.
+func CrawlerList() Tool {
+	return fromNPM("crawler-user-agents", "crawler-user-agents", "1.60.0", "crawler-user-agents.json")
+}
+
+// BrowserList is a public list of real visitors' user agents.
+func BrowserList() Tool {
+	return fromNPM("user-agents", "user-agents", "2.1.198", "dist/user-agents.json")
+}
 
 // Chromium is the browser.
 func Chromium() Tool {

@@ -31,6 +31,10 @@ func startCrowd(t *testing.T, c stack.Client, links []stack.Link, untilCutOff bo
 	crowd := &crowd{answered: make([]atomic.Int64, len(links)), cutOff: make([]atomic.Int64, len(links))}
 	crowd.stop = func() { stopped.Store(true); visitors.Wait() }
 	t.Cleanup(crowd.stop)
+	// A link's first look-up waits for the catalog, which a busy machine can make miss its deadline. A HEAD is no click.
+	for _, l := range links {
+		stack.Eventually(t, func() error { return c.Do(t, http.MethodHead, l.Path(), "").Leads(l.URL) })
+	}
 	for i, l := range links {
 		visitors.Go(func() {
 			for !stopped.Load() {

@@ -87,10 +87,7 @@ func TestAKilledRestoreIsRefusedByNameAndCanBeRunAgain(t *testing.T) {
 }
 
 func TestTheNextBackupClearsAKilledOnesPartialFile(t *testing.T) {
-	data, dir := t.TempDir(), t.TempDir()
-	folder, err := sqlite.Open(t.Context(), data)
-	stack.Must(t, err)
-	stack.Must(t, folder.Close())
+	data, dir := stack.Start(t, stack.Options{}).Control.DataDir, t.TempDir()
 	files := func() []string {
 		found, err := filepath.Glob(filepath.Join(dir, "*"))
 		stack.Must(t, err)

@@ -67,6 +67,12 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 	return server.Forwarded
 }
 
+// isKey reports whether a path can only be a link's or a ballot's. No answer to those is a stream, so they may take the server's short way.
+func isKey(path []byte) bool {
+	_, _, pollPage := pages.Split(path)
+	return len(path) > 1 && !pollPage && !link.ReservedKey(path[1:])
+}
+
 // serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
 func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
 	p, which := r.pollAt(ctx, path)

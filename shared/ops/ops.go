@@ -39,7 +39,10 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 	if err := settings.Check(); err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
+	// Both planes time idle connections out themselves. Keep-alive probes and Multipath TCP would only make each new one dearer.
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	listener, err := config.Listen(ctx, "tcp", settings.Listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}

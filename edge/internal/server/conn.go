@@ -1,51 +1,83 @@
 package server
 
 import (
-	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
-	"golang.org/x/time/rate"
 )
 
+// lingerFor is how long a refused request may go on arriving before its connection is closed.
+const lingerFor = 2 * time.Second
+
+// The states of a connection. Shutdown closes one that is not busy.
 const (
-	// lingerFor is how long a refused request may go on arriving before its connection is closed.
-	lingerFor   = 2 * time.Second
-	acceptPause = 50 * time.Millisecond
+	fresh int32 = iota
+	busy
+	idle
+	closed
 )
 
-// listener outlasts a shortage of file descriptors, at which fasthttp would stop serving.
-type listener struct {
-	net.Listener
-	log      *slog.Logger
-	warnings rate.Sometimes
-}
-
-func (l *listener) Accept() (net.Conn, error) {
-	for {
-		accepted, err := l.Listener.Accept()
-		if err == nil {
-			c := &conn{Conn: accepted}
-			_ = c.SetReadDeadline(time.Now().Add(ReadTimeout)) // if the connection is gone, the read will say so
-			return c, c.socket.open(accepted)
-		}
-		if errors.Is(err, net.ErrClosed) {
-			return nil, err
-		}
-		l.warnings.Do(func() { l.log.Warn("cannot accept connections", "error", err) })
-		time.Sleep(acceptPause)
-	}
-}
-
+// conn is a client's connection, as fasthttp and the handler see it.
 type conn struct {
 	net.Conn
 	deadlines
-	socket        socket
+	socket   socket
+	accepted time.Time
+	state    atomic.Int32
+	// onReadable is the short way's callback for the poller. It is kept because making it would allocate.
+	onReadable func(fd uintptr) bool
+
+	// received is the start of a request, read before fasthttp got the connection. It lies in borrowed, or in firstByte.
+	received  []byte
+	borrowed  *exchange
+	firstByte [1]byte
+	// betweenRequests says that fasthttp has answered a request and holds no byte of the next.
+	// Its next Read gets io.EOF and sets handedBack, and then its Close does nothing.
+	betweenRequests, handedBack bool
+
+	detached      bool
 	unreadRequest atomic.Bool
+}
+
+func newConn(accepted net.Conn) (*conn, error) {
+	c := &conn{Conn: accepted, accepted: time.Now()}
+	_ = c.SetReadDeadline(c.accepted.Add(ReadTimeout)) // if the connection is gone, the read will say so
+	return c, c.socket.open(accepted)
+}
+
+// beginRequest marks the connection as busy. It fails if Shutdown is closing it.
+func (c *conn) beginRequest() bool {
+	c.reads = 1
+	return c.state.Swap(busy) != closed
+}
+
+// noteState is told by fasthttp when a request begins and ends.
+func noteState(c net.Conn, state fasthttp.ConnState) {
+	if state == fasthttp.StateActive || state == fasthttp.StateIdle {
+		c.(*conn).betweenRequests = state == fasthttp.StateIdle
+	}
+}
+
+func (c *conn) Read(p []byte) (int, error) {
+	switch {
+	case len(c.received) > 0:
+		n := copy(p, c.received)
+		if c.received = c.received[n:]; len(c.received) == 0 && c.borrowed != nil {
+			c.borrowed.release()
+			c.received, c.borrowed = nil, nil
+		}
+		return n, nil
+	case c.betweenRequests:
+		c.handedBack = true
+		return 0, io.EOF
+	}
+	if err := c.countRead(); err != nil {
+		return 0, err
+	}
+	return c.socket.Read(p)
 }
 
 func (c *conn) Write(p []byte) (int, error) { return c.socket.Write(p) }
@@ -68,9 +100,24 @@ func CloseAfterReply(ctx *fasthttp.RequestCtx) {
 	}
 }
 
+// Detach takes the connection from the server, which sends no answer and frees its buffers. After the handler has
+// returned, serve gets the connection on a new goroutine, without deadlines, and must close it.
+// If the connection fails before that, serve is not called.
+func Detach(ctx *fasthttp.RequestCtx, serve func(net.Conn)) {
+	c := ctx.Conn().(*conn)
+	ctx.HijackSetNoResponse(true)
+	ctx.Hijack(func(net.Conn) {
+		c.detached = true
+		go serve(c.Conn)
+	})
+}
+
 // Close first drains an abandoned request: closing with unread bytes
 // resets the connection, and the client may then never see why it was refused.
 func (c *conn) Close() error {
+	if c.handedBack || c.detached {
+		return nil
+	}
 	half, ok := c.Conn.(interface{ CloseWrite() error })
 	if c.unreadRequest.Swap(false) && ok && half.CloseWrite() == nil && c.SetReadDeadline(time.Now().Add(lingerFor)) == nil {
 		_, _ = io.Copy(io.Discard, c.Conn) // ends at the deadline, if not before

@@ -33,14 +33,12 @@ func (c *conn) SetReadDeadline(t time.Time) error {
 	return c.Conn.SetReadDeadline(t)
 }
 
-// Read takes a second read for one request as the sign of a slow client, who no longer gets the idle timeout.
-func (c *conn) Read(p []byte) (int, error) {
+// countRead takes a second read for one request as the sign of a slow client, who no longer gets the idle timeout.
+func (c *conn) countRead() error {
 	if c.reads++; c.reads == 2 && !c.customDeadline.Load() {
-		if err := c.SetReadDeadline(time.Now().Add(ReadTimeout)); err != nil {
-			return 0, err
-		}
+		return c.SetReadDeadline(time.Now().Add(ReadTimeout))
 	}
-	return c.socket.Read(p)
+	return nil
 }
 
 // midRequest reports whether the start of a request has come, and the rest is being waited for.

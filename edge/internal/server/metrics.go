@@ -34,10 +34,9 @@ type metrics struct {
 	duration [routes]prometheus.Observer
 }
 
-func newMetrics(registry prometheus.Registerer, server *fasthttp.Server) *metrics {
+func newMetrics(registry prometheus.Registerer, connections func() float64) *metrics {
 	with := promauto.With(registry)
-	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_edge_connections", Help: "Open connections."},
-		func() float64 { return float64(max(server.GetOpenConnectionsCount(), 0)) })
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_edge_connections", Help: "Open connections."}, connections)
 	requests := with.NewCounterVec(prometheus.CounterOpts{
 		Name: "waypost_edge_requests_total", Help: "Requests by kind and status. A rare status counts under its class, such as 4xx.",
 	}, []string{"route", "status"})

@@ -2,16 +2,16 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
-	"golang.org/x/time/rate"
 
 	"waypost/shared/fault"
 	"waypost/shared/ops"
@@ -30,6 +30,9 @@ type Handler func(*fasthttp.RequestCtx) Route
 type Options struct {
 	MaxConnections int
 	AccessLog      bool
+	// ShortWay reports whether a GET or HEAD of the path may take the short way. The handler must then answer
+	// from memory that it puts in ctx.Response: it may wait, but it cannot stream, hijack or read the connection.
+	ShortWay func(path []byte) bool
 }
 
 // Server serves one handler.
@@ -40,31 +43,24 @@ type Server struct {
 	metrics *metrics
 	options Options
 	env     ops.Env
+
+	conns     connSet
+	exchanges sync.Pool
+	stopping  atomic.Bool
 }
 
 // New returns a server for env's listener.
 func New(handler Handler, replies *Replies, options Options, env ops.Env) *Server {
-	s := &Server{handler: handler, replies: replies, options: options, env: env}
+	s := &Server{handler: handler, replies: replies, options: options, env: env, conns: connSet{open: map[*conn]struct{}{}}}
 	s.http = &fasthttp.Server{
-		Handler: s.Handle, ErrorHandler: s.refuse, ExpectHandler: s.expect,
+		Handler: s.Handle, ErrorHandler: s.refuse, ExpectHandler: s.expect, ConnState: noteState,
 		Logger:      slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 		Concurrency: options.MaxConnections, ReadBufferSize: maxHeaderBytes,
 		StreamRequestBody: true, MaxRequestBodySize: 8 << 10, DisablePreParseMultipartForm: true,
-		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true, CloseOnShutdown: true,
+		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
 	}
-	s.metrics = newMetrics(env.Metrics, s.http)
+	s.metrics = newMetrics(env.Metrics, s.conns.count)
 	return s
-}
-
-// Serve answers requests until Shutdown.
-func (s *Server) Serve() error {
-	return s.http.Serve(&listener{Listener: s.env.Listener, log: s.env.Log, warnings: rate.Sometimes{Interval: time.Minute}})
-}
-
-// Shutdown stops listening, and waits for the requests under way until ctx ends.
-func (s *Server) Shutdown(ctx context.Context) error {
-	defer func() { _ = s.env.Listener.Close() }() // Serve may not have got to it yet
-	return s.http.ShutdownWithContext(ctx)
 }
 
 // Handle answers one request.
@@ -85,8 +81,11 @@ func (s *Server) Handle(ctx *fasthttp.RequestCtx) {
 	}
 }
 
-// finish counts a request and renews its connection's deadlines.
+// finish counts a request, and renews its connection's deadlines or, if the server is stopping, makes it the last.
 func (s *Server) finish(route Route, ctx *fasthttp.RequestCtx) {
+	if s.stopping.Load() {
+		ctx.SetConnectionClose()
+	}
 	now := s.metrics.count(route, ctx)
 	if c, ok := ctx.Conn().(*conn); ok {
 		c.renewDeadlines(now)

@@ -22,9 +22,10 @@ func connect(t testing.TB) (server net.Conn, client *net.TCPConn) {
 	if client, err = net.DialTCP("tcp", nil, tcp.Addr().(*net.TCPAddr)); err != nil {
 		t.Fatal(err)
 	}
-	if server, err = (&listener{Listener: tcp}).Accept(); err != nil {
-		t.Fatal(err)
-	}
+	accepted, err := tcp.Accept()
+	must(t, err)
+	server, err = newConn(accepted)
+	must(t, err)
 	t.Cleanup(func() { _ = errors.Join(server.Close(), client.Close()) }) // a test may have closed them
 	return server, client
 }

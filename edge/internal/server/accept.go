@@ -1,0 +1,139 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	acceptPause = 50 * time.Millisecond
+	// firstRequestGrace is how long a stopping server waits for the first request of a new connection.
+	firstRequestGrace = 5 * time.Second
+	sweepEvery        = 20 * time.Millisecond
+
+	tooManyText = "Too many connections are open. Try again in a moment.\n"
+	tooManyHead = "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Type: text/plain\r\nContent-Length: %d\r\n\r\n"
+)
+
+// Serve answers requests until Shutdown. It outlasts a shortage of file descriptors.
+func (s *Server) Serve() error {
+	if err := tuneListener(s.env.Listener); err != nil {
+		s.env.Log.Debug("requests will cost more system calls", "error", err)
+	}
+	warnings := rate.Sometimes{Interval: time.Minute}
+	for {
+		accepted, err := s.env.Listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return nil
+		}
+		if err == nil {
+			err = s.admit(accepted)
+		}
+		if err != nil {
+			warnings.Do(func() { s.env.Log.Warn("cannot accept connections", "error", err) })
+			time.Sleep(acceptPause)
+		}
+	}
+}
+
+// admit serves a connection on a goroutine of its own, or refuses it if too many are open.
+func (s *Server) admit(accepted net.Conn) error {
+	c, err := newConn(accepted)
+	if err != nil {
+		return errors.Join(err, accepted.Close())
+	}
+	if s.conns.add(c, s.options.MaxConnections) {
+		go s.serveConn(c)
+		return nil
+	}
+	if tcp, ok := accepted.(*net.TCPConn); ok { // a TLS handshake would hold up the next Accept
+		_, _ = fmt.Fprintf(tcp, tooManyHead+tooManyText, len(tooManyText)) // the client may be gone
+	}
+	_ = accepted.Close() // nothing is left to do about a failure
+	return nil
+}
+
+// serveConn lends the connection to fasthttp for each request that does not take the short way.
+// So between requests a connection holds none of fasthttp's buffers.
+func (s *Server) serveConn(c *conn) {
+	defer s.conns.remove(c)
+	for s.awaitRequest(c) {
+		if err := s.http.ServeConn(c); err != nil {
+			s.env.Log.Debug("a connection failed", "error", err)
+		}
+		if !c.handedBack {
+			return // it was closed or hijacked
+		}
+		c.handedBack, c.betweenRequests = false, false
+		c.state.Store(idle)
+	}
+	_ = c.Close() // Shutdown may have been first
+}
+
+// Shutdown stops listening, and waits for the requests under way until ctx ends.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.stopping.Store(true)
+	_ = s.env.Listener.Close() // its owner may have been first
+	for !s.conns.closeIdle() {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(sweepEvery):
+		}
+	}
+	return nil
+}
+
+// connSet is the open connections, without the hijacked ones.
+type connSet struct {
+	mu   sync.Mutex
+	open map[*conn]struct{}
+	// ended says that Shutdown has found the set empty, so it must stay so.
+	ended bool
+}
+
+func (s *connSet) add(c *conn, limit int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended || len(s.open) >= limit {
+		return false
+	}
+	s.open[c] = struct{}{}
+	return true
+}
+
+func (s *connSet) remove(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.open, c)
+}
+
+func (s *connSet) count() float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return float64(len(s.open))
+}
+
+// closeIdle closes the connections that have no request under way, and reports whether none was open.
+func (s *connSet) closeIdle() (ended bool) {
+	var claimed []*conn
+	s.mu.Lock()
+	for c := range s.open {
+		if c.state.CompareAndSwap(idle, closed) || (time.Since(c.accepted) > firstRequestGrace && c.state.CompareAndSwap(fresh, closed)) {
+			claimed = append(claimed, c)
+		}
+	}
+	ended = len(s.open) == 0
+	s.ended = ended
+	s.mu.Unlock()
+	for _, c := range claimed {
+		_ = c.Conn.Close() // its goroutine may have been first
+	}
+	return ended
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"golang.org/x/sys/unix"
+)
+
+func TestOnlySimpleRequestsTakeTheShortWayAndAllAreCounted(t *testing.T) {
+	s := start(t, listen(t), 1, tellWay)
+	c, sent := dial(t, s), 0
+	for request, want := range map[string]string{
+		get("/short"):     "/short",
+		get("/short?a=b"): "/short",
+		get("/ordinary"):  "/ordinary",
+		"GET /short HTTP/1.0\r\nHost: waypost\r\nConnection: keep-alive\r\n\r\n":          "/ordinary",
+		"GET /short HTTP/1.1\r\nHost: waypost\r\nContent-Length: 2\r\n\r\nhi":             "/ordinary",
+		"POST /short HTTP/1.1\r\nHost: waypost\r\n\r\n":                                   "/ordinary",
+		"GET /short HTTP/1.1\r\nHost: " + strings.Repeat("x", exchangeBytes) + "\r\n\r\n": "/ordinary",
+	} {
+		if got := c.send(request).expect(http.StatusOK).Header.Get("Way"); got != want {
+			t.Errorf("%.60q took the way %s", request, got)
+		}
+		if got := c.send(get("/short")).expect(http.StatusOK).Header.Get("Way"); got != "/short" {
+			t.Errorf("after %.60q, the connection stayed on the way %s", request, got)
+		}
+		sent += 2
+	}
+	if counted := testutil.ToFloat64(s.metrics.requests[Redirect][http.StatusOK]); counted != float64(sent) {
+		t.Errorf("%v of %d requests were counted", counted, sent)
+	}
+}
+
+func TestACloseThatComesWithTheRequestIsNoticed(t *testing.T) {
+	c := dial(t, start(t, listen(t), 1, tellWay))
+	c.send(get("/short")).expect(http.StatusOK)
+	raw, err := c.SyscallConn()
+	must(t, err)
+	must(t, raw.Control(func(fd uintptr) { // so that both are in one packet
+		must(t, unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_CORK, 1))
+	}))
+	must(t, c.send(get("/short")).CloseWrite())
+	c.expect(http.StatusOK)
+	c.expectClose()
+}
+
+func TestNeitherWayAllocatesOnAKeptConnection(t *testing.T) {
+	c := dial(t, start(t, listen(t), 1, tellWay))
+	for _, way := range ways {
+		request, answer := []byte(get(way)), make([]byte, 512)
+		if allocations := testing.AllocsPerRun(1000, func() { c.exchange(request, answer) }); allocations != 0 {
+			t.Errorf("%s: %v allocations a request", way, allocations)
+		}
+	}
+}
+
+// exchange sends a request whose answer comes in one piece.
+func (c *client) exchange(request, answer []byte) {
+	if _, err := c.Write(request); err != nil {
+		c.t.Fatal(err)
+	}
+	if _, err := c.Read(answer); err != nil {
+		c.t.Fatal(err)
+	}
+}

@@ -33,14 +33,12 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 	env.Log.Info("control is serving", "anonymous", features.Anonymous, "signup", features.Signup)
 	offerSetup(ctx, features, env)
 
+	env.Metrics.MustRegister(features.Jobs.Metrics()...)
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	runner := newJobRunner(env)
-	for _, job := range features.Jobs() {
-		jobs.Go(func() { runner.repeat(ctx, job) })
-	}
+	jobs.Go(func() { features.Jobs.Run(ctx) })
 	return serve(ctx, env, handler)
 }
 

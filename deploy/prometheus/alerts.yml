@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: "Control's job {{ $labels.task }} keeps failing."
 
+      - alert: WaypostJobGaveUp
+        expr: max(waypost_control_jobs_given_up) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Background jobs gave up, and wait for an administrator."
+
   - name: waypost-clicks
     rules:
       # The second half catches what an edge dropped while starting, before the first scrape could see a zero.

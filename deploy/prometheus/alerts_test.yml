@@ -115,6 +115,18 @@ tests:
           - exp_labels: { severity: warning, task: often }
             exp_annotations: { summary: "Control's job often keeps failing." }
 
+  - name: a job that gave up, until it is retried
+    interval: 1m
+    input_series:
+      - { series: 'waypost_control_jobs_given_up{instance="a"}', values: "0x4 1x10 0x5" }
+    alert_rule_test:
+      - alertname: WaypostJobGaveUp
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "Background jobs gave up, and wait for an administrator." }
+      - { alertname: WaypostJobGaveUp, eval_time: 18m }
+
   - name: one click dropped now, and not those of long ago
     interval: 1m
     input_series:

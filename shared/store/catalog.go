@@ -30,7 +30,9 @@ type Keys interface {
 	// Find is Resolve for a visit, and leaves deleted links out. Where nothing else has a name that is its own
 	// Folded form, it returns the link that has the name in another letter case, if exactly one that IgnoresCase does.
 	Find(ctx context.Context, names []link.Name) ([]Holder, error)
-	// Release forgets up to limit links and polls whose ReleaseAt has passed, and returns them.
+	// Releasable returns up to limit links and polls whose ReleaseAt has passed.
+	Releasable(ctx context.Context, now time.Time, limit int) ([]Holder, error)
+	// Release deletes what Releasable returns, but not its clicks or votes. It returns those deleted so far, even with an error.
 	Release(ctx context.Context, now time.Time, limit int) ([]Holder, error)
 	// Each visits every holder, deleted links too, until visit fails. It is for backups.
 	Each(ctx context.Context, visit func(Holder) error) error

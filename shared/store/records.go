@@ -12,6 +12,8 @@ type Records interface {
 	Insert(ctx context.Context, table string, r Record) error
 	// Find returns up to limit records whose id sorts after the given one, in the order of their ids.
 	Find(ctx context.Context, table string, where Where, after string, limit int) ([]Record, error)
+	// Due returns up to limit of the records selected whose ExpiresAt is set and has passed, the earliest first.
+	Due(ctx context.Context, table string, where Where, now time.Time, limit int) ([]Record, error)
 	// Replace stores r if the stored record's revision is one less, or returns ErrStale or ErrExists.
 	Replace(ctx context.Context, table string, r Record) error
 	// Delete returns ErrNotFound to all but one of those who delete the same record.

@@ -48,7 +48,15 @@ func (t Table[T]) GetUnique(ctx context.Context, unique string) (T, error) {
 
 // Find returns up to limit values whose id sorts after the given one.
 func (t Table[T]) Find(ctx context.Context, where Where, after string, limit int) ([]T, error) {
-	records, err := t.records.Find(ctx, t.name, where, after, limit)
+	return t.decodeAll(t.records.Find(ctx, t.name, where, after, limit))
+}
+
+// Due returns up to limit of the values selected whose expiry has passed, the earliest first.
+func (t Table[T]) Due(ctx context.Context, where Where, now time.Time, limit int) ([]T, error) {
+	return t.decodeAll(t.records.Due(ctx, t.name, where, now, limit))
+}
+
+func (t Table[T]) decodeAll(records []Record, err error) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}

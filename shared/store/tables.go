@@ -28,6 +28,7 @@ type Tables struct {
 	TallyHeads  Table[TallyCopy]
 	TallyPieces Table[TallyPiece]
 	PollInvites Table[poll.Invites]
+	Jobs        Table[Job]
 	// Restores is not among Names, since it is about the data and no part of it.
 	Restores Table[UnfinishedRestore]
 }
@@ -57,6 +58,7 @@ func NewTables(records Records) Tables {
 	// A piece belongs to its poll as other records do to a user, and is found by that key.
 	t.TallyPieces = Table[TallyPiece]{t.TallyCopies.name, func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records}
 	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
+	t.Jobs = addTable(&t, "jobs", Job.keys)
 	// An edge has the right to read "format", where MongoDB also keeps the catalog's version.
 	t.Restores = Table[UnfinishedRestore]{"format", func(UnfinishedRestore) RecordKeys { return RecordKeys{ID: RestoreID} }, records}
 	return t

@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/access"
 	"waypost/control/internal/config"
 	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
@@ -26,6 +27,7 @@ type Service struct {
 	tickets    *tickets.Service
 	workspaces *workspaces.Service
 	abuse      *abuse.Service
+	deletions  jobs.Kind[deletion]
 }
 
 type stores struct {
@@ -36,9 +38,11 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
 	own := stores{all.Users, all.Members, all.Workspaces, all.Tickets}
-	return &Service{Settings: settings, stores: own, access: access, tickets: tickets, workspaces: workspaces, abuse: abuse}
+	s := &Service{Settings: settings, stores: own, access: access, tickets: tickets, workspaces: workspaces, abuse: abuse}
+	s.deletions = jobs.Register(queue, "delete_account", s.deleteUser)
+	return s
 }
 
 // List lists the accounts, oldest first.

@@ -5,6 +5,7 @@ import (
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -69,7 +70,7 @@ func (s *Service) departures(ctx context.Context, actor access.Actor) ([]departu
 }
 
 // Delete deletes the actor's account and the workspaces that it alone is in. It leaves the
-// others to their owners. The user goes last, so a deletion that was cut short can be repeated.
+// others to their owners.
 func (s *Service) Delete(ctx context.Context, actor access.Actor, password string) error {
 	if err := s.access.ConfirmPassword(ctx, actor, "password", password); err != nil {
 		return err
@@ -78,23 +79,37 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, password strin
 	if err != nil {
 		return err
 	}
-	user, err := s.changeRights(ctx, actor.User.ID, input.Set(false), input.Field[bool]{})
-	if err != nil {
+	if _, err := s.changeRights(ctx, actor.User.ID, input.Set(false), input.Field[bool]{}); err != nil {
 		return err
 	}
-	// Shared workspaces come first: leaving one can still be refused, and erasing cannot be undone.
-	for _, d := range departures {
-		if !d.alone {
-			if err := s.handOver(ctx, actor, d.Workspace); err != nil {
-				return err
-			}
-		}
-	}
+	// Leaving a shared workspace can still be refused, so that comes before the job, which cannot be undone.
+	job := deletion{User: actor.User.ID}
 	for _, d := range departures {
 		if d.alone {
-			if err := s.workspaces.Erase(ctx, d.ID, user.ID); err != nil {
-				return err
-			}
+			job.Workspaces = append(job.Workspaces, d.ID)
+		} else if err := s.handOver(ctx, actor, d.Workspace); err != nil {
+			return err
+		}
+	}
+	_, err = s.deletions.Start(ctx, job, jobs.RequestPatience)
+	return err
+}
+
+// deletion is the payload of the job that deletes a user and the workspaces that only they were in.
+type deletion struct {
+	User       string   `json:"user"`
+	Workspaces []string `json:"workspaces"`
+}
+
+// deleteUser disables the user first, which ends their sessions and keys, and deletes them last.
+func (s *Service) deleteUser(ctx context.Context, job deletion) error {
+	user, err := s.stores.Users.Update(ctx, job.User, func(u *account.User) error { u.SetDisabled(true); return nil })
+	if err != nil {
+		return record.IgnoreNotFound(err)
+	}
+	for _, workspace := range job.Workspaces {
+		if err := s.workspaces.StartErasure(ctx, workspace); err != nil {
+			return err
 		}
 	}
 	if err := s.abuse.DetachBlocks(ctx, user); err != nil {

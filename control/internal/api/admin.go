@@ -3,12 +3,14 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
+	"waypost/shared/store"
 )
 
 const forAdmins = "For administrators, with a session token."
@@ -36,6 +38,14 @@ func bodyOfEditedUser(u accounts.Edited) userBody {
 	return body
 }
 
+type jobBody struct {
+	ID           string    `json:"id"`
+	Kind         string    `json:"kind"`
+	Attempts     int       `json:"attempts"`
+	FailingSince time.Time `json:"failing_since"`
+	LastError    string    `json:"last_error"`
+}
+
 func (a *API) adminRoutes() {
 	const tag = "Administration"
 	route(a, operation{route: "GET /api/v1/admin/users", id: "listUsers", tag: tag, summary: "List the accounts, oldest first", about: forAdmins},
@@ -58,6 +68,12 @@ func (a *API) adminRoutes() {
 		})
 	route(a, operation{route: "GET /api/v1/admin/workspaces", id: "listAllWorkspaces", tag: tag, summary: "List every workspace", about: forAdmins},
 		listsPage(a.app.Workspaces.ListAll, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(workspaces.Workspace{Workspace: w}) }))
+	route(a, operation{route: "GET /api/v1/admin/jobs", id: "listFailedJobs", tag: tag, summary: "List the background jobs that gave up", about: forAdmins},
+		listsPage(a.app.Jobs.ListFailed, func(j store.Job) jobBody { return jobBody{j.ID, j.Kind, j.Attempts, j.FailingSince, j.LastError} }))
+	route(a, operation{route: "POST /api/v1/admin/jobs/{id}/retry", id: "retryJob", tag: tag, summary: "Retry a background job that gave up", about: forAdmins},
+		func(ctx context.Context, actor access.Actor, in *ByID) (*nothing, error) {
+			return nil, a.app.Jobs.Retry(ctx, actor, in.ID)
+		})
 	route(a, operation{route: "GET /api/v1/admin/domains", id: "listAllDomains", tag: tag, summary: "List every domain", about: forAdmins},
 		listsAll(a.app.Domains.ListAll, bodyOfDomain))
 }

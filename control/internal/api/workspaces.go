@@ -42,7 +42,7 @@ func (a *API) workspaceRoutes() {
 			w, err := a.app.Workspaces.Rename(ctx, actor, in.ID, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
-	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: workspacesTag, summary: "Delete a workspace and all that is in it", timeout: erasingTime},
+	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: workspacesTag, summary: "Delete a workspace and all that is in it"},
 		onID(a.app.Workspaces.Delete))
 }
 

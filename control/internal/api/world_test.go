@@ -71,13 +71,7 @@ func (w *world) pass(d time.Duration) { w.skew.Add(int64(d)) }
 
 func (w *world) runJob(t *testing.T, name string) {
 	t.Helper()
-	for _, job := range w.app.Jobs() {
-		if job.Name == name {
-			stack.Must(t, job.Run(t.Context()))
-			return
-		}
-	}
-	t.Fatalf("no job is named %s", name)
+	stack.Must(t, w.app.Jobs.RunOnce(t.Context(), name))
 }
 
 // thing has the fields that the tests read from any answer.

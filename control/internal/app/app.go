@@ -3,7 +3,6 @@
 package app
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
 	"waypost/control/internal/once"
 	"waypost/control/internal/polls"
@@ -31,6 +31,7 @@ type App struct {
 	Access     *access.Service
 	Accounts   *accounts.Service
 	Domains    *domains.Service
+	Jobs       *jobs.Queue
 	Links      *links.Service
 	Polls      *polls.Service
 	Release    *release.Service
@@ -47,35 +48,25 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	settings.Clock, settings.Log = time.Now, log
 	a := &App{Settings: &settings, Answers: once.New(stores.Answers, settings.Secret)}
 	edges := edgecache.New(stores.Cache, log)
+	a.Jobs = jobs.New(stores.Jobs, a.Now, log)
 	a.Access = access.New(a.Settings, stores)
 	a.Tickets = tickets.New(a.Settings, stores, a.Access)
 	a.Domains = domains.New(a.Settings, stores, a.Access, edges)
-	a.Links = links.New(a.Settings, stores, a.Access, edges, a.Domains)
-	a.Polls = polls.New(a.Settings, stores, a.Access, edges)
-	a.Release = release.New(a.Settings, stores, a.Polls)
+	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
+	a.Links = links.New(a.Settings, stores, a.Access, edges, a.Domains, a.Release)
+	a.Polls = polls.New(a.Settings, stores, a.Access, edges, a.Release)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
 	a.Transfer = transfer.New(a.Settings, stores, a.Domains, a.Links)
-	a.Workspaces = workspaces.New(a.Settings, stores, a.Access, a.Tickets, a.Domains, a.Links, a.Polls)
+	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Tickets, a.Domains, a.Links, a.Polls)
 	a.Abuse = abuse.New(a.Settings, stores, a.Access, a.Domains, a.Links, a.Polls, a.Workspaces)
-	a.Accounts = accounts.New(a.Settings, stores, a.Access, a.Tickets, a.Workspaces, a.Abuse)
+	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Tickets, a.Workspaces, a.Abuse)
+
+	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
+	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)
+	a.Jobs.Every(time.Hour, "find_former_domains", a.Domains.FindFormer)
+	a.Jobs.Every(time.Hour, "expire_clicks", a.Stats.ExpireClicks)
+	a.Jobs.Every(time.Minute, "roll_up_clicks", a.Stats.RollUp)
+	a.Jobs.Every(2*time.Second, "archive_visits", a.Links.ArchiveVisits)
+	a.Jobs.Every(2*time.Second, "archive_tallies", a.Polls.ArchiveTallies)
 	return a
-}
-
-// Job is upkeep that is repeated in the background. Every control runs every job, so each is safe to run twice at once.
-type Job struct {
-	Name  string
-	Every time.Duration
-	Run   func(context.Context) error
-}
-
-// Jobs lists all upkeep.
-func (a *App) Jobs() []Job {
-	return []Job{
-		{"release_keys", 10 * time.Minute, a.Release.Keys},
-		{"expire_tickets", 10 * time.Minute, a.Tickets.DeleteExpired},
-		{"find_former_domains", time.Hour, a.Domains.FindFormer},
-		{"expire_clicks", time.Hour, a.Stats.ExpireClicks},
-		{"archive_visits", 2 * time.Second, a.Links.ArchiveVisits},
-		{"archive_tallies", 2 * time.Second, a.Polls.ArchiveTallies},
-	}
 }

@@ -29,7 +29,7 @@ func (n *Notifier) WithInvalidation(ctx context.Context, write func(context.Cont
 	// A client that hangs up must not stop a change between two of its writes.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.WriteDeadline)
 	defer cancel()
-	if err := n.cache.MarkChanging(ctx, Topics(names)...); err != nil {
+	if err := n.cache.MarkChanging(ctx, topics(names)...); err != nil {
 		return fault.Away(fmt.Errorf("marking a key as changing: %w", err))
 	}
 	return write(ctx)
@@ -38,7 +38,7 @@ func (n *Notifier) WithInvalidation(ctx context.Context, write func(context.Cont
 // Announce tells the edges of new names, which they may have cached as unknown.
 func (n *Notifier) Announce(ctx context.Context, names ...link.Name) {
 	if len(names) > 0 {
-		n.Publish(ctx, Topics(names)...)
+		n.Publish(ctx, topics(names)...)
 	}
 }
 
@@ -51,8 +51,8 @@ func (n *Notifier) Publish(ctx context.Context, topics ...string) {
 	}
 }
 
-// Topics returns the names as the cache knows them.
-func Topics(names []link.Name) []string {
+// topics returns the names as the cache knows them.
+func topics(names []link.Name) []string {
 	spelled := make([]string, len(names))
 	for i, name := range names {
 		spelled[i] = name.String()

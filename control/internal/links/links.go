@@ -15,6 +15,7 @@ import (
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/input"
 	"waypost/control/internal/record"
+	"waypost/control/internal/release"
 	"waypost/shared/account"
 	"waypost/shared/link"
 	"waypost/shared/secret"
@@ -28,6 +29,7 @@ type Service struct {
 	access  *access.Service
 	edges   *edgecache.Notifier
 	domains *domains.Service
+	release *release.Service
 	// skipCountsUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
 	skipCountsUntil atomic.Int64
 }
@@ -41,9 +43,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, domains *domains.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
 	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
-	return &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains}
+	return &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains, release: release}
 }
 
 // Create makes a link in the actor's workspace or, for an anonymous caller, one with a manage token.
@@ -173,6 +175,9 @@ func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 	}
 	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
 		if held := found[0].Holder.Link; held != nil {
+			if err := s.release.Schedule(ctx, held); err != nil {
+				return err
+			}
 			if err := s.stores.Links.Remove(ctx, *held); err != nil {
 				return err
 			}

@@ -128,6 +128,9 @@ func (s *Service) InsertAvailable(ctx context.Context, links []link.Link, found 
 		case v.Holder.Link == nil:
 			fresh, places = append(fresh, links[i]), append(places, i)
 		default:
+			if err := s.release.Schedule(ctx, v.Holder.Link); err != nil {
+				return nil, err
+			}
 			err := s.Replace(ctx, *v.Holder.Link, links[i])
 			if errors.Is(err, store.ErrStale) {
 				refusals[i] = aliasTaken(links[i].Key)

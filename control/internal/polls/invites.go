@@ -2,13 +2,10 @@ package polls
 
 import (
 	"context"
-	"strings"
 
 	"waypost/control/internal/access"
-	"waypost/control/internal/record"
 	"waypost/shared/fault"
 	"waypost/shared/poll"
-	"waypost/shared/store"
 )
 
 // Invite is the right to cast one ballot. It is shown once.
@@ -50,25 +47,4 @@ func (s *Service) CreateInvites(ctx context.Context, actor access.Actor, id stri
 		invites[i] = Invite{Token: token, URL: p.PageURL(s.BaseURL) + "?invite=" + token}
 	}
 	return invites, nil
-}
-
-const inviteSetsPage = 20
-
-func (s *Service) deleteInvites(ctx context.Context, p *poll.Poll) error {
-	for prefix, more := poll.InvitesPrefix(p.ID), p.Invites > 0; more; {
-		sets, err := s.stores.PollInvites.Find(ctx, store.Where{}, prefix, inviteSetsPage)
-		if err != nil {
-			return err
-		}
-		for _, set := range sets {
-			if !strings.HasPrefix(set.ID, prefix) {
-				return nil
-			}
-			if err := record.IgnoreNotFound(s.stores.PollInvites.Delete(ctx, set.ID)); err != nil {
-				return err
-			}
-		}
-		more = len(sets) == inviteSetsPage
-	}
-	return nil
 }

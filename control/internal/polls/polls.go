@@ -12,6 +12,7 @@ import (
 	"waypost/control/internal/input"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
+	"waypost/control/internal/release"
 	"waypost/shared/account"
 	"waypost/shared/ballotbox"
 	"waypost/shared/fault"
@@ -29,6 +30,7 @@ type Service struct {
 	stores  stores
 	access  *access.Service
 	edges   *edgecache.Notifier
+	release *release.Service
 	ballots ballotbox.Box
 }
 
@@ -38,9 +40,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, release *release.Service) *Service {
 	own := stores{all.Polls, all.PollInvites}
-	return &Service{Settings: settings, stores: own, access: access, edges: edges, ballots: ballotbox.New(all)}
+	return &Service{Settings: settings, stores: own, access: access, edges: edges, release: release, ballots: ballotbox.New(all)}
 }
 
 // Input is a new poll, or the changes to one. A zero Value that is Set restores the default.
@@ -266,23 +268,13 @@ func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, c
 		if err := condition.Check(p.Revision, "poll"); err != nil {
 			return err
 		}
-		return s.Remove(ctx, p)
+		return s.release.DeletePoll(ctx, p)
 	})
 }
 
-// Remove deletes a poll and its votes, or returns store.ErrStale. It checks no rights.
-func (s *Service) Remove(ctx context.Context, p poll.Poll) error {
-	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
-		if err := s.stores.Polls.Remove(ctx, p); err != nil {
-			return err
-		}
-		return s.DeleteVotes(ctx, &p)
-	}, p.Name())
-}
-
-// DeleteVotes removes what belonged to a poll that has left the catalog.
-func (s *Service) DeleteVotes(ctx context.Context, p *poll.Poll) error {
-	return errors.Join(s.ballots.Forget(ctx, p.ID), s.deleteInvites(ctx, p))
+// DeleteAll deletes a workspace's polls. It checks no rights.
+func (s *Service) DeleteAll(ctx context.Context, workspace string) error {
+	return s.ChangeEach(ctx, workspace, s.release.DeletePoll)
 }
 
 // ChangeEach passes the newest state of each of a workspace's polls to change.

@@ -1,70 +1,133 @@
-// Package release frees the keys of links and polls that ended long ago, and deletes their clicks and votes.
+// Package release frees the keys of links and polls that have ended, and deletes their clicks and votes.
 package release
 
 import (
 	"context"
 	"errors"
+	"time"
 
 	"waypost/control/internal/config"
 	"waypost/control/internal/edgecache"
-	"waypost/control/internal/polls"
-	"waypost/control/internal/record"
+	"waypost/control/internal/jobs"
+	"waypost/control/internal/parallel"
+	"waypost/shared/ballotbox"
 	"waypost/shared/link"
+	"waypost/shared/poll"
 	"waypost/shared/store"
 )
 
 // Service releases keys.
 type Service struct {
 	*config.Settings
-	stores stores
-	polls  *polls.Service
+	stores   stores
+	edges    *edgecache.Notifier
+	ballots  ballotbox.Box
+	releases jobs.Kind[[]item]
 }
 
 type stores struct {
 	Keys        store.Keys
-	Cache       store.Cache
+	Links       store.Links
+	Polls       store.Polls
+	PollInvites store.Table[poll.Invites]
 	Visits      store.Visits
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, polls *polls.Service) *Service {
-	own := stores{all.Keys, all.Cache, all.Visits, all.VisitCounts, all.Analytics}
-	return &Service{Settings: settings, stores: own, polls: polls}
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, edges *edgecache.Notifier) *Service {
+	own := stores{all.Keys, all.Links, all.Polls, all.PollInvites, all.Visits, all.VisitCounts, all.Analytics}
+	s := &Service{Settings: settings, stores: own, edges: edges, ballots: ballotbox.New(all)}
+	s.releases = jobs.Register(queue, "release", s.release)
+	return s
 }
 
 const batchSize = 500
 
-// Keys deletes the links and polls that ended long enough ago, which frees their keys.
-func (s *Service) Keys(ctx context.Context) error {
+// item names a link or a poll in the payload of the job that frees its key, if that is due, and erases its data.
+type item struct {
+	Name      link.Name `json:"name"`
+	Link      string    `json:"link,omitempty"`
+	Workspace string    `json:"workspace,omitempty"`
+	Poll      string    `json:"poll,omitempty"`
+	Invites   bool      `json:"invites,omitempty"`
+}
+
+func itemOf(h store.Holder) (_ item, due time.Time) {
+	switch {
+	case h.Link != nil:
+		return item{Name: h.Link.Name, Link: h.Link.ID, Workspace: h.Link.Workspace}, h.Link.ReleaseAt()
+	case h.Poll != nil:
+		return item{Name: h.Poll.Name(), Poll: h.Poll.ID, Invites: h.Poll.Invites > 0}, h.Poll.ReleaseAt()
+	}
+	return item{}, time.Time{}
+}
+
+// FindDue starts jobs for the links and polls that ended long enough ago.
+func (s *Service) FindDue(ctx context.Context) error {
 	for {
-		holders, err := s.stores.Keys.Release(ctx, s.Now(), batchSize)
+		holders, err := s.stores.Keys.Releasable(ctx, s.Now(), batchSize)
 		if err != nil || len(holders) == 0 {
 			return err
 		}
-		var names []link.Name
-		var failures []error
-		linksOf := map[string][]string{}
-		for _, h := range holders {
-			if h.Link != nil {
-				names, failures = append(names, h.Link.Name), append(failures, s.forgetVisits(ctx, h.Link.ID))
-				linksOf[h.Link.Workspace] = append(linksOf[h.Link.Workspace], h.Link.ID)
-			} else {
-				names, failures = append(names, h.Poll.Name()), append(failures, s.polls.DeleteVotes(ctx, h.Poll))
-			}
+		batch := make([]item, len(holders))
+		for i, h := range holders {
+			batch[i], _ = itemOf(h)
 		}
-		// The names are known only now. Marking them drops cached entries that would hide a new holder.
-		failures = append(failures, s.stores.Cache.MarkChanging(ctx, edgecache.Topics(names)...))
-		for workspace, ids := range linksOf {
-			failures = append(failures, s.stores.Analytics.EraseLinks(ctx, workspace, ids))
-		}
-		if err := errors.Join(failures...); err != nil {
+		if done, err := s.releases.Start(ctx, batch, time.Hour); !done {
 			return err
 		}
 	}
 }
 
-func (s *Service) forgetVisits(ctx context.Context, linkID string) error {
-	return errors.Join(record.IgnoreNotFound(s.stores.Visits.Delete(ctx, linkID)), record.IgnoreNotFound(s.stores.VisitCounts.Delete(ctx, linkID)))
+// Schedule erases a deleted link's clicks when they are due. Call it before another link
+// takes the key, since the deleted one then leaves the catalog, where FindDue looks.
+func (s *Service) Schedule(ctx context.Context, deleted *link.Link) error {
+	it, due := itemOf(store.Holder{Link: deleted})
+	return s.releases.Add(ctx, []item{it}, due.Sub(s.Now()))
+}
+
+// DeletePoll deletes a poll and its votes now, or returns store.ErrStale.
+// It stores a job first, which erases the votes if this process dies in between.
+func (s *Service) DeletePoll(ctx context.Context, p poll.Poll) error {
+	it, _ := itemOf(store.Holder{Poll: &p})
+	if err := s.releases.Add(ctx, []item{it}, 2*store.WriteDeadline); err != nil {
+		return err
+	}
+	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		if err := s.stores.Polls.Remove(ctx, p); err != nil {
+			return err
+		}
+		return s.eraseVotes(ctx, it)
+	}, p.Name())
+}
+
+// release deletes the items that are due from the catalog, and then erases the data of all that are gone from it.
+func (s *Service) release(ctx context.Context, batch []item) error {
+	if err := errors.Join(parallel.Each(len(batch), func(i int) error { return s.freeKey(ctx, batch[i]) })...); err != nil {
+		return err
+	}
+	return s.eraseData(ctx, batch)
+}
+
+func (s *Service) freeKey(ctx context.Context, it item) error {
+	holders, err := s.stores.Keys.Resolve(ctx, []link.Name{it.Name})
+	if err != nil {
+		return err
+	}
+	h := holders[0]
+	if now, due := itemOf(h); now.Link != it.Link || now.Poll != it.Poll || due.IsZero() || due.After(s.Now()) {
+		return nil
+	}
+	err = s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		if h.Link != nil {
+			return s.stores.Links.Remove(ctx, *h.Link)
+		}
+		return s.stores.Polls.Remove(ctx, *h.Poll)
+	}, it.Name)
+	if errors.Is(err, store.ErrStale) { // renewed, or released by another control
+		return nil
+	}
+	return err
 }

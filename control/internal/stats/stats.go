@@ -146,6 +146,9 @@ func (s *Stats) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
+// RollUp sums the days whose clicks have changed.
+func (s *Service) RollUp(ctx context.Context) error { return s.stores.Analytics.RollUp(ctx, s.Now()) }
+
 // ExpireClicks applies the retention.
 func (s *Service) ExpireClicks(ctx context.Context) error {
 	if s.ClickRetention == 0 {

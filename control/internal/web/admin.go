@@ -23,7 +23,7 @@ type adminFrame struct {
 func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
 	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []entry{
 		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"),
-		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"),
+		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Jobs", adminRoot+"/jobs"),
 	}}
 }
 

@@ -101,6 +101,8 @@ func (s *site) adminRoutes() {
 	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
 	s.route(both, adminRoot+"/domains", returning, (*request).allDomains)
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
+	s.route(get, adminRoot+"/jobs", returning, (*request).failedJobs)
+	s.route(post, adminRoot+"/jobs/{id}/retry", loggedIn, (*request).retryJob)
 	s.route(both, adminRoot+"/users", returning, (*request).users)
 	s.route(post, adminRoot+"/users/{id}/{change}", loggedIn, (*request).changeUser)
 }

@@ -2,16 +2,32 @@ package workspaces
 
 import (
 	"context"
+	"time"
 
 	"waypost/control/internal/domains"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
 )
 
-// Erase deletes a workspace and all that is in it. Everyone but the user who
-// asked loses it first, so that nothing is added meanwhile and they can try again.
-func (s *Service) Erase(ctx context.Context, id, askedBy string) error {
-	in := record.ByWorkspace(id)
+// secondPassDelay lets edges ship the last clicks, and requests that were under way finish.
+const secondPassDelay = 30 * time.Second
+
+// erasure is the payload of the job that deletes a workspace and all that is in it.
+type erasure struct {
+	Workspace  string `json:"workspace"`
+	SecondPass bool   `json:"second_pass,omitempty"`
+}
+
+// StartErasure stores the job that erases a workspace, and begins it. It checks no rights.
+func (s *Service) StartErasure(ctx context.Context, id string) error {
+	_, err := s.erasures.Start(ctx, erasure{Workspace: id}, jobs.RequestPatience)
+	return err
+}
+
+// erase ends all access first, so that nothing is added meanwhile. The clicks go last, since analytics may be unavailable.
+func (s *Service) erase(ctx context.Context, job erasure) error {
+	id, in := job.Workspace, record.ByWorkspace(job.Workspace)
 	for _, step := range []func() error{
 		func() error {
 			return record.DeleteWhere(ctx, s.stores.Tickets, in, func(t account.Ticket) (string, bool) { return t.ID, true })
@@ -20,18 +36,20 @@ func (s *Service) Erase(ctx context.Context, id, askedBy string) error {
 			return record.DeleteWhere(ctx, s.stores.APIKeys, in, func(k account.APIKey) (string, bool) { return k.ID, true })
 		},
 		func() error {
-			return record.DeleteWhere(ctx, s.stores.Members, in, func(m account.Member) (string, bool) { return account.MemberID(id, m.User), m.User != askedBy })
+			return record.DeleteWhere(ctx, s.stores.Members, in, func(m account.Member) (string, bool) { return account.MemberID(id, m.User), true })
 		},
 		func() error { return s.links.ChangeEach(ctx, id, s.links.Remove) },
-		func() error { return s.polls.ChangeEach(ctx, id, s.polls.Remove) },
+		func() error { return s.polls.DeleteAll(ctx, id) },
 		func() error { return s.domains.ChangeEach(ctx, id, domains.Retire) },
-		func() error { return s.stores.Analytics.EraseWorkspace(ctx, id) },
 		func() error { return record.IgnoreNotFound(s.stores.Workspaces.Delete(ctx, id)) },
-		func() error { return s.Leave(ctx, id, askedBy) },
+		func() error { return s.stores.Analytics.EraseWorkspace(ctx, id) },
 	} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return nil
+	if job.SecondPass {
+		return nil
+	}
+	return s.erasures.Add(ctx, erasure{Workspace: id, SecondPass: true}, secondPassDelay)
 }

@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/polls"
@@ -23,12 +24,13 @@ import (
 // Service manages workspaces.
 type Service struct {
 	*config.Settings
-	stores  stores
-	access  *access.Service
-	tickets *tickets.Service
-	domains *domains.Service
-	links   *links.Service
-	polls   *polls.Service
+	stores   stores
+	access   *access.Service
+	tickets  *tickets.Service
+	domains  *domains.Service
+	links    *links.Service
+	polls    *polls.Service
+	erasures jobs.Kind[erasure]
 }
 
 type stores struct {
@@ -41,9 +43,11 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service) *Service {
 	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Analytics}
-	return &Service{Settings: settings, stores: own, access: access, tickets: tickets, domains: domains, links: links, polls: polls}
+	s := &Service{Settings: settings, stores: own, access: access, tickets: tickets, domains: domains, links: links, polls: polls}
+	s.erasures = jobs.Register(queue, "erase_workspace", s.erase)
+	return s
 }
 
 const maxWorkspaces = 100
@@ -133,7 +137,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) err
 	case holder != "":
 		return fault.New(fault.Conflict, "This workspace came with an account, and is deleted only with it.")
 	}
-	return s.Erase(ctx, id, actor.User.ID)
+	return s.StartErasure(ctx, id)
 }
 
 // holderOf returns the id of the user whose own workspace this is, or "".

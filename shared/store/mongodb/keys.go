@@ -46,9 +46,12 @@ func named(names []link.Name) (branches []bson.D) {
 	return branches
 }
 
-// Release returns what it forgot also when it fails half-way.
+func (k keys) Releasable(ctx context.Context, now time.Time, limit int) ([]store.Holder, error) {
+	return holdersIn(k.find(ctx, doc(is("release_at", doc(is("$lte", now)))), options.Find(), limit))
+}
+
 func (k keys) Release(ctx context.Context, now time.Time, limit int) ([]store.Holder, error) {
-	due, err := holdersIn(k.find(ctx, doc(is("release_at", doc(is("$lte", now)))), options.Find(), limit))
+	due, err := k.Releasable(ctx, now, limit)
 	if err != nil {
 		return nil, err
 	}

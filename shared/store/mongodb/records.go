@@ -69,7 +69,7 @@ func (s *records) Insert(ctx context.Context, table string, r store.Record) erro
 
 func (s *records) Find(ctx context.Context, table string, where store.Where, after string, limit int) ([]store.Record, error) {
 	later := doc(is("$gt", after))
-	filter, how := doc(is("_id", later)), options.Find().SetLimit(int64(limit)).SetSort(ascending("_id"))
+	filter, how := doc(is("_id", later)), options.Find().SetSort(ascending("_id"))
 	switch where.By {
 	case "":
 	case store.ByID:
@@ -83,10 +83,26 @@ func (s *records) Find(ctx context.Context, table string, where store.Where, aft
 	default:
 		return nil, fmt.Errorf("records have no index %q", where.By)
 	}
+	return s.find(ctx, table, filter, how, limit)
+}
+
+func (s *records) Due(ctx context.Context, table string, where store.Where, now time.Time, limit int) ([]store.Record, error) {
+	filter := doc(is("expires_at", doc(is("$lte", now))))
+	switch where.By {
+	case "":
+	case store.ByID:
+		filter = append(filter, is("_id", where.Value))
+	default:
+		filter = append(filter, is(string(where.By), where.Value))
+	}
+	return s.find(ctx, table, filter, options.Find().SetSort(ascending("expires_at")).SetHint(ascending("expires_at")), limit)
+}
+
+func (s *records) find(ctx context.Context, table string, filter bson.D, how *options.FindOptionsBuilder, limit int) ([]store.Record, error) {
 	if limit <= 0 {
 		return nil, nil
 	}
-	documents, err := findAll[recordDocument](ctx, s.db.Collection(table), filter, how)
+	documents, err := findAll[recordDocument](ctx, s.db.Collection(table), filter, how.SetLimit(int64(limit)))
 	if err != nil {
 		return nil, err
 	}

@@ -61,11 +61,16 @@ func selectNamed(names []link.Name) (query string, args []any) {
 		CROSS JOIN keys ON key = column1 AND domain = column2`, args
 }
 
+const selectReleasable = `SELECT kind, body FROM keys WHERE release_at <= ? ORDER BY release_at LIMIT ?`
+
+func (k keys) Releasable(ctx context.Context, now time.Time, limit int) ([]store.Holder, error) {
+	return allRows(ctx, k.db.reader, scanHolder, selectReleasable, now.UnixMilli(), limit)
+}
+
 func (k keys) Release(ctx context.Context, now time.Time, limit int) ([]store.Holder, error) {
 	var due []store.Holder
 	err := k.db.write(ctx, func(tx *sql.Tx) (err error) {
-		due, err = allRows(ctx, tx, scanHolder,
-			`SELECT kind, body FROM keys WHERE release_at <= ? ORDER BY release_at LIMIT ?`, now.UnixMilli(), limit)
+		due, err = allRows(ctx, tx, scanHolder, selectReleasable, now.UnixMilli(), limit)
 		for i := 0; err == nil && i < len(due); i++ {
 			_, err = deleteKey(ctx, tx, keyrow.Of(due[i]))
 		}

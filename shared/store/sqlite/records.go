@@ -32,6 +32,16 @@ func recordValues(table string, r store.Record) []any {
 }
 
 func (s records) Find(ctx context.Context, table string, where store.Where, after string, limit int) ([]store.Record, error) {
+	return s.find(ctx, where, `records WHERE name = ?1 AND id > ?2%s ORDER BY id LIMIT ?3`, table, after, limit)
+}
+
+func (s records) Due(ctx context.Context, table string, where store.Where, now time.Time, limit int) ([]store.Record, error) {
+	return s.find(ctx, where, `records INDEXED BY records_by_expiry WHERE name = ?1 AND expires_at <= ?2%s ORDER BY expires_at LIMIT ?3`,
+		table, now.UnixMilli(), limit)
+}
+
+// find runs a query with three arguments, and with where's condition in the place of its %s.
+func (s records) find(ctx context.Context, where store.Where, from string, args ...any) ([]store.Record, error) {
 	var condition string
 	switch where.By {
 	case "":
@@ -42,9 +52,8 @@ func (s records) Find(ctx context.Context, table string, where store.Where, afte
 	default:
 		return nil, fmt.Errorf("records have no index %q", where.By)
 	}
-	return allRows(ctx, s.db.reader, scanRecord, `
-		SELECT id, ifnull(unique_key, ''), ifnull(workspace, ''), ifnull(user, ''), expires_at, revision, body
-		FROM records WHERE name = ?1 AND id > ?2`+condition+` ORDER BY id LIMIT ?3`, table, after, limit, where.Value)
+	const columns = `SELECT id, ifnull(unique_key, ''), ifnull(workspace, ''), ifnull(user, ''), expires_at, revision, body FROM `
+	return allRows(ctx, s.db.reader, scanRecord, columns+fmt.Sprintf(from, condition), append(args, where.Value)...)
 }
 
 func scanRecord(rows *sql.Rows) (r store.Record, err error) {

@@ -200,6 +200,7 @@ func releaseIsDue(t *testing.T, c store.Catalog) {
 	must(t, c.Polls.Create(t.Context(), over))
 
 	for _, want := range []int{2, 1, 0} {
+		wantSame(t, len(result(c.Keys.Releasable(t.Context(), ended.Add(link.KeptFor), 2)).ok(t)), want)
 		wantSame(t, len(result(c.Keys.Release(t.Context(), ended.Add(link.KeptFor), 2)).ok(t)), want)
 	}
 	result(c.Keys.Resolve(t.Context(), []link.Name{expired.Name, deleted.Name, over.Name(), lasting.Name})).

@@ -76,6 +76,13 @@ func recordsExpire(t *testing.T, c store.Catalog) {
 	due, later, never := sampleTicket(), sampleTicket(), sampleTicket()
 	due.ExpiresAt, later.ExpiresAt = now, now.Add(time.Millisecond)
 	must(t, errors.Join(c.Tickets.Insert(ctx, due), c.Tickets.Insert(ctx, later), c.Tickets.Insert(ctx, never)))
+	workspace := store.Where{By: store.ByWorkspace, Value: secret.NewID()}
+	older, oldest := sampleTicket(), sampleTicket()
+	older.Workspace, older.ExpiresAt, oldest.Workspace, oldest.ExpiresAt = workspace.Value, now, workspace.Value, now.Add(-time.Hour)
+	must(t, errors.Join(c.Tickets.Insert(ctx, older), c.Tickets.Insert(ctx, oldest)))
+	result(c.Tickets.Due(ctx, workspace, now, 3)).is(t, []account.Ticket{oldest, older})
+	result(c.Tickets.Due(ctx, workspace, now.Add(-time.Millisecond), 3)).is(t, []account.Ticket{oldest})
+
 	must(t, c.Records.Expire(ctx, "tickets", now))
 	wantError(t, result(c.Tickets.Get(ctx, due.ID)).err, store.ErrNotFound)
 	result(c.Tickets.Get(ctx, never.ID)).is(t, never)

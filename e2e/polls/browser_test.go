@@ -104,6 +104,7 @@ func rankingWorks(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*
 	}
 	tab.Expect(".tally-basis", "8 voters")
 	tab.Expect(".rounds", "Round 3")
+	expectNot(t, tab, "{", "}")
 	audit(tab, "poll-rounds")
 }
 

@@ -118,7 +118,9 @@ func refusalsKeepThePassword(p person, _ stack.Client, links string) {
 	p.Expect("#rules", "An iPad may pass for a Mac")
 	p.got(http.StatusBadRequest, p.send("#link-form", "url", anotherSite(p.t), "alias", "taken", "password", "open sesame", "rules[0].url", "example.de"))
 	p.ExpectInView("#rules .error")
-	p.got(http.StatusConflict, p.send("#link-form", "rules[0].url", "", "tz", "asia/tokyo", "tags", "Sale, new york, Fresh, fresh"))
+	p.got(http.StatusBadRequest, p.send("#link-form", "rules[0].url", "", "rules[0].countries", "de"))
+	p.Expect("#rules .error", "Give the address that visitors are sent to")
+	p.got(http.StatusConflict, p.send("#link-form", "rules[0].countries", "", "tz", "asia/tokyo", "tags", "Sale, new york, Fresh, fresh"))
 	p.ExpectInView("#alias-note")
 	p.check("link-password-kept")
 	if strings.Contains(browser.Eval[string](p.Tab, "document.documentElement.outerHTML"), "sesame") {

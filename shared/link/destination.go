@@ -45,7 +45,7 @@ func ParseDestination(typed string) (Destination, error) {
 	text := strings.TrimSpace(typed)
 	switch {
 	case text == "":
-		return Destination{}, badURL("Give the URL to shorten.")
+		return Destination{}, badURL("Give the URL to shorten.").OnPages("Give the address that visitors are sent to.")
 	case len(text) > MaxURLBytes:
 		return Destination{}, badURL("A URL has at most %d bytes; this one has %d.", MaxURLBytes, len(text))
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
@@ -155,6 +155,6 @@ func escape(text string) string {
 	return string(out)
 }
 
-func badURL(format string, args ...any) error {
+func badURL(format string, args ...any) *fault.Error {
 	return fault.New(fault.InvalidURL, format, args...).On("url")
 }

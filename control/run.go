@@ -64,7 +64,7 @@ func newHandler(features *app.App, env ops.Env) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newFrame(env, jsonAPI.Refuse, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return newMiddleware(env, jsonAPI.Refuse, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if api.Serves(r) {
 			jsonAPI.ServeHTTP(w, r)
 		} else {

@@ -31,7 +31,7 @@ func (a *API) pollRoutes() {
 			ByID
 			Conditional
 		}) (*nothing, error) {
-			return nil, a.app.Polls.DeleteIf(ctx, actor, in.ID, in.IfMatch)
+			return nil, a.app.Polls.Delete(ctx, actor, in.ID, in.IfMatch)
 		})
 	route(a, operation{route: "POST /api/v1/polls/{id}/close", id: "closePoll", tag: pollsTag, summary: "End the voting"},
 		func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {

@@ -25,7 +25,7 @@ import (
 const (
 	day      = 24 * time.Hour
 	password = "correct horse"
-	// addressHeader stands in for the frame, which settles the client's address.
+	// addressHeader stands in for the middleware, which finds the client's address.
 	addressHeader = "Test-Address"
 )
 

@@ -69,8 +69,8 @@ type Summary struct {
 	Notes []Note
 }
 
-// Read calls each for every link and every bad row of the file, in order, and stops at each's
-// first error. It returns a fault when the file as a whole is unusable, and the file's own error
+// Read calls each for every link and every bad row of the file, in order, and stops when
+// that fails. It returns a fault when the file as a whole is unusable, and the file's own error
 // when it cannot be read to its end.
 func Read(file io.Reader, order DateOrder, each func(Entry) error) (Summary, error) {
 	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))

@@ -70,7 +70,7 @@ func (s *Service) DeleteMany(ctx context.Context, actor access.Actor, ids []stri
 		return nil, err
 	}
 	results := make([]Result, len(ids))
-	for i, err := range parallel.Each(len(ids), func(i int) error { return s.Delete(ctx, actor, ids[i]) }) {
+	for i, err := range parallel.Each(len(ids), func(i int) error { return s.Delete(ctx, actor, ids[i], "") }) {
 		results[i].Err = err
 	}
 	return results, nil

@@ -196,13 +196,8 @@ func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 	}, was.Name, next.Name)
 }
 
-// Delete deletes a link.
-func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) error {
-	return s.DeleteIf(ctx, actor, id, "")
-}
-
-// DeleteIf deletes a link whose revision meets the condition.
-func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
+// Delete deletes a link, if its revision meets the condition. The empty condition always holds.
+func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
 	return record.RetryStale(ctx, func() error {
 		l, err := s.Authorized(ctx, actor, id, account.Editor)
 		if err != nil {
@@ -231,7 +226,7 @@ func (s *Service) DeleteByKey(ctx context.Context, actor access.Actor, host, key
 	if holders[0].Link == nil {
 		return record.NotFound("link")
 	}
-	return s.Delete(ctx, actor, holders[0].Link.ID)
+	return s.Delete(ctx, actor, holders[0].Link.ID, "")
 }
 
 // Remove replaces a link with its tombstone, or returns store.ErrStale. It checks no rights.

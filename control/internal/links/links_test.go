@@ -22,12 +22,12 @@ func TestWhoMayReuseAKey(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	owner, other, admin := s.User(), s.User(), s.Admin()
 	s.Link(owner, "live")
-	s.Must(s.Links.Delete(ctx, owner, s.Link(owner, "deleted").ID))
+	s.Must(s.Links.Delete(ctx, owner, s.Link(owner, "deleted").ID, ""))
 	s.Must(apptest.Err(s.Links.Edit(ctx, owner, s.Link(owner, "renamed").ID, links.Input{Alias: "new"})))
 	blocked, anonymous := s.Link(owner, "blocked"), s.Link(access.Actor{}, "anonymous")
 	s.Must(s.Links.Block(ctx, admin, blocked.ID, true))
-	s.Must(s.Links.Delete(ctx, owner, blocked.ID))
-	s.Must(s.Links.Delete(ctx, access.WithManageToken(anonymous.ManageToken), anonymous.ID))
+	s.Must(s.Links.Delete(ctx, owner, blocked.ID, ""))
+	s.Must(s.Links.Delete(ctx, access.WithManageToken(anonymous.ManageToken), anonymous.ID, ""))
 
 	for _, c := range []struct {
 		alias            string
@@ -85,8 +85,8 @@ func TestAConditionalChangeNeedsTheCurrentRevision(t *testing.T) {
 	edited, err := s.Links.Edit(ctx, user, l.ID, in)
 	s.Must(err)
 	s.Expect("a second edit", apptest.Err(s.Links.Edit(ctx, user, l.ID, in)), fault.ChangedMeanwhile)
-	s.Expect("a deletion of the old revision", s.Links.DeleteIf(ctx, user, l.ID, in.IfMatch), fault.ChangedMeanwhile)
-	s.Expect("a deletion of the new one", s.Links.DeleteIf(ctx, user, l.ID, input.IfMatch("W/"+input.ETag(edited.Revision))), "")
+	s.Expect("a deletion of the old revision", s.Links.Delete(ctx, user, l.ID, in.IfMatch), fault.ChangedMeanwhile)
+	s.Expect("a deletion of the new one", s.Links.Delete(ctx, user, l.ID, input.IfMatch("W/"+input.ETag(edited.Revision))), "")
 }
 
 func TestABlockOutranksALinksOtherStatuses(t *testing.T) {

@@ -14,7 +14,7 @@ const (
 	countsPause    = 2 * time.Second
 )
 
-// Status is what a visitor of a link would meet now.
+// Status is what a visitor of a link would get now.
 type Status string
 
 // The statuses of a link.
@@ -38,7 +38,7 @@ type Link struct {
 	Clicks, VisitsSpent int64
 	// ClicksUnknown says that the counts could not be read just now, so they are too low.
 	ClicksUnknown bool
-	// ManageToken is set once, when a stranger has made the link.
+	// ManageToken is set once, when an anonymous caller has made the link.
 	ManageToken string
 }
 
@@ -67,7 +67,7 @@ func (s *Service) withCount(ctx context.Context, l link.Link) (Link, error) {
 	return views[0], nil
 }
 
-// withCounts returns the links with their counts. Links can be managed while the analytics store is away.
+// withCounts returns the links with their counts. Links can be managed while the analytics store is unavailable.
 func (s *Service) withCounts(ctx context.Context, links []link.Link) ([]Link, error) {
 	t, err := s.domains.Hosts(ctx)
 	if err != nil {

@@ -84,7 +84,7 @@ func (s *Service) applyInput(p poll.Poll, in Input) (_ poll.Poll, err error) {
 	return p, nil
 }
 
-// Create makes a poll in the actor's workspace or, for a stranger, one with a manage token.
+// Create makes a poll in the actor's workspace or, for an anonymous caller, one with a manage token.
 // Unless the input says when, it expires PollTTL after its deadline, or after now if it has none.
 func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Poll, error) {
 	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousPolls())
@@ -136,22 +136,18 @@ func (s *Service) authorized(ctx context.Context, actor access.Actor, id string,
 
 // Edit changes the fields that are set. Those that give ballots their meaning are frozen by the first vote.
 func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in Input) (Poll, error) {
-	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) (err error) {
+	return s.edit(ctx, actor, id, func(p *poll.Poll) (err error) {
 		if err := in.IfMatch.Check(p.Revision, "poll"); err != nil {
 			return err
 		}
 		*p, err = s.applyInput(*p, in)
 		return err
 	})
-	if err != nil {
-		return Poll{}, err
-	}
-	return s.withCount(ctx, p), nil
 }
 
 // Close ends the voting. Once it has returned, no vote counts and the final tally is archived.
 func (s *Service) Close(ctx context.Context, actor access.Actor, id string) (Poll, error) {
-	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
+	p, err := s.edit(ctx, actor, id, func(p *poll.Poll) error {
 		if p.ClosedAt.IsZero() {
 			p.ClosedAt = s.Now()
 		}
@@ -160,16 +156,12 @@ func (s *Service) Close(ctx context.Context, actor access.Actor, id string) (Pol
 	if err != nil {
 		return Poll{}, err
 	}
-	return s.withCount(ctx, p), s.ballots.ArchiveOne(ctx, id)
+	return p, s.ballots.ArchiveOne(ctx, id)
 }
 
 // Reopen lets a closed poll take votes again. An open poll stays as it is.
 func (s *Service) Reopen(ctx context.Context, actor access.Actor, id string) (Poll, error) {
-	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error { return p.Reopen(s.Now()) })
-	if err != nil {
-		return Poll{}, err
-	}
-	return s.withCount(ctx, p), nil
+	return s.edit(ctx, actor, id, func(p *poll.Poll) error { return p.Reopen(s.Now()) })
 }
 
 // Claim moves a poll that was made without an account into the actor's workspace, and ends its manage token.
@@ -180,14 +172,10 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 	if manageToken == "" {
 		return Poll{}, fault.Invalid("manage_token", "Give the manage token of the poll.")
 	}
-	p, err := s.Change(ctx, s.asEditor(ctx, access.WithManageToken(manageToken), id), func(p *poll.Poll) error {
+	return s.edit(ctx, access.WithManageToken(manageToken), id, func(p *poll.Poll) error {
 		p.Workspace, p.ManageHash = actor.Workspace, ""
 		return nil
 	})
-	if err != nil {
-		return Poll{}, err
-	}
-	return s.withCount(ctx, p), nil
 }
 
 // Block takes a poll away from the public, or gives it back. It is for administrators.
@@ -206,12 +194,21 @@ func (s *Service) Block(ctx context.Context, actor access.Actor, id string, bloc
 	return err
 }
 
+// edit changes a poll that the actor may edit, and returns it with its voters.
+func (s *Service) edit(ctx context.Context, actor access.Actor, id string, change func(*poll.Poll) error) (Poll, error) {
+	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), change)
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
+}
+
 func (s *Service) asEditor(ctx context.Context, actor access.Actor, id string) func() (poll.Poll, error) {
 	return func() (poll.Poll, error) { return s.authorized(ctx, actor, id, account.Editor) }
 }
 
-// Change stores what change makes of the poll, and has votes decided by it before returning.
-// If this process dies in between, the edges bring the new revision along with their next votes.
+// Change reads a poll, applies change and stores it. Once it returns, votes are checked against the new revision.
+// If this process dies before that, the edges pass the new revision to the live store with their next votes.
 func (s *Service) Change(ctx context.Context, read func() (poll.Poll, error), change func(*poll.Poll) error) (next poll.Poll, err error) {
 	err = record.RetryStale(ctx, func() error {
 		was, err := read()
@@ -241,7 +238,7 @@ func (s *Service) Change(ctx context.Context, read func() (poll.Poll, error), ch
 	return next, err
 }
 
-// holdVotes makes sure that no ballot, counted or on its way, would mean something else under next.
+// holdVotes makes sure that no ballot, counted or in flight, would mean something else under next.
 func (s *Service) holdVotes(ctx context.Context, was, next *poll.Poll) error {
 	field := was.FrozenField(next)
 	if field == "" {
@@ -253,13 +250,8 @@ func (s *Service) holdVotes(ctx context.Context, was, next *poll.Poll) error {
 	return fault.New(fault.Conflict, "This poll has votes, so its options and the rules of its ballot are fixed. Start a new poll to change them.").On(field)
 }
 
-// Delete deletes a poll with its votes and invites.
-func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) error {
-	return s.DeleteIf(ctx, actor, id, "")
-}
-
-// DeleteIf deletes a poll whose revision meets the condition.
-func (s *Service) DeleteIf(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
+// Delete deletes a poll, if its revision meets the condition. The empty condition always holds.
+func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
 	return record.RetryStale(ctx, func() error {
 		p, err := s.authorized(ctx, actor, id, account.Editor)
 		if err != nil {

@@ -35,7 +35,7 @@ type Poll struct {
 	Voters  int64
 	// VotersUnknown says that the tally could not be read just now.
 	VotersUnknown bool
-	// ManageToken is set once, when a stranger has made the poll.
+	// ManageToken is set once, when an anonymous caller has made the poll.
 	ManageToken string
 }
 

@@ -7,22 +7,22 @@ import (
 	"waypost/shared/page"
 )
 
-type keysView struct {
+type apiKeysView struct {
 	frame
 	Form   *page.Form
-	Secret revealed
-	Keys   []shownKey
+	Secret oneTimeSecret
+	Keys   []apiKeyItem
 }
 
-// shownKey is a key with what the page says about it. Maker is empty for the reader's own.
-type shownKey struct {
+// apiKeyItem is a key with what the page says about it. Maker is empty for the reader's own.
+type apiKeyItem struct {
 	account.APIKey
 	Maker                  string
 	Expired, MakerDisabled bool
 }
 
-func (x *request) keys() (err error) {
-	var view keysView
+func (x *request) apiKeys() (err error) {
+	var view apiKeysView
 	view.Form = x.submit(nil, func(f *fields) error {
 		in := workspaces.APIKeyInput{Name: f.text("name")}
 		for _, scope := range f.list("scopes", " ") {
@@ -37,17 +37,17 @@ func (x *request) keys() (err error) {
 		}
 		_, token, err := x.app.Workspaces.CreateAPIKey(x.ctx(), x.actor, in)
 		if err == nil {
-			view.Secret = revealed{Title: "Your new key", Text: token}
+			view.Secret = oneTimeSecret{Title: "Your new key", Text: token}
 		}
 		return err
 	})
-	if view.Keys, err = x.shownKeys(); err != nil {
+	if view.Keys, err = x.apiKeyItems(); err != nil {
 		return err
 	}
 	return x.show("keys", "API keys", &view)
 }
 
-func (x *request) shownKeys() ([]shownKey, error) {
+func (x *request) apiKeyItems() ([]apiKeyItem, error) {
 	keys, err := x.app.Workspaces.APIKeys(x.ctx(), x.actor)
 	if err != nil || len(keys) == 0 {
 		return nil, err
@@ -59,13 +59,13 @@ func (x *request) shownKeys() ([]shownKey, error) {
 			others[m.User] = m
 		}
 	}
-	shown := make([]shownKey, len(keys))
+	shown := make([]apiKeyItem, len(keys))
 	for i, key := range keys {
-		shown[i] = shownKey{key, others[key.User].Email, key.Expired(x.app.Clock()), others[key.User].Disabled}
+		shown[i] = apiKeyItem{key, others[key.User].Email, key.Expired(x.app.Clock()), others[key.User].Disabled}
 	}
 	return shown, err
 }
 
-func (x *request) deleteKey() error {
+func (x *request) deleteAPIKey() error {
 	return x.finish(x.app.Workspaces.DeleteAPIKey(x.ctx(), x.actor, x.r.PathValue("id")), x.root()+"/keys", "The key is revoked.")
 }

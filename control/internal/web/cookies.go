@@ -62,6 +62,6 @@ func (x *request) chosenZone() string {
 // zone is the reader's time zone: the one they chose, else their browser's, else UTC.
 // A posted form keeps the zone in which it was opened.
 func (x *request) zone() *time.Location {
-	zone, _ := loadZone(cmp.Or(x.opened().Get("tz"), x.chosenZone(), x.cookie(zoneCookie)))
+	zone, _ := loadZone(cmp.Or(x.openedDigests().Get("tz"), x.chosenZone(), x.cookie(zoneCookie)))
 	return zone
 }

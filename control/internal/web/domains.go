@@ -6,6 +6,7 @@ import (
 
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
+	"waypost/control/internal/paging"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -47,4 +48,37 @@ func (x *request) domains() error {
 		view.Domains = append(view.Domains, domainForm{d.Host, d.Block != nil, form})
 	}
 	return x.show("domains", "Domains", &view)
+}
+
+type allDomainsView struct {
+	adminFrame
+	Domains []link.Domain
+	// Workspaces is empty when there are too many to choose from. Names has those that were read, by id.
+	Workspaces []page.Option
+	Names      map[string]string
+}
+
+func (x *request) allDomains() (err error) {
+	view := allDomainsView{Names: map[string]string{}, adminFrame: x.adminFrame(x.submit(nil, func(f *fields) error {
+		added, err := x.app.Domains.Add(x.ctx(), x.user, f.text("host"), f.text("workspace"))
+		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
+	}), "")}
+	if view.Domains, err = x.app.Domains.ListAll(x.ctx(), x.user); err != nil {
+		return err
+	}
+	workspaces, err := x.app.Workspaces.ListAll(x.ctx(), x.user, paging.Request{Limit: paging.MaxSize})
+	if err != nil {
+		return err
+	}
+	for _, w := range workspaces.Items {
+		view.Names[w.ID] = w.Name
+		if workspaces.NextCursor == "" {
+			view.Workspaces = append(view.Workspaces, page.Option{Value: w.ID, Label: w.Name + " · " + w.ID})
+		}
+	}
+	return x.show("admin-domains", "Domains", &view)
+}
+
+func (x *request) removeDomain() error {
+	return x.finish(x.app.Domains.Remove(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
 }

@@ -69,12 +69,12 @@ func loadZone(name string) (*time.Location, bool) {
 	return time.UTC, false
 }
 
-// moment reads a time in the form's zone. A field that still shows was gives was itself,
+// dateTime reads a time in the form's zone. If the field is unchanged it returns was exactly,
 // since the field drops the seconds and cannot tell apart the two halves of a repeated hour.
-func (f *fields) moment(name string, was time.Time) time.Time {
+func (f *fields) dateTime(name string, was time.Time) time.Time {
 	zone, typed := f.zone(), f.text(name)
 	switch typed {
-	case showMoment(was, zone):
+	case formatTime(was, zone):
 		return was
 	case "":
 		return time.Time{}
@@ -88,21 +88,21 @@ func (f *fields) moment(name string, was time.Time) time.Time {
 	return t.UTC()
 }
 
-func showMoment(t time.Time, zone *time.Location) string {
+func formatTime(t time.Time, zone *time.Location) string {
 	if t.IsZero() {
 		return ""
 	}
 	return t.In(zone).Format(localTime)
 }
 
-func showCount[N int | int64](n N) string {
+func formatCount[N int | int64](n N) string {
 	if n == 0 {
 		return ""
 	}
 	return strconv.FormatInt(int64(n), 10)
 }
 
-func showChecked(on bool) string {
+func formatCheckbox(on bool) string {
 	if on {
 		return "on"
 	}

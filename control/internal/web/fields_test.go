@@ -22,11 +22,11 @@ func TestATypedTimeIsReadInTheFormsZone(t *testing.T) {
 		"untouched keeps the time":  {typed: "2030-11-03T01:30", zone: "America/New_York", want: "2030-11-03T06:30:15Z"},
 		"emptied is never":          {want: "0001-01-01T00:00:00Z"},
 		"skipped by a clock change": {typed: "2030-03-31T02:30", zone: "Europe/Berlin", refused: "at"},
-		"not a time":                {typed: "soon", refused: "at"},
+		"not a time":                {typed: "expiryWarning", refused: "at"},
 		"not a zone":                {typed: "2030-01-31T17:00", zone: "Local", refused: "tz"},
 	} {
 		f := fields{Values: url.Values{"at": {test.typed}, "tz": {test.zone}}}
-		got := f.moment("at", secondHalfOfRepeatedHour).Format(time.RFC3339)
+		got := f.dateTime("at", secondHalfOfRepeatedHour).Format(time.RFC3339)
 		if test.refused == "" && (f.err != nil || got != test.want) || test.refused != "" && fault.From(f.err).Field != test.refused {
 			t.Errorf("%s: got %s, %v", name, got, f.err)
 		}

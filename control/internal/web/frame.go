@@ -12,7 +12,7 @@ import (
 	"waypost/shared/page"
 )
 
-// frame is what every view holds beside its own data.
+// frame is the layout's data, which every view embeds: the title, the menu and the flash message.
 type frame struct {
 	page.Meta
 	Nav   navigation
@@ -28,13 +28,13 @@ type navigation struct {
 	Root, Email string
 	Workspace   workspaces.Workspace
 	Workspaces  []workspaces.Workspace
-	Groups      [][]entry
-	// Edits and Manages keep a page from offering what the service would refuse.
+	Groups      [][]menuItem
+	// Edits and Manages keep a page from offering what would be refused.
 	Edits, Manages bool
 }
 
-// entry is a link in a menu or a row of tabs.
-type entry struct {
+// menuItem is a link in a menu or a row of tabs.
+type menuItem struct {
 	Label, URL, Icon string
 	Current          bool
 }
@@ -44,8 +44,8 @@ type badge struct{ Label, Tone string }
 // confirmation is an action that asks first.
 type confirmation struct{ Action, Verb, Question, Consequence string }
 
-// revealed is a token or a link that is shown once.
-type revealed struct{ Title, Text, Note string }
+// oneTimeSecret is a token or a link that is shown once.
+type oneTimeSecret struct{ Title, Text, Note string }
 
 type pager struct{ First, Next string }
 
@@ -102,12 +102,12 @@ func (x *request) show(name, title string, view framed) error {
 	return x.render(name, view)
 }
 
-func (x *request) menu() [][]entry {
-	item := func(label, path, icon string) entry {
-		return entry{label, path, icon, strings.HasPrefix(x.r.URL.Path, path)}
+func (x *request) menu() [][]menuItem {
+	item := func(label, path, icon string) menuItem {
+		return menuItem{label, path, icon, strings.HasPrefix(x.r.URL.Path, path)}
 	}
 	root := x.root()
-	groups := [][]entry{
+	groups := [][]menuItem{
 		{item("Links", root+"/links", "link"), item("Overview", root+"/overview", "chart"), item("Polls", root+"/polls", "poll")},
 		{
 			item("Members", root+"/members", "users"), item("Domains", root+"/domains", "globe"),
@@ -115,13 +115,13 @@ func (x *request) menu() [][]entry {
 		},
 	}
 	if x.user.Admin() {
-		groups = append(groups, []entry{item("Administration", adminRoot, "shield")})
+		groups = append(groups, []menuItem{item("Administration", adminRoot, "shield")})
 	}
 	return groups
 }
 
-func (x *request) tab(label, path string) entry {
-	return entry{Label: label, URL: path, Current: x.r.URL.Path == path}
+func (x *request) tab(label, path string) menuItem {
+	return menuItem{Label: label, URL: path, Current: x.r.URL.Path == path}
 }
 
 func workspacePath(id string) string { return "/app/w/" + id }
@@ -168,4 +168,21 @@ func (x *request) pager(nextCursor string) pager {
 		p.Next = "?" + query.Encode()
 	}
 	return p
+}
+
+const adminRoot = "/app/admin"
+
+// adminFrame is what the pages of the administration share.
+type adminFrame struct {
+	frame
+	Tabs  []menuItem
+	Form  *page.Form
+	Pager pager
+}
+
+func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
+	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []menuItem{
+		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"),
+		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Jobs", adminRoot+"/jobs"),
+	}}
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"net/http"
 	"time"
 
 	"waypost/control/internal/input"
@@ -39,18 +38,18 @@ func (x *request) home() error {
 func (x *request) lifetimes() []page.Option {
 	options := []page.Option{{Label: "Never"}}
 	if x.app.LinkTTL > 0 {
-		options[0].Label = showSpan(x.app.LinkTTL)
+		options[0].Label = formatSpan(x.app.LinkTTL)
 	}
 	for _, span := range []time.Duration{30 * day, 7 * day, day, time.Hour} {
 		if x.app.LinkTTL == 0 || span < x.app.LinkTTL {
-			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: showSpan(span)})
+			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: formatSpan(span)})
 		}
 	}
 	return options
 }
 
-// showSpan words a duration in the largest unit that divides it.
-func showSpan(span time.Duration) string {
+// formatSpan words a duration in the largest unit that divides it.
+func formatSpan(span time.Duration) string {
 	for _, unit := range []struct {
 		name string
 		span time.Duration
@@ -67,16 +66,4 @@ func showSpan(span time.Duration) string {
 type formView struct {
 	frame
 	Form *page.Form
-}
-
-// report receives the form of a link's preview page, and shows it again when it is refused.
-func (x *request) report() error {
-	form := x.submit(nil, func(f *fields) error {
-		return x.finish(x.app.Abuse.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
-	})
-	return x.render("report", formView{x.publicFrame("Report a link"), form})
-}
-
-func (x *request) reported() error {
-	return x.render(page.NoticePage, page.NewNotice(http.StatusOK, "Thank you", "Your report is in the administrators' queue."))
 }

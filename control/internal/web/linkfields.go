@@ -101,7 +101,7 @@ func (f *fields) options(was *link.Options) (options link.Options) {
 		case *int64:
 			*value = int64(f.count(o.Name))
 		case *time.Time:
-			*value = f.moment(o.Name, *o.In(was).(*time.Time))
+			*value = f.dateTime(o.Name, *o.In(was).(*time.Time))
 		case *[]link.Rule:
 			*value = f.rules()
 		case *[]link.Variant:
@@ -115,18 +115,18 @@ func (f *fields) options(was *link.Options) (options link.Options) {
 func linkValues(l *link.Link, zone *time.Location) url.Values {
 	values := url.Values{
 		"url": {l.URL}, "domain": {l.Domain}, "alias": {l.Key}, "title": {l.Title}, "tags": {strings.Join(l.Tags, ", ")},
-		"tz": {zone.String()}, "expires_at": {showMoment(l.ExpiresAt, zone)},
+		"tz": {zone.String()}, "expires_at": {formatTime(l.ExpiresAt, zone)},
 	}
 	for _, o := range linkoption.Editable {
 		switch value := o.In(&l.Options).(type) {
 		case *string:
 			values.Set(o.Name, *value)
 		case *bool:
-			values.Set(o.Name, showChecked(*value))
+			values.Set(o.Name, formatCheckbox(*value))
 		case *int64:
-			values.Set(o.Name, showCount(*value))
+			values.Set(o.Name, formatCount(*value))
 		case *time.Time:
-			values.Set(o.Name, showMoment(*value, zone))
+			values.Set(o.Name, formatTime(*value, zone))
 		}
 	}
 	for _, name := range utmNames() {
@@ -143,7 +143,7 @@ func linkValues(l *link.Link, zone *time.Location) url.Values {
 	for i, variant := range l.Variants {
 		r := row{"variants", i}
 		values.Set(r.Field("url"), variant.URL)
-		values.Set(r.Field("weight"), showCount(variant.Weight))
+		values.Set(r.Field("weight"), formatCount(variant.Weight))
 	}
 	return values
 }

@@ -63,7 +63,7 @@ func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 		Options: f.options(&was.Options), Given: linkoption.Editable, Password: x.linkPassword(f),
 	}
 	f.applyUTM(&in, was)
-	end := f.moment("expires_at", was.ExpiresAt)
+	end := f.dateTime("expires_at", was.ExpiresAt)
 	if f.checked("never") && !end.IsZero() {
 		f.refuse("expires_at", "Give a time or choose “Never expires”, not both.")
 	}
@@ -82,7 +82,7 @@ func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 func (x *request) newLink() (err error) {
 	view := linkFormView{ExpiryHint: "Empty means never."}
 	if x.app.LinkTTL > 0 {
-		view.ExpiryHint = "Empty means after " + showSpan(x.app.LinkTTL) + "."
+		view.ExpiryHint = "Empty means after " + formatSpan(x.app.LinkTTL) + "."
 	}
 	x.keepPassword()
 	view.Form = x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {

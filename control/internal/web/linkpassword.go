@@ -16,7 +16,7 @@ func (x *request) passwordBox() secret.Box {
 
 // keepPassword puts a password that was typed into the hidden field, so that no refusal can lose it.
 func (x *request) keepPassword() {
-	if f := x.typed(); f.checked("password") {
+	if f := x.postedFields(); f.checked("password") {
 		f.Set(keptPassword, base64.RawURLEncoding.EncodeToString(x.passwordBox().Seal([]byte(f.Get("password")))))
 		f.Del("no_password")
 	}

@@ -55,8 +55,8 @@ func localPage(target string) string {
 
 func (x *request) next() string { return cmp.Or(localPage(x.r.URL.Query().Get("next")), "/app") }
 
-// enter gives the browser a new session and sends it on.
-func (x *request) enter(login access.Login, err error, path string) error {
+// finishLogin sets the session cookie and redirects, unless the login failed.
+func (x *request) finishLogin(login access.Login, err error, path string) error {
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (x *request) logIn() error {
 	}
 	return x.render("login", x.credentialsView("Log in", func(f *fields) error {
 		login, err := x.app.Access.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
-		return x.enter(login, err, x.next())
+		return x.finishLogin(login, err, x.next())
 	}))
 }
 
@@ -82,7 +82,7 @@ func (x *request) signUp() error {
 	}
 	return x.render("signup", x.credentialsView("Create an account", func(f *fields) error {
 		login, err := x.app.Accounts.SignUp(x.ctx(), x.actor, accounts.Signup{Email: f.text("email"), Password: f.Get("password")})
-		return x.enter(login, err, x.next())
+		return x.finishLogin(login, err, x.next())
 	}))
 }
 
@@ -92,10 +92,10 @@ func (x *request) logOut() error {
 			return err
 		}
 	}
-	return x.leave("You are logged out.")
+	return x.finishLogout("You are logged out.")
 }
 
-func (x *request) leave(message string) error {
+func (x *request) finishLogout(message string) error {
 	http.SetCookie(x.w, caller.Cookie(x.app.BaseURL, ""))
 	return x.redirect("/app/login", message)
 }
@@ -120,19 +120,19 @@ func (x *request) useTicket() error {
 		switch {
 		case ticket.Purpose == account.PasswordReset:
 			login, err := x.app.Accounts.ResetPassword(x.ctx(), x.actor, token, f.Get("password"))
-			return x.enter(login, err, home)
+			return x.finishLogin(login, err, home)
 		case x.user.LoggedIn():
 			_, err := x.app.Workspaces.AcceptInvitation(x.ctx(), x.user, token)
 			return x.finish(err, home, "")
 		}
 		login, err := x.app.Accounts.SignUp(x.ctx(), x.actor, accounts.Signup{Email: f.text("email"), Password: f.Get("password"), Ticket: token})
-		return x.enter(login, err, home)
+		return x.finishLogin(login, err, home)
 	})
 	if x.answered {
 		return nil
 	}
 	view.Ticket = ticket
-	if view.Obstacle, err = obstacle(x.app.Workspaces.CheckAcceptance(x.ctx(), x.user, ticket.Ticket)); err != nil {
+	if view.Obstacle, err = conflictMessage(x.app.Workspaces.CheckAcceptance(x.ctx(), x.user, ticket.Ticket)); err != nil {
 		return err
 	}
 	return x.render("ticket", view)

@@ -63,7 +63,7 @@ func (x *request) manageLink() error {
 	}
 	was := &view.Link.Link.Link
 	view.Form = x.submit(linkValues(was, x.zone()), func(f *fields) error {
-		end := input.Set(f.moment("expires_at", was.ExpiresAt))
+		end := input.Set(f.dateTime("expires_at", was.ExpiresAt))
 		if f.err != nil {
 			return f.err
 		}

@@ -54,8 +54,8 @@ func digests(values url.Values) url.Values {
 	return sums
 }
 
-// opened returns the digests that the posted form carries, or nil.
-func (x *request) opened() url.Values {
+// openedDigests returns the digests that the posted form carries, or nil.
+func (x *request) openedDigests() url.Values {
 	opened, err := url.ParseQuery(x.r.PostForm.Get(page.OpenedField))
 	if err != nil || !x.r.PostForm.Has(page.OpenedField) {
 		return nil

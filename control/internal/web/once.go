@@ -45,15 +45,15 @@ type savedRedirect struct {
 	FileHash []byte `json:"file_hash,omitempty"`
 }
 
-// heldAnswer keeps an answer from the client until it is saved.
-type heldAnswer struct {
+// bufferedResponse keeps an answer from the client until it is saved.
+type bufferedResponse struct {
 	http.ResponseWriter
 	body bytes.Buffer
 }
 
-func (h *heldAnswer) WriteHeader(int)             {} // the request knows its status
-func (h *heldAnswer) Write(p []byte) (int, error) { return h.body.Write(p) }
-func (h *heldAnswer) Unwrap() http.ResponseWriter { return h.ResponseWriter }
+func (h *bufferedResponse) WriteHeader(int)             {} // the request knows its status
+func (h *bufferedResponse) Write(p []byte) (int, error) { return h.body.Write(p) }
+func (h *bufferedResponse) Unwrap() http.ResponseWriter { return h.ResponseWriter }
 
 // postID is the same only for the same form, filled in alike and sent by the same browser with that session.
 func (x *request) postID(session string) string {
@@ -66,8 +66,8 @@ func (x *request) postID(session string) string {
 func (x *request) runOnce(steps []handler) error {
 	wait, cancel := context.WithTimeout(x.ctx(), once.Life)
 	defer cancel()
-	x.allow(once.Life)
-	held := &heldAnswer{ResponseWriter: x.w}
+	x.extendDeadline(once.Life)
+	held := &bufferedResponse{ResponseWriter: x.w}
 	earlier, err := x.app.Answers.Do(wait, x.postID(caller.Session(x.r)), func() []byte { return x.act(held, steps) })
 	switch {
 	case x.answered:
@@ -82,13 +82,13 @@ func (x *request) runOnce(steps []handler) error {
 }
 
 // act runs the steps into held, and returns the redirect to save, or nil.
-func (x *request) act(held *heldAnswer, steps []handler) []byte {
+func (x *request) act(held *bufferedResponse, steps []handler) []byte {
 	// A second tap makes the browser drop the first request, which must still finish.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(x.ctx()), caller.TransferTime)
 	defer cancel()
 	x.w, x.r = held, x.r.WithContext(ctx)
 	defer func() { x.w = held.ResponseWriter }()
-	x.allow(formTime)
+	x.extendDeadline(formTime)
 	if err := x.run(steps); err != nil {
 		x.fail(err)
 	}

@@ -77,7 +77,7 @@ func TestNoRefusalOnAPageSpeaksOfTheAPI(t *testing.T) {
 
 func TestOnlyAnErrorInTheDatesOpensTheirForm(t *testing.T) {
 	in := install(t)
-	for query, want := range map[string]string{"country=Germany": `period">`, "from=soon": `period" open>`} {
+	for query, want := range map[string]string{"country=Germany": `period">`, "from=expiryWarning": `period" open>`} {
 		r := in.request("GET /app/w/{workspace}/overview?"+query, in.workspace, in.viewer.Token)
 		in.expectPage(t, r, want)
 		in.expectPage(t, r, `role="alert"`)

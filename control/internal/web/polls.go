@@ -12,15 +12,15 @@ import (
 	"waypost/shared/poll"
 )
 
-// shownPoll is a poll with what the pages say about it.
-type shownPoll struct{ polls.Poll }
+// pollItem is a poll with what the pages say about it.
+type pollItem struct{ polls.Poll }
 
-func (p shownPoll) Open() bool { return p.Status == polls.Open }
+func (p pollItem) Open() bool { return p.Status == polls.Open }
 
 // Reopenable is false for an expired or blocked poll, which takes no votes either.
-func (p shownPoll) Reopenable() bool { return p.Status == polls.Closed }
+func (p pollItem) Reopenable() bool { return p.Status == polls.Closed }
 
-func (p shownPoll) Badges() []badge {
+func (p pollItem) Badges() []badge {
 	state := map[polls.Status]badge{
 		polls.Open: {"Open", "live"}, polls.Closed: {"Closed", ""},
 		polls.Expired: {"Expired", "warning"}, polls.Blocked: {"Blocked", "danger"},
@@ -33,7 +33,7 @@ func (p shownPoll) Badges() []badge {
 
 type pollsView struct {
 	frame
-	Polls []shownPoll
+	Polls []pollItem
 	Pager pager
 }
 
@@ -44,7 +44,7 @@ func (x *request) polls() error {
 	}
 	view := pollsView{Pager: x.pager(found.NextCursor)}
 	for _, p := range found.Items {
-		view.Polls = append(view.Polls, shownPoll{p})
+		view.Polls = append(view.Polls, pollItem{p})
 	}
 	return x.show("polls", "Polls", &view)
 }
@@ -104,12 +104,12 @@ type newPollView struct {
 
 // pollInput reads the fields that a new poll and an edit share. was is the poll as it is stored, or the zero poll.
 func (f *fields) pollInput(was *poll.Poll) polls.Input {
-	end := f.moment("expires_at", was.ExpiresAt)
+	end := f.dateTime("expires_at", was.ExpiresAt)
 	return polls.Input{
 		Title:    input.Set(f.text("title")),
 		Options:  input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
 		Settings: func(s *poll.Settings) { s.ShowResults = poll.Visibility(f.text("show_results")) },
-		ClosesAt: input.Set(f.moment("closes_at", was.ClosesAt)),
+		ClosesAt: input.Set(f.dateTime("closes_at", was.ClosesAt)),
 		Expiry:   input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
 	}
 }

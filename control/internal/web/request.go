@@ -30,7 +30,7 @@ type request struct {
 	w http.ResponseWriter
 	r *http.Request
 
-	// user is whoever is logged in, or a stranger. actor is on whose behalf the service is called:
+	// user is whoever is logged in, or is anonymous. actor is on whose behalf the features are called:
 	// the user in the workspace of the path, or the holder of a manage token.
 	user, actor access.Actor
 	// managed is set on the private page of a link or poll that has no workspace.
@@ -43,18 +43,18 @@ type request struct {
 
 func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
 	caller.SetHeaders(w, page.Headers(page.Strict))
-	stranger := access.Actor{Address: caller.Of(r).Address}
-	return &request{site: s, w: w, r: r, user: stranger, actor: stranger, status: http.StatusOK}
+	anonymous := access.Actor{Address: caller.Of(r).Address}
+	return &request{site: s, w: w, r: r, user: anonymous, actor: anonymous, status: http.StatusOK}
 }
 
 func (x *request) ctx() context.Context { return x.r.Context() }
 
-// admit refuses posts from other sites, reads the form, and finds out who is logged in.
-func (x *request) admit() error {
+// prepare refuses posts from other sites, reads the form, and finds out who is logged in.
+func (x *request) prepare() error {
 	if x.origin.Check(x.r) != nil {
 		return fault.New(fault.Forbidden, "This form was sent from another site. Open the page here and send it again.")
 	}
-	x.allow(formTime)
+	x.extendDeadline(formTime)
 	if x.posted() {
 		if err := x.readForm(); err != nil {
 			return err
@@ -87,8 +87,8 @@ func (x *request) authenticate(token, workspace string) (access.Actor, error) {
 	return x.app.Access.Authenticate(x.ctx(), access.Credentials{Address: x.user.Address, Token: token, Workspace: workspace})
 }
 
-// allow gives the client this long to send its body and to take the answer.
-func (x *request) allow(span time.Duration) {
+// extendDeadline gives the client this long to send its body and to read the answer.
+func (x *request) extendDeadline(span time.Duration) {
 	connection, end := http.NewResponseController(x.w), time.Now().Add(span)
 	// These fail only where there is no connection to time out.
 	_, _ = connection.SetReadDeadline(end), connection.SetWriteDeadline(end.Add(formTime))
@@ -96,20 +96,20 @@ func (x *request) allow(span time.Duration) {
 
 func (x *request) posted() bool { return x.r.Method == http.MethodPost }
 
-// typed returns the fields that were posted.
-func (x *request) typed() *fields { return &fields{Values: x.r.PostForm} }
+// postedFields returns the fields that were posted.
+func (x *request) postedFields() *fields { return &fields{Values: x.r.PostForm} }
 
-// submit returns the form to show: with the stored values, which a new thing's form may leave nil, or, when it was
-// posted, with what was typed and the error of accept. accept gets the fields merged with what was stored since the
-// form was opened. An accept that redirects has answered, and rendering is then skipped.
+// submit handles a form and returns it for rendering. On GET it holds the stored values, which are nil for something new.
+// On POST it calls accept with the typed fields, merged with what was stored since the form was opened, and
+// holds those fields and accept's error. If accept redirects, later rendering is skipped.
 func (x *request) submit(stored url.Values, accept func(*fields) error) *page.Form {
 	if !x.posted() {
 		return editForm(stored)
 	}
-	typed := x.typed()
+	typed := x.postedFields()
 	form := page.NewForm(typed.Values)
 	var err error
-	if opened := x.opened(); opened != nil && stored != nil {
+	if opened := x.openedDigests(); opened != nil && stored != nil {
 		opened, err = merge(typed.Values, opened, stored)
 		form.Opened = encodeDigests(opened)
 	}
@@ -125,11 +125,11 @@ func (x *request) submit(stored url.Values, accept func(*fields) error) *page.Fo
 
 // refuse shows an error in a form, and gives the page its status.
 func (x *request) refuse(form *page.Form, err error) {
-	shown := x.shown(err)
+	shown := x.beginError(err)
 	form.Refuse(shown.Field, shown.Message)
 }
 
-func (x *request) shown(err error) *fault.Error {
+func (x *request) beginError(err error) *fault.Error {
 	shown := *caller.BeginError(x.w, x.r, err)
 	shown.Message = cmp.Or(shown.PageMessage, shown.Message)
 	x.status = shown.Code.Status()
@@ -146,7 +146,7 @@ func (x *request) fail(err error) {
 		caller.Of(x.r).Cause = err
 		panic(http.ErrAbortHandler)
 	}
-	shown := x.shown(err)
+	shown := x.beginError(err)
 	notice := page.StatusNotice(x.status)
 	notice.Message, notice.Action = shown.Message, page.Action{Label: "Go to the start page", URL: "/"}
 	if x.user.LoggedIn() {
@@ -206,4 +206,12 @@ func (x *request) finish(err error, path, message string) error {
 		return err
 	}
 	return x.redirect(path, message)
+}
+
+// submitNamed is submit for one of several forms on a page, which its button names in the field "form".
+func (x *request) submitNamed(name string, defaults url.Values, accept func(*fields) error) *page.Form {
+	if x.r.PostForm.Get("form") != name {
+		return editForm(defaults)
+	}
+	return x.submit(defaults, accept)
 }

@@ -32,21 +32,21 @@ func (s *site) publicRoutes() {
 }
 
 // linkRoutes and pollRoutes are the same in a workspace and under a private link.
-func (s *site) linkRoutes(link string, access handler) {
-	s.route(get, link+"/qr.svg", access, (*request).linkCode)
-	s.route(get, link+"/qr.png", access, (*request).linkCode)
-	s.route(post, link+"/delete", access, (*request).deleteLink)
+func (s *site) linkRoutes(link string, authorize handler) {
+	s.route(get, link+"/qr.svg", authorize, (*request).linkCode)
+	s.route(get, link+"/qr.png", authorize, (*request).linkCode)
+	s.route(post, link+"/delete", authorize, (*request).deleteLink)
 }
 
-func (s *site) pollRoutes(poll string, access handler) {
-	s.route(both, poll, access, (*request).editPoll)
-	s.route(get, poll+"/qr.svg", access, (*request).pollCode)
-	s.route(get, poll+"/qr.png", access, (*request).pollCode)
-	s.route(get, poll+"/results.csv", access, (*request).pollCSV)
-	s.route(post, poll+"/invites", access, (*request).invitePollVoters)
-	s.route(post, poll+"/close", access, (*request).closePoll)
-	s.route(post, poll+"/reopen", access, (*request).reopenPoll)
-	s.route(post, poll+"/delete", access, (*request).deletePoll)
+func (s *site) pollRoutes(poll string, authorize handler) {
+	s.route(both, poll, authorize, (*request).editPoll)
+	s.route(get, poll+"/qr.svg", authorize, (*request).pollCode)
+	s.route(get, poll+"/qr.png", authorize, (*request).pollCode)
+	s.route(get, poll+"/results.csv", authorize, (*request).pollCSV)
+	s.route(post, poll+"/invites", authorize, (*request).invitePollVoters)
+	s.route(post, poll+"/close", authorize, (*request).closePoll)
+	s.route(post, poll+"/reopen", authorize, (*request).reopenPoll)
+	s.route(post, poll+"/delete", authorize, (*request).deletePoll)
 }
 
 func (s *site) accountRoutes() {
@@ -56,10 +56,10 @@ func (s *site) accountRoutes() {
 	for _, purpose := range []string{"setup", "invite", "reset"} {
 		s.route(both, "/app/"+purpose+"/{token}", (*request).useTicket)
 	}
-	s.route(get, "/app", returning, (*request).dashboard)
-	s.route(get, "/app/{$}", returning, (*request).dashboard)
-	s.route(both, "/app/account", returning, (*request).account)
-	s.route(both, "/app/workspaces/new", returning, (*request).newWorkspace)
+	s.route(get, "/app", lastWorkspace, (*request).dashboard)
+	s.route(get, "/app/{$}", lastWorkspace, (*request).dashboard)
+	s.route(both, "/app/account", lastWorkspace, (*request).account)
+	s.route(both, "/app/workspaces/new", lastWorkspace, (*request).newWorkspace)
 }
 
 func (s *site) workspaceRoutes() {
@@ -86,28 +86,28 @@ func (s *site) workspaceRoutes() {
 	s.route(post, root+"/invitations/{id}/revoke", member, (*request).revokeInvitation)
 	s.route(post, root+"/delete", member, (*request).deleteWorkspace)
 
-	s.route(both, root+"/keys", member, (*request).keys)
-	s.route(post, root+"/keys/{id}/delete", member, (*request).deleteKey)
+	s.route(both, root+"/keys", member, (*request).apiKeys)
+	s.route(post, root+"/keys/{id}/delete", member, (*request).deleteAPIKey)
 	s.route(get, root+"/domains", member, (*request).domains)
 	s.route(post, root+"/domains/{host}", member, (*request).domains)
 	s.route(both, root+"/import", member, (*request).transfer)
 }
 
 func (s *site) adminRoutes() {
-	s.route(get, adminRoot, returning, (*request).reports)
+	s.route(get, adminRoot, lastWorkspace, (*request).reports)
 	s.route(post, adminRoot+"/reports/{id}/dismiss", loggedIn, (*request).dismissReport)
 	s.route(post, adminRoot+"/block/{kind}/{id}", loggedIn, (*request).block)
-	s.route(both, adminRoot+"/hosts", returning, (*request).blockedHosts)
+	s.route(both, adminRoot+"/hosts", lastWorkspace, (*request).blockedHosts)
 	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
-	s.route(both, adminRoot+"/domains", returning, (*request).allDomains)
+	s.route(both, adminRoot+"/domains", lastWorkspace, (*request).allDomains)
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
-	s.route(get, adminRoot+"/jobs", returning, (*request).failedJobs)
+	s.route(get, adminRoot+"/jobs", lastWorkspace, (*request).failedJobs)
 	s.route(post, adminRoot+"/jobs/{id}/retry", loggedIn, (*request).retryJob)
-	s.route(both, adminRoot+"/users", returning, (*request).users)
+	s.route(both, adminRoot+"/users", lastWorkspace, (*request).users)
 	s.route(post, adminRoot+"/users/{id}/{change}", loggedIn, (*request).changeUser)
 }
 
-// loggedIn is the step that sends a stranger to the login, and from there back to the page.
+// loggedIn is the step that sends an anonymous visitor to the login, and from there back to the page.
 func loggedIn(x *request) error {
 	switch {
 	case x.user.LoggedIn():
@@ -118,13 +118,13 @@ func loggedIn(x *request) error {
 	return x.redirect("/app/login?next="+url.QueryEscape(x.r.URL.RequestURI()), "")
 }
 
-// returning is the step for pages outside any workspace. It keeps them in the frame of the one that this browser was last in.
-func returning(x *request) error {
+// lastWorkspace is the step for pages outside any workspace. It needs a login, and shows the menu of the workspace last visited.
+func lastWorkspace(x *request) error {
 	if err := loggedIn(x); err != nil || x.answered {
 		return err
 	}
 	if last := x.cookie(workspaceCookie); last != "" && last != x.user.Workspace {
-		// One that the user has left, or that was another user's, gives way to their own.
+		// If the user is not a member of it, their own workspace is shown.
 		if actor, err := x.authenticate(caller.Session(x.r), last); err == nil {
 			x.actor = actor
 		}

@@ -19,7 +19,7 @@ type transferView struct {
 func (x *request) transfer() error {
 	var view transferView
 	view.Form = x.submit(nil, func(f *fields) error {
-		defer x.allow(formTime)
+		defer x.extendDeadline(formTime)
 		report, err := x.importUpload(f)
 		if err == nil {
 			view.Report = &report

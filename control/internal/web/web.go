@@ -86,7 +86,7 @@ func (s *site) route(methods, path string, steps ...handler) {
 
 func (s *site) serve(w http.ResponseWriter, r *http.Request, steps []handler) {
 	x := s.begin(w, r)
-	err := x.admit()
+	err := x.prepare()
 	switch {
 	case err != nil:
 	case x.r.PostForm.Get(page.OnceField) != "":

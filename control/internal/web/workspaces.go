@@ -16,7 +16,7 @@ type membersView struct {
 	Me             string
 	Members        []workspaces.Member
 	Invitations    []account.Ticket
-	Secret         revealed
+	Secret         oneTimeSecret
 	Invite, Rename *page.Form
 }
 
@@ -34,9 +34,9 @@ func (v membersView) Deletable() bool {
 	return !slices.ContainsFunc(v.Members, func(m workspaces.Member) bool { return m.Personal })
 }
 
-// revealTicket shows a one-time link.
-func (x *request) revealTicket(title string, ticket tickets.Issued) revealed {
-	return revealed{title, ticket.URL, "It works once, until " + ticket.ExpiresAt.In(x.zone()).Format("2 Jan 2006, 15:04 MST") + "."}
+// ticketSecret returns a one-time link as a page shows it.
+func (x *request) ticketSecret(title string, ticket tickets.Issued) oneTimeSecret {
+	return oneTimeSecret{title, ticket.URL, "It works once, until " + ticket.ExpiresAt.In(x.zone()).Format("2 Jan 2006, 15:04 MST") + "."}
 }
 
 func (x *request) members() (err error) {
@@ -46,7 +46,7 @@ func (x *request) members() (err error) {
 	}
 	view.Invite = x.submitNamed("invite", nil, func(f *fields) error {
 		ticket, err := x.app.Workspaces.Invite(x.ctx(), x.actor, account.Role(f.text("role")))
-		view.Secret = x.revealTicket("Invitation link", ticket)
+		view.Secret = x.ticketSecret("Invitation link", ticket)
 		if x.app.Signup != config.SignupOpen && !x.user.Admin() {
 			view.Secret.Note += " It admits only someone who has an account here. An administrator can give them one."
 		}
@@ -68,7 +68,7 @@ func (x *request) members() (err error) {
 }
 
 func (x *request) setRole() error {
-	err := x.app.Workspaces.SetRole(x.ctx(), x.actor, x.r.PathValue("id"), account.Role(x.typed().text("role")))
+	err := x.app.Workspaces.SetRole(x.ctx(), x.actor, x.r.PathValue("id"), account.Role(x.postedFields().text("role")))
 	return x.finish(err, x.root()+"/members", "The role is changed.")
 }
 
@@ -93,6 +93,6 @@ func (x *request) newWorkspace() error {
 }
 
 func (x *request) deleteWorkspace() error {
-	x.allow(longTime)
+	x.extendDeadline(longTime)
 	return x.finish(x.app.Workspaces.Delete(x.ctx(), x.actor, x.actor.Workspace), "/app", "The workspace is deleted.")
 }

@@ -1,31 +1,14 @@
 package web
 
 import (
+	"net/http"
 	"strings"
 
 	"waypost/control/internal/abuse"
-	"waypost/control/internal/paging"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/page"
 )
-
-const adminRoot = "/app/admin"
-
-// adminFrame is what the pages of the administration share.
-type adminFrame struct {
-	frame
-	Tabs  []entry
-	Form  *page.Form
-	Pager pager
-}
-
-func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
-	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []entry{
-		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"),
-		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Jobs", adminRoot+"/jobs"),
-	}}
-}
 
 type reportsView struct {
 	adminFrame
@@ -57,16 +40,16 @@ func (x *request) block() error {
 	if x.r.PathValue("kind") == "poll" {
 		kind, set = "poll", x.app.Polls.Block
 	}
-	id, blocked := x.r.PathValue("id"), x.typed().checked("blocked")
+	id, blocked := x.r.PathValue("id"), x.postedFields().checked("blocked")
 	if err := set(x.ctx(), x.user, id, blocked); err != nil || blocked {
 		return x.finish(err, adminRoot, "The "+kind+" is blocked.")
 	}
 	subject, err := x.app.Abuse.Subject(x.ctx(), x.user, id)
-	return x.finish(err, adminRoot, strings.Join(append([]string{"The " + kind + "'s own block is lifted."}, otherStops(subject)...), " "))
+	return x.finish(err, adminRoot, strings.Join(append([]string{"The " + kind + "'s own block is lifted."}, otherBlockReasons(subject)...), " "))
 }
 
-// otherStops says what, besides a block of its own, keeps visitors from a link or a poll.
-func otherStops(s abuse.Subject) (sentences []string) {
+// otherBlockReasons says what, besides a block of its own, keeps visitors from a link or a poll.
+func otherBlockReasons(s abuse.Subject) (sentences []string) {
 	if len(s.BlockedAccounts) > 0 {
 		sentences = append(sentences, "It stays blocked with the account of "+strings.Join(s.BlockedAccounts, ", ")+".")
 	}
@@ -108,35 +91,14 @@ func (x *request) unblockHost() error {
 	return x.finish(err, adminRoot+"/hosts", outcome)
 }
 
-type allDomainsView struct {
-	adminFrame
-	Domains []link.Domain
-	// Workspaces is empty when there are too many to choose from. Names has those that were read, by id.
-	Workspaces []page.Option
-	Names      map[string]string
+// report receives the form of a link's preview page, and shows it again when it is refused.
+func (x *request) report() error {
+	form := x.submit(nil, func(f *fields) error {
+		return x.finish(x.app.Abuse.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
+	})
+	return x.render("report", formView{x.publicFrame("Report a link"), form})
 }
 
-func (x *request) allDomains() (err error) {
-	view := allDomainsView{Names: map[string]string{}, adminFrame: x.adminFrame(x.submit(nil, func(f *fields) error {
-		added, err := x.app.Domains.Add(x.ctx(), x.user, f.text("host"), f.text("workspace"))
-		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
-	}), "")}
-	if view.Domains, err = x.app.Domains.ListAll(x.ctx(), x.user); err != nil {
-		return err
-	}
-	workspaces, err := x.app.Workspaces.ListAll(x.ctx(), x.user, paging.Request{Limit: paging.MaxSize})
-	if err != nil {
-		return err
-	}
-	for _, w := range workspaces.Items {
-		view.Names[w.ID] = w.Name
-		if workspaces.NextCursor == "" {
-			view.Workspaces = append(view.Workspaces, page.Option{Value: w.ID, Label: w.Name + " · " + w.ID})
-		}
-	}
-	return x.show("admin-domains", "Domains", &view)
-}
-
-func (x *request) removeDomain() error {
-	return x.finish(x.app.Domains.Remove(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
+func (x *request) reported() error {
+	return x.render(page.NoticePage, page.NewNotice(http.StatusOK, "Thank you", "Your report is in the administrators' queue."))
 }

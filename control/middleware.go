@@ -24,8 +24,8 @@ import (
 // statusClientLeft is nginx's status for a request that failed because its client had gone. It is never sent.
 const statusClientLeft = 499
 
-// frame is what happens around every request: the client's address, the log line, the metrics and recovery from a panic.
-type frame struct {
+// middleware wraps every request with the client's address, the log line, the metrics and recovery from a panic.
+type middleware struct {
 	next   http.Handler
 	refuse func(http.ResponseWriter, *http.Request, error)
 
@@ -36,9 +36,9 @@ type frame struct {
 	seconds       *prometheus.HistogramVec
 }
 
-func newFrame(env ops.Env, refuse func(http.ResponseWriter, *http.Request, error), next http.Handler) *frame {
+func newMiddleware(env ops.Env, refuse func(http.ResponseWriter, *http.Request, error), next http.Handler) *middleware {
 	metrics := promauto.With(env.Metrics)
-	return &frame{
+	return &middleware{
 		next: next, refuse: refuse, proxies: env.TrustedProxies.WithLoopback(), log: env.Log,
 		requests: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "waypost_control_requests_total", Help: "Requests that control answered.",
@@ -49,9 +49,9 @@ func newFrame(env ops.Env, refuse func(http.ResponseWriter, *http.Request, error
 	}
 }
 
-func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (m *middleware) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	began, answer := time.Now(), &caller.Recorder{ResponseWriter: w}
-	r, trace := caller.Begin(r, f.client(r))
+	r, trace := caller.Begin(r, m.client(r))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	defer func() {
 		cut := false
@@ -60,35 +60,35 @@ func (f *frame) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 				trace.Cause = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 			}
 			if cut = answer.Status != 0; !cut {
-				f.refuse(answer, r, fault.From(trace.Cause))
+				m.refuse(answer, r, fault.From(trace.Cause))
 			}
 		}
-		f.record(r, trace, cmp.Or(answer.Status, http.StatusOK), time.Since(began))
+		m.record(r, trace, cmp.Or(answer.Status, http.StatusOK), time.Since(began))
 		if cut {
 			panic(http.ErrAbortHandler) // so that the client does not take half an answer for a whole one
 		}
 	}()
-	f.next.ServeHTTP(answer, r)
+	m.next.ServeHTTP(answer, r)
 }
 
 // record names the route and never the path or the query, which may hold a token.
-func (f *frame) record(r *http.Request, trace *caller.Trace, status int, took time.Duration) {
+func (m *middleware) record(r *http.Request, trace *caller.Trace, status int, took time.Duration) {
 	route, left := cmp.Or(r.Pattern, "unknown"), r.Context().Err() != nil
 	if left && status >= http.StatusInternalServerError {
 		status = statusClientLeft
 	}
-	f.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
-	f.seconds.WithLabelValues(route).Observe(took.Seconds())
+	m.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+	m.seconds.WithLabelValues(route).Observe(took.Seconds())
 
 	level := slog.LevelInfo
 	attrs := []slog.Attr{slog.String("route", route), slog.Int("status", status), slog.Duration("took", took), slog.String("client", trace.Address.String())}
 	if trace.Cause != nil && !left {
 		level, attrs = slog.LevelError, append(attrs, slog.String("error", trace.Cause.Error()))
 	}
-	f.log.LogAttrs(r.Context(), level, "request", attrs...)
+	m.log.LogAttrs(r.Context(), level, "request", attrs...)
 }
 
-func (f *frame) client(r *http.Request) netip.Addr {
+func (m *middleware) client(r *http.Request) netip.Addr {
 	remote, err := netip.ParseAddrPort(r.RemoteAddr)
 	if err != nil { // a listener inside the process
 		remote = netip.AddrPortFrom(netip.IPv6Loopback(), 0)
@@ -97,10 +97,10 @@ func (f *frame) client(r *http.Request) netip.Addr {
 	for _, line := range r.Header.Values("X-Forwarded-For") {
 		forwardedFor = append(forwardedFor, []byte(line))
 	}
-	if len(forwardedFor) > 0 && !f.proxies.Trusts(remote.Addr()) {
-		f.warnUntrusted.Do(func() {
-			f.log.Warn("ignoring X-Forwarded-For; if this peer is an edge or a proxy, add it to --trusted-proxies", "peer", remote.Addr())
+	if len(forwardedFor) > 0 && !m.proxies.Trusts(remote.Addr()) {
+		m.warnUntrusted.Do(func() {
+			m.log.Warn("ignoring X-Forwarded-For; if this peer is an edge or a proxy, add it to --trusted-proxies", "peer", remote.Addr())
 		})
 	}
-	return f.proxies.Client(remote.Addr(), forwardedFor)
+	return m.proxies.Client(remote.Addr(), forwardedFor)
 }

@@ -132,7 +132,7 @@ func decodeItem[T any](schemas huma.Registry, schema *huma.Schema, text []byte, 
 	if detail, ok := errors.AsType[*huma.ErrorDetail](errors.Join(found.Errors...)); ok {
 		return invalidInput(detail)
 	}
-	if err := json.Unmarshal(text, item); err != nil {
+	if err := readJSON(text, item); err != nil {
 		return invalidInput(&huma.ErrorDetail{Message: err.Error()})
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 	"waypost/shared/ops"
 )
 
-// through passes one request through the frame to a handler of "/secret/{token}", and returns the answer and the log.
+// through passes one request through the middleware to a handler of "/secret/{token}", and returns the answer and the log.
 func through(t *testing.T, remote, forwardedFor string, handler http.HandlerFunc) (*httptest.ResponseRecorder, string) {
 	t.Helper()
 	var log bytes.Buffer
@@ -32,7 +32,7 @@ func through(t *testing.T, remote, forwardedFor string, handler http.HandlerFunc
 	r := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/secret/hunter2?ticket=hunter2", nil)
 	r.RemoteAddr, r.Header = remote, http.Header{"X-Forwarded-For": {forwardedFor}, "Authorization": {"Bearer hunter2"}}
 	w := httptest.NewRecorder()
-	newFrame(ops.Env{Log: slog.New(slog.NewTextHandler(&log, nil)), Metrics: prometheus.NewRegistry()}, refuse, mux).ServeHTTP(w, r)
+	newMiddleware(ops.Env{Log: slog.New(slog.NewTextHandler(&log, nil)), Metrics: prometheus.NewRegistry()}, refuse, mux).ServeHTTP(w, r)
 	return w, log.String()
 }
 
@@ -66,7 +66,7 @@ func TestAClientThatLeftIsNoServerError(t *testing.T) {
 		w.WriteHeader(caller.Fault(r, r.Context().Err()).Code.Status())
 	})
 	env := ops.Env{Log: slog.New(slog.NewTextHandler(&log, nil)), Metrics: prometheus.NewRegistry()}
-	newFrame(env, nil, cancelled).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+	newMiddleware(env, nil, cancelled).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
 	if !strings.Contains(log.String(), "status=499") || strings.Contains(log.String(), "ERROR") {
 		t.Errorf("the log is %q, want status 499 and no error", log.String())
 	}

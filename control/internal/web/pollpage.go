@@ -17,7 +17,7 @@ import (
 // pollView is the owner's page of one poll, in a workspace or under a private link.
 type pollView struct {
 	frame
-	Poll             shownPoll
+	Poll             pollItem
 	Self             string
 	Code             qr.Code
 	Results          pollview.Results
@@ -47,10 +47,10 @@ func (x *request) pollView() (*pollView, error) {
 		return nil, err
 	}
 	zone := x.zone()
-	view := &pollView{Poll: shownPoll{p}, Self: x.self("polls"), Results: pollview.New(results), InviteForm: page.NewForm(nil)}
+	view := &pollView{Poll: pollItem{p}, Self: x.self("polls"), Results: pollview.New(results), InviteForm: page.NewForm(nil)}
 	view.Form = editForm(url.Values{
 		"title": {p.Title}, "options": {strings.Join(p.Options, "\n")}, "show_results": {string(p.ShowResults)},
-		"tz": {zone.String()}, "closes_at": {showMoment(p.ClosesAt, zone)}, "expires_at": {showMoment(p.ExpiresAt, zone)},
+		"tz": {zone.String()}, "closes_at": {formatTime(p.ClosesAt, zone)}, "expires_at": {formatTime(p.ExpiresAt, zone)},
 	})
 	view.Code, err = qr.New(p.PageURL)
 	return view, err
@@ -133,5 +133,5 @@ func (x *request) reopenPoll() error {
 }
 
 func (x *request) deletePoll() error {
-	return x.finish(x.app.Polls.Delete(x.ctx(), x.actor, x.r.PathValue("id")), x.list("polls"), "The poll is deleted.")
+	return x.finish(x.app.Polls.Delete(x.ctx(), x.actor, x.r.PathValue("id"), ""), x.list("polls"), "The poll is deleted.")
 }

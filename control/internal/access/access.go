@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"waypost/control/internal/batch"
 	"waypost/control/internal/config"
 	"waypost/control/internal/paging"
 	"waypost/shared/account"
@@ -25,6 +26,8 @@ type Service struct {
 	passwords *secret.Passwords
 	// guessing is a semaphore for the password checks that count against the rate limits.
 	guessing chan struct{}
+	// keyReads lets concurrent requests with one API key share the reads of its records.
+	keyReads *batch.Group[string, keyRecords]
 }
 
 type stores struct {
@@ -38,7 +41,9 @@ type stores struct {
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores) *Service {
 	own := stores{all.Users, all.Members, all.APIKeys, all.Sessions, all.Limits}
-	return &Service{Settings: settings, stores: own, passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)), guessing: make(chan struct{}, guessesAtOnce)}
+	s := &Service{Settings: settings, stores: own, passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)), guessing: make(chan struct{}, guessesAtOnce)}
+	s.keyReads = batch.NewGroup(s.readKey)
+	return s
 }
 
 // The prefix of a token tells its kind.
@@ -102,26 +107,38 @@ func (s *Service) bySession(ctx context.Context, actor *Actor, hash string) erro
 }
 
 func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error {
-	key, err := s.stores.APIKeys.GetUnique(ctx, hash)
+	r, err := s.keyReads.Do(ctx, hash, hash)
 	if err != nil {
 		return err
 	}
-	user, err := s.stores.Users.Get(ctx, key.User)
-	if err != nil {
-		return err
-	}
-	member, err := s.stores.Members.Get(ctx, account.MemberID(key.Workspace, key.User))
-	if err != nil {
-		return err
-	}
-	if user.Disabled || key.Expired(s.Now()) {
+	if r.user.Disabled || r.key.Expired(s.Now()) {
 		return store.ErrNotFound
 	}
-	actor.User, actor.Workspace, actor.Role = &user, key.Workspace, account.Viewer
-	if slices.Contains(key.Scopes, account.Write) && member.Role != account.Viewer {
+	actor.User, actor.Workspace, actor.Role = &r.user, r.key.Workspace, account.Viewer
+	if slices.Contains(r.key.Scopes, account.Write) && r.member.Role != account.Viewer {
 		actor.Role = account.Editor
 	}
 	return nil
+}
+
+// keyRecords is an API key with its creator's account and membership.
+type keyRecords struct {
+	key    account.APIKey
+	user   account.User
+	member account.Member
+}
+
+// readKey answers a batch of requests, which all have the same hash.
+func (s *Service) readKey(ctx context.Context, hashes []string) (_ []keyRecords, err error) {
+	var r keyRecords
+	if r.key, err = s.stores.APIKeys.GetUnique(ctx, hashes[0]); err != nil {
+		return nil, err
+	}
+	if r.user, err = s.stores.Users.Get(ctx, r.key.User); err != nil {
+		return nil, err
+	}
+	r.member, err = s.stores.Members.Get(ctx, account.MemberID(r.key.Workspace, r.key.User))
+	return slices.Repeat([]keyRecords{r}, len(hashes)), err
 }
 
 // HasAdmin reports whether there is an enabled administrator whose id is not except.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/batch"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
@@ -30,6 +31,8 @@ type Service struct {
 	edges   *edgecache.Notifier
 	domains *domains.Service
 	release *release.Service
+	// newLinks joins the links that concurrent requests create into one write.
+	newLinks *batch.Group[link.Link, Availability]
 	// skipCountsUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
 	skipCountsUntil atomic.Int64
 }
@@ -45,7 +48,9 @@ type stores struct {
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
 	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
-	return &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains, release: release}
+	s := &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains, release: release}
+	s.newLinks = batch.NewGroup(s.checkAndCreate)
+	return s
 }
 
 // Create makes a link in the actor's workspace or, for an anonymous caller, one with a manage token.

@@ -97,11 +97,7 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 			}
 			batch[n] = links[i]
 		}
-		found, err := s.CheckNames(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		refused, err := s.InsertAvailable(ctx, batch, found)
+		refused, err := s.insertNamed(ctx, batch)
 		if err != nil {
 			return nil, err
 		}
@@ -116,44 +112,81 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 	return refusals, nil
 }
 
+// insertNamed lets a single link share its round trips with those of concurrent requests.
+func (s *Service) insertNamed(ctx context.Context, links []link.Link) (_ []error, err error) {
+	found := make([]Availability, 1)
+	if len(links) == 1 {
+		found[0], err = s.newLinks.Do(ctx, "", links[0])
+	} else {
+		found, err = s.checkAndCreate(ctx, links)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// This stays out of the shared batch: it needs the live store, which other requests must not fail for.
+	return s.replaceDeleted(ctx, links, found)
+}
+
+// checkAndCreate stores the links whose names nothing holds.
+func (s *Service) checkAndCreate(ctx context.Context, links []link.Link) ([]Availability, error) {
+	found, err := s.CheckNames(ctx, links)
+	if err != nil {
+		return nil, err
+	}
+	return found, s.createUnheld(ctx, links, found)
+}
+
 // InsertAvailable stores the links whose names CheckNames found available.
 func (s *Service) InsertAvailable(ctx context.Context, links []link.Link, found []Availability) ([]error, error) {
-	refusals := make([]error, len(links))
+	if err := s.createUnheld(ctx, links, found); err != nil {
+		return nil, err
+	}
+	return s.replaceDeleted(ctx, links, found)
+}
+
+// createUnheld stores, in one write, the links whose names have no holder. It adds a refusal to found where a name was taken meanwhile.
+func (s *Service) createUnheld(ctx context.Context, links []link.Link, found []Availability) error {
 	var fresh []link.Link
 	var places []int
 	for i, v := range found {
-		switch {
-		case v.Refusal != nil:
-			refusals[i] = v.Refusal
-		case v.Holder.Link == nil:
+		if v.Refusal == nil && v.Holder.Link == nil {
 			fresh, places = append(fresh, links[i]), append(places, i)
-		default:
-			if err := s.release.Schedule(ctx, v.Holder.Link); err != nil {
-				return nil, err
-			}
-			err := s.Replace(ctx, *v.Holder.Link, links[i])
-			if errors.Is(err, store.ErrStale) {
-				refusals[i] = aliasTaken(links[i].Key)
-			} else if err != nil {
-				return nil, err
-			}
 		}
 	}
 	if len(fresh) == 0 {
-		return refusals, nil
+		return nil
 	}
 	taken, err := s.stores.Links.Create(ctx, fresh)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var created []link.Name
 	for n, i := range places {
 		if taken[n] {
-			refusals[i] = aliasTaken(links[i].Key)
+			found[i].Refusal = aliasTaken(links[i].Key)
 		} else {
 			created = append(created, links[i].Name)
 		}
 	}
 	s.edges.Announce(ctx, created...)
+	return nil
+}
+
+// replaceDeleted stores the links that take over the name of a deleted one, and returns the refusals of all.
+func (s *Service) replaceDeleted(ctx context.Context, links []link.Link, found []Availability) ([]error, error) {
+	refusals := make([]error, len(links))
+	for i, v := range found {
+		if refusals[i] = v.Refusal; v.Refusal != nil || v.Holder.Link == nil {
+			continue
+		}
+		if err := s.release.Schedule(ctx, v.Holder.Link); err != nil {
+			return nil, err
+		}
+		if err := s.Replace(ctx, *v.Holder.Link, links[i]); errors.Is(err, store.ErrStale) {
+			refusals[i] = aliasTaken(links[i].Key)
+		} else if err != nil {
+			return nil, err
+		}
+	}
 	return refusals, nil
 }

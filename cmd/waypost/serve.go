@@ -12,6 +12,7 @@ import (
 	"waypost/control"
 	"waypost/edge"
 	"waypost/shared/ops"
+	"waypost/shared/secret"
 	"waypost/shared/setting"
 	"waypost/shared/store"
 )
@@ -39,7 +40,7 @@ func (c *serveCommand) with(ctx context.Context, serve func(context.Context, ops
 	if c.Engines.Given() {
 		err = c.Engines.Check()
 	} else if c.Server.Secret == "" {
-		c.Server.Secret, err = keptSecret(c.Edge.DataDir)
+		c.Server.Secret, err = secret.KeyInFolder(c.Edge.DataDir)
 	}
 	if err != nil {
 		return err

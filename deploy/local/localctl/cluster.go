@@ -2,18 +2,16 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"waypost/deploy/local"
+	"waypost/shared/secret"
 )
 
 type clusterCommand struct {
@@ -32,15 +30,17 @@ func (c clusterCommand) Run(ctx context.Context) (err error) {
 	}
 	// A folder apart from standalone's, so that neither ships the other's spool.
 	dir := filepath.Join(c.DataDir, "cluster")
-	secret, err := keptSecret(dir)
-	if err != nil {
-		return err
+	key := secret.Key(os.Getenv("WAYPOST_SECRET"))
+	if key == "" {
+		if key, err = secret.KeyInFolder(dir); err != nil {
+			return err
+		}
 	}
 
 	fmt.Println("Starting MongoDB, Redis and ClickHouse in", dir)
 	attempts := startEngines(ctx, local.Options{Dir: dir})
 	defer func() { err = errors.Join(err, errors.Join(eachEngine(attempts, (*local.Engine).Stop)...)) }()
-	env := append(os.Environ(), "WAYPOST_SECRET="+secret, "WAYPOST_BASE_URL="+c.BaseURL, "WAYPOST_DATA_DIR="+dir)
+	env := append(os.Environ(), "WAYPOST_SECRET="+string(key), "WAYPOST_BASE_URL="+c.BaseURL, "WAYPOST_DATA_DIR="+dir)
 	for _, a := range attempts {
 		err = errors.Join(err, a.err)
 		env = append(env, a.kind.Setting+"="+a.url)
@@ -116,21 +116,4 @@ func stopPlane(name string, plane *local.Process) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
-}
-
-// keptSecret returns WAYPOST_SECRET, or else the secret in dir, which it generates the first time.
-func keptSecret(dir string) (string, error) {
-	if secret := os.Getenv("WAYPOST_SECRET"); secret != "" {
-		return secret, nil
-	}
-	path := filepath.Join(dir, "secret")
-	kept, err := os.ReadFile(path)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return strings.TrimSpace(string(kept)), err
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", err
-	}
-	secret := rand.Text() + rand.Text()
-	return secret, os.WriteFile(path, []byte(secret+"\n"), 0o600)
 }

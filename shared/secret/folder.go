@@ -1,4 +1,4 @@
-package main
+package secret
 
 import (
 	"crypto/rand"
@@ -8,12 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"waypost/shared/secret"
 )
 
-// keptSecret returns the secret in a standalone folder, and makes it the first time.
-func keptSecret(dir string) (secret.Key, error) {
+// KeyInFolder returns the secret that is stored in a data folder, and generates it on first use.
+func KeyInFolder(dir string) (Key, error) {
 	path := filepath.Join(dir, "secret")
 	kept, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(kept) == 0) { // empty after a power cut during the first start
@@ -25,5 +23,5 @@ func keptSecret(dir string) (secret.Key, error) {
 	if err != nil {
 		return "", fmt.Errorf("--data-dir: keeping the secret: %w", err)
 	}
-	return secret.Key(strings.TrimSpace(string(kept))), nil
+	return Key(strings.TrimSpace(string(kept))), nil
 }

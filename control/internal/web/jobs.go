@@ -1,6 +1,9 @@
 package web
 
-import "waypost/shared/store"
+import (
+	"waypost/shared/fault"
+	"waypost/shared/store"
+)
 
 type jobsView struct {
 	adminFrame
@@ -16,5 +19,9 @@ func (x *request) failedJobs() error {
 }
 
 func (x *request) retryJob() error {
-	return x.finish(x.app.Jobs.Retry(x.ctx(), x.user, x.r.PathValue("id")), adminRoot+"/jobs", "The job will be tried again for a day.")
+	err := x.app.Jobs.Retry(x.ctx(), x.user, x.r.PathValue("id"))
+	if fault.Is(err, fault.NotFound) { // done since the page was opened
+		return x.redirect(adminRoot+"/jobs", "That job no longer needs a retry.")
+	}
+	return x.finish(err, adminRoot+"/jobs", "The job will be tried again for a day.")
 }

@@ -55,6 +55,7 @@ linters:
     gocritic:
       disabled-checks: [ifElseChain]
     nolintlint:
+      allow-unused: false
       require-explanation: true
       require-specific: true
     revive:

@@ -21,7 +21,7 @@ const patience = 90 * time.Second
 
 // Browser is one Chromium process, which ends with the test.
 type Browser struct {
-	ctx context.Context //nolint:containedctx // chromedp keeps the browser in a context.
+	ctx context.Context // chromedp keeps the browser in a context.
 }
 
 // Start starts Chromium.

@@ -16,7 +16,7 @@ import (
 // Tab is one person's window.
 type Tab struct {
 	t   testing.TB
-	ctx context.Context //nolint:containedctx // chromedp keeps the tab in a context.
+	ctx context.Context // chromedp keeps the tab in a context.
 
 	profile Profile
 	posts   *atomic.Int64

@@ -43,7 +43,7 @@ func (f writerFunc) Write(text []byte) (int, error) { return f(text) }
 
 func (p *lossyProxy) relay(client net.Conn, upstream string) {
 	defer func() { _ = client.Close() }()
-	server, err := net.Dial("tcp", upstream) //nolint:noctx // ends with the client
+	server, err := net.Dial("tcp", upstream) // ends with the client
 	if err != nil {
 		return
 	}

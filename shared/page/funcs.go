@@ -49,6 +49,6 @@ func (i icons) draw(name string) (template.HTML, error) {
 	if !ok {
 		return "", fmt.Errorf("no icon is named %q", name)
 	}
-	//nolint:gosec // The outline comes from an embedded file.
+	// The outline comes from an embedded file, so it needs no escaping.
 	return template.HTML(`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d="` + outline + `"/></svg>`), nil
 }

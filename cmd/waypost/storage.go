@@ -25,8 +25,8 @@ func (s storage) with(ctx context.Context, log *slog.Logger, use func(store.Stor
 	return s.open(ctx, log, (*cluster.Cluster).Migrate, ifWhole(ctx, use))
 }
 
-// withExisting is with, for stores that a server has used. A mistyped folder or
-// database is then an error, and not an empty backup or an invitation to nowhere.
+// withExisting is like with, for stores that a server has used. A mistyped folder or
+// database is then an error, and not an empty backup or an invitation that no server accepts.
 func (s storage) withExisting(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
 	if _, err := os.Stat(filepath.Join(s.DataDir, sqlite.CatalogFile)); err != nil && !s.Engines.Given() {
 		return fmt.Errorf("--data-dir: there is no installation; give the server's folder, or its engines: %w", err)
@@ -34,7 +34,7 @@ func (s storage) withExisting(ctx context.Context, log *slog.Logger, use func(st
 	return s.open(ctx, log, (*cluster.Cluster).CheckInstalled, ifWhole(ctx, use))
 }
 
-// withUnfinished is with, for a restore, which alone may open what another has left unfinished.
+// withUnfinished is like with, but also opens stores that hold an unfinished restore. Only a restore may use it.
 func (s storage) withUnfinished(ctx context.Context, log *slog.Logger, use func(store.Stores) error) error {
 	return s.open(ctx, log, (*cluster.Cluster).Migrate, use)
 }

@@ -129,7 +129,7 @@ services:
       <<: *checks
       test: [CMD, wget, -qO-, "http://127.0.0.1:3000/api/health"]
 
-# A fixed subnet, so that the planes can be told whose X-Forwarded-For to believe.
+# A fixed subnet, so that the planes can be told whose X-Forwarded-For to trust.
 networks:
   default:
     ipam:

@@ -65,7 +65,7 @@ func isFree(port int) bool {
 	return err == nil && listener.Close() == nil
 }
 
-// becomesFree is isFree with some patience. A child that is being started
+// becomesFree retries isFree for a short time. A child that is being started
 // holds a copy of every open socket for a moment, also of the one that isFree has just closed.
 func becomesFree(port int) bool {
 	for range 20 {

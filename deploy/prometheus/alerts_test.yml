@@ -76,7 +76,7 @@ tests:
           - exp_labels: { severity: warning, instance: a }
             exp_annotations: { summary: "One redirect in a hundred takes over 100 ms on a." }
 
-  - name: a store that stays away, and not one that failed once
+  - name: a store that stays unavailable, and not one that failed once
     interval: 1m
     input_series:
       - { series: 'waypost_key_store_failures_total{tier="catalog"}', values: "0+5x8" }

@@ -17,7 +17,7 @@ spec:
     # MongoDB; Redis and Sentinel; ClickHouse without and with TLS.
     - ports: [{ port: 27017 }, { port: 6379 }, { port: 26379 }, { port: 9000 }, { port: 9440 }]
 ---
-# Only the ingress controller reaches the public port, which is why its X-Forwarded-For can be believed.
+# Only the ingress controller reaches the public port, which is why its X-Forwarded-For can be trusted.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

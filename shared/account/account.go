@@ -1,4 +1,4 @@
-// Package account is who may do what: users, workspaces, roles, API keys and one-time tickets.
+// Package account defines users, workspaces, roles, API keys and one-time tickets.
 // It does no I/O. The JSON tags are the stored form, not the API's.
 package account
 
@@ -14,9 +14,9 @@ type User struct {
 	TimeZone  string `json:"time_zone,omitempty"`
 	Admin     bool   `json:"admin,omitempty"`
 	Disabled  bool   `json:"disabled,omitempty"`
-	// SessionEpoch rises to end every session that was started before.
+	// SessionEpoch is incremented to invalidate all existing sessions.
 	SessionEpoch int64 `json:"session_epoch,omitempty"`
-	// AdminEpoch and EnabledEpoch rise with each change of Admin and of Disabled, which ends the tickets made before.
+	// AdminEpoch and EnabledEpoch are incremented with each change of Admin and of Disabled, which invalidates earlier tickets.
 	AdminEpoch   int64 `json:"admin_epoch,omitempty"`
 	EnabledEpoch int64 `json:"enabled_epoch,omitempty"`
 	// Block is set while an administrator has blocked the account's content.
@@ -37,7 +37,7 @@ func (u *User) BlockedWorkspaces() []string {
 	return u.Block.Workspaces
 }
 
-// SetAdmin gives or takes administration.
+// SetAdmin grants or revokes the administrator's rights.
 func (u *User) SetAdmin(admin bool) {
 	if u.Admin != admin {
 		u.Admin = admin
@@ -85,7 +85,7 @@ type Member struct {
 	Workspace string `json:"workspace"`
 	User      string `json:"user"`
 	Role      Role   `json:"role"`
-	// Grant is drawn anew when the user joins or their role changes, which ends the invitations that they made before.
+	// Grant gets a new random value when the user joins or their role changes, which invalidates their earlier invitations.
 	Grant     string    `json:"grant,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 }
@@ -114,7 +114,7 @@ type APIKey struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
-// Expired reports whether the key's time is over.
+// Expired reports whether the key's expiry has passed.
 func (k *APIKey) Expired(now time.Time) bool {
 	return !k.ExpiresAt.IsZero() && !now.Before(k.ExpiresAt)
 }
@@ -129,7 +129,7 @@ const (
 	PasswordReset Purpose = "password_reset"
 )
 
-// Ticket is an expiring link that works once. It stands in for a mail server.
+// Ticket is a single-use link that expires, such as an invitation or a password reset. Users pass it on themselves.
 type Ticket struct {
 	ID      string  `json:"id"`
 	Hash    string  `json:"hash"`
@@ -150,7 +150,7 @@ type Ticket struct {
 // OperatorMaker is the Maker of a ticket from a command that ran on the stores themselves.
 const OperatorMaker = "operator"
 
-// Rights identifies one unbroken tenure of a user's rights. A right that is lost and regained has another value.
+// Rights is a version of a user's rights. It changes when a right is lost, and does not change back when it is regained.
 type Rights struct {
 	AdminEpoch   int64  `json:"admin_epoch,omitempty"`
 	EnabledEpoch int64  `json:"enabled_epoch,omitempty"`

@@ -82,7 +82,7 @@ func (b Box) Ballots(ctx context.Context, pollID string) (int64, error) {
 	return tally.Ballots, err
 }
 
-// Announce sends this revision's gate to the live store, which then applies it whatever the edges have cached.
+// Announce sends this revision's poll.Gate to the live store, which then applies it whatever the edges have cached.
 func (b Box) Announce(ctx context.Context, p *poll.Poll) error {
 	batches := []store.Batch{{Gate: p.Gate()}}
 	if b.live.Cast(ctx, batches); errors.Is(batches[0].Err, store.ErrNotFound) {

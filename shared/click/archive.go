@@ -25,14 +25,14 @@ type Claim struct {
 	Link      string `json:"link"`
 }
 
-// Packer gathers records into parts for a visitor.
+// Packer collects records into parts, and passes each part to a callback.
 type Packer struct {
-	// Part is what has been gathered and not yet handed over.
+	// Part holds the records that have not been passed on yet.
 	Part
 	Visit func(Part) error
 }
 
-// Added hands the part over if it is full. Call it after adding to the part.
+// Added passes the part on if it is full. Call it after adding to the part.
 func (p *Packer) Added() error {
 	if p.size() < PartSize {
 		return nil
@@ -40,7 +40,7 @@ func (p *Packer) Added() error {
 	return p.Flush()
 }
 
-// Flush hands the part over unless it is empty.
+// Flush passes the part on unless it is empty.
 func (p *Packer) Flush() error {
 	if p.size() == 0 {
 		return nil

@@ -30,7 +30,7 @@ func parseFilter(d Dimension, value string) (_ Filter, err error) {
 	return Filter{d, value}, err
 }
 
-// IgnoresCase reports whether the filter is on names that have capitals and no fixed list to take their spelling from.
+// IgnoresCase reports whether the filter is matched case-insensitively, because its dimension has no canonical spelling.
 func (f Filter) IgnoresCase() bool { return f.Dimension.declaration().normalize == nil }
 
 func (f Filter) keeps(c *Click) bool {

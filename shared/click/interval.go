@@ -43,7 +43,7 @@ func intervalFor(span time.Duration) Interval {
 }
 
 // Starts returns when each point of the series begins, in Unix milliseconds. The first is at or before From.
-// It gives up one point past MaxPoints.
+// It returns at most MaxPoints+1 of them.
 func (q *Query) Starts() []int64 {
 	var starts []int64
 	for at := q.cut(q.From, 0); at.Before(q.To) && len(starts) <= MaxPoints; at = q.cut(at, 1) {

@@ -139,7 +139,7 @@ func (q *Query) parseFilters(values url.Values) error {
 	return nil
 }
 
-// Keeps reports whether a click is in the range and passes the filters. Whose click it is, is not looked at.
+// Keeps reports whether a click is in the range and passes the filters. It does not check the click's workspace or link.
 func (q *Query) Keeps(c *Click) bool {
 	if c.UnixMilli < q.From.UnixMilli() || c.UnixMilli >= q.To.UnixMilli() || (c.Bot && q.ExcludeBots) {
 		return false

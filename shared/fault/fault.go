@@ -100,7 +100,7 @@ func (e *Error) On(field string) *Error {
 	return &named
 }
 
-// OnPages returns the error with other words for pages.
+// OnPages returns the error with a different message for HTML pages.
 func (e *Error) OnPages(format string, args ...any) *Error {
 	worded := *e
 	worded.PageMessage = fmt.Sprintf(format, args...)
@@ -129,7 +129,7 @@ func Limited(wait time.Duration) *Error {
 	return e
 }
 
-// Away reports that something the request needs did not answer.
+// Away returns an Unavailable error (503): a store or a service that the request needs did not answer, and a retry may succeed.
 func Away(cause error) *Error {
 	return &Error{Code: Unavailable, Message: "Waypost cannot do this right now. Try again in a moment.", RetryAfter: time.Second, Cause: cause}
 }

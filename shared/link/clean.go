@@ -22,7 +22,7 @@ const (
 func (l *Link) Clean(allow func(Destination) error) error { return l.CleanEdit(nil, allow) }
 
 // CleanEdit is Clean for a link that was stored with the destinations kept. Those are not checked
-// again, so a link that leads where a new one may not can still be renamed, disabled or mended.
+// again, so a link whose destination is no longer allowed can still be renamed, disabled or corrected.
 func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err error) {
 	if l.Title, err = cleanText("title", "A title", l.Title, MaxTitle); err != nil {
 		return err

@@ -17,7 +17,7 @@ type Domain struct {
 	Block *DomainBlock `json:"block,omitempty"`
 }
 
-// DomainBlock holds a blocked domain's two URLs where no edge looks for them.
+// DomainBlock keeps a blocked domain's RootURL and NotFoundURL, so that edges stop using them until it is unblocked.
 type DomainBlock struct {
 	Causes      BlockCauses `json:"causes"`
 	RootURL     string      `json:"root_url,omitempty"`

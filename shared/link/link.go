@@ -40,11 +40,11 @@ type Link struct {
 
 	// CarriedClicks were counted elsewhere, before the link was imported.
 	CarriedClicks int64 `json:"carried_clicks,omitempty"`
-	// Revision rises with each change, so that two edits at once cannot overwrite each other.
+	// Revision is incremented with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
 }
 
-// Deleted reports whether the link only holds its key.
+// Deleted reports whether the link is a tombstone, kept only to reserve its key.
 func (l *Link) Deleted() bool { return !l.DeletedAt.IsZero() }
 
 // Expired reports whether the link's lifetime has ended.
@@ -52,7 +52,7 @@ func (l *Link) Expired(now time.Time) bool {
 	return !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt)
 }
 
-// ReleaseAt is when the link may be forgotten and its key given to anyone, or zero for never.
+// ReleaseAt is when the link may be removed from the catalog and its key reused by anyone, or zero for never.
 func (l *Link) ReleaseAt() time.Time {
 	switch {
 	case l.Deleted():
@@ -72,7 +72,7 @@ func (l *Link) Destinations() []string {
 	return urls
 }
 
-// Visits is how many of a link's limited visits are spent.
+// Visits counts the visits of a link that has a visit limit.
 type Visits struct {
 	Link  string `json:"link"`
 	Spent int64  `json:"spent"`

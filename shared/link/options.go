@@ -114,7 +114,7 @@ func (r *Rule) Matches(v Visitor) bool {
 		(allows(r.Languages, v.Language) || allows(r.Languages, base))
 }
 
-// PickVariant returns the index of the variant that a visitor's steady random number falls on.
+// PickVariant returns the index of the variant that a visitor's stable hash falls on.
 func PickVariant(variants []Variant, draw uint64) int {
 	var total uint64
 	for _, v := range variants {

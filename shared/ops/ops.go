@@ -1,4 +1,4 @@
-// Package ops is the process around a plane: its log, its listeners, the
+// Package ops runs a server process, the edge or control: its log, its listeners, the
 // operations port, and the order in which it stops.
 package ops
 
@@ -19,7 +19,7 @@ import (
 	"waypost/shared/setting"
 )
 
-// Env is what a process gives a plane to run in.
+// Env is what Run provides to the edge or to control.
 type Env struct {
 	// Server has passed its Check, and its BaseURL is set.
 	setting.Server
@@ -39,7 +39,7 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 	if err := settings.Check(); err != nil {
 		return err
 	}
-	// Both planes time idle connections out themselves. Keep-alive probes and Multipath TCP would only make each new one dearer.
+	// Both planes time idle connections out themselves. Keep-alive probes and Multipath TCP would only make each new one more expensive.
 	config := net.ListenConfig{KeepAlive: -1}
 	config.SetMultipathTCP(false)
 	listener, err := config.Listen(ctx, "tcp", settings.Listen)

@@ -18,7 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// port serves metrics, probes and profiles, apart from the public.
+// port serves metrics, probes and profiles, on a port of its own.
 type port struct {
 	address         string
 	metrics         *prometheus.Registry
@@ -55,7 +55,7 @@ func openPort(ctx context.Context, address, version string, log *slog.Logger) (*
 	return p, nil
 }
 
-// readyz never asks an engine: engines are shared, so one being away would take every server out at once.
+// readyz never asks an engine: engines are shared, so one being unavailable would take every server out at once.
 func (p *port) readyz(w http.ResponseWriter, _ *http.Request) {
 	switch {
 	case p.stopping.Load():

@@ -31,10 +31,10 @@ func (f *Form) Refuse(field, message string) { f.field, f.problem = field, messa
 // Refused reports whether the form has an error to show.
 func (f *Form) Refused() bool { return f.problem != "" }
 
-// Blames reports whether the error is that of one of the named fields.
+// Blames reports whether the error belongs to one of the named fields.
 func (f *Form) Blames(names ...string) bool { return slices.Contains(names, f.field) }
 
-// Unshown returns the error unless a field has shown it.
+// Unshown returns the error if no field has displayed it yet.
 func (f *Form) Unshown() string {
 	if f.shown {
 		return ""

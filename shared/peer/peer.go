@@ -1,4 +1,4 @@
-// Package peer settles which address a request came from.
+// Package peer determines which address a request came from.
 package peer
 
 import (
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Proxies are the networks whose X-Forwarded-For is believed.
+// Proxies are the networks whose X-Forwarded-For is trusted.
 type Proxies struct {
 	networks []netip.Prefix
 }

@@ -42,7 +42,7 @@ func (p *Poll) ReadForm(form url.Values) (Ballot, Places, error) {
 	return p.Kind.rules().readForm(p, form)
 }
 
-// Mark names one counter of a tally. It is a number from the ballot, to which a kind may add a slash and more.
+// Mark names one counter of a tally: a number from the ballot, optionally followed by a slash and a suffix that the kind defines.
 type Mark string
 
 // Marks is a ballot as the stores see it: the counters that it increments, separated by spaces.

@@ -40,7 +40,7 @@ type Poll struct {
 	// ReopenedAt is when voting last began again after it had ended.
 	ReopenedAt time.Time `json:"reopened_at,omitzero"`
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`
-	// Revision rises with each change, so that two edits at once cannot overwrite each other.
+	// Revision is incremented with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
 }
 

@@ -1,5 +1,5 @@
-// Package pulse tells a slow answer from none at all. A fixed timeout cannot: an import or
-// a year of statistics rightly takes long, and a frozen server must get a quick 503.
+// Package pulse detects a frozen server by probing it during a long call. A fixed timeout would not do: an import or
+// a year of statistics may take long, and a frozen server must get a quick 503.
 package pulse
 
 import (
@@ -11,7 +11,7 @@ const (
 	every = time.Second
 	// Timeout is how long a probe may take.
 	Timeout = 2 * time.Second
-	// Limit is how long a call to a frozen server lasts.
+	// Limit is the longest that a call to a frozen server takes to fail.
 	Limit = every + Timeout
 )
 

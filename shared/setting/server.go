@@ -19,7 +19,7 @@ import (
 // MinSecret is the shortest secret, in characters.
 const MinSecret = 32
 
-// Server is what every Waypost server is told.
+// Server holds the settings that every Waypost server has.
 type Server struct {
 	Listen          string        `default:"${listen}" placeholder:"HOST:PORT" help:"Where to serve (default: ${default})."`
 	OpsListen       string        `default:"${ops_listen}" placeholder:"HOST:PORT" help:"Where to serve /metrics, /healthz, /readyz and /debug/pprof/ (default: ${default})."`

@@ -3,7 +3,7 @@ package sheet
 
 import "strings"
 
-// Guard returns the cell for text: text itself, or, where a spreadsheet might evaluate it, text behind an apostrophe.
+// Guard escapes text for a CSV cell: it prefixes an apostrophe if a spreadsheet might evaluate the text.
 func Guard(text string) string {
 	if needsGuard(text) {
 		return "'" + text

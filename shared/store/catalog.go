@@ -8,7 +8,7 @@ import (
 	"waypost/shared/poll"
 )
 
-// Catalog is the lasting record: links, polls, accounts, domains and archived counts.
+// Catalog is the durable store: links, polls, accounts, domains and archived counts.
 // A write that returned has reached the disk, and every later read sees it.
 type Catalog struct {
 	Keys  Keys
@@ -17,7 +17,7 @@ type Catalog struct {
 	Tables
 }
 
-// Holder is what has a name: a link (perhaps a deleted one), a poll, or neither.
+// Holder is the link (perhaps a deleted one) or the poll that is stored under a name. Both are nil if the name is free.
 type Holder struct {
 	Link *link.Link
 	Poll *poll.Poll
@@ -25,7 +25,7 @@ type Holder struct {
 
 // Keys is the one unique index of names that links and polls share.
 type Keys interface {
-	// Resolve returns the holder of each name, in the order of names.
+	// Resolve returns the link or poll stored under each name, in the order of names.
 	Resolve(ctx context.Context, names []link.Name) ([]Holder, error)
 	// Find is Resolve for a visit, and leaves deleted links out. Where nothing else has a name that is its own
 	// Folded form, it returns the link that has the name in another letter case, if exactly one that IgnoresCase does.
@@ -34,7 +34,7 @@ type Keys interface {
 	Releasable(ctx context.Context, now time.Time, limit int) ([]Holder, error)
 	// Release deletes what Releasable returns, but not its clicks or votes. It returns those deleted so far, even with an error.
 	Release(ctx context.Context, now time.Time, limit int) ([]Holder, error)
-	// Each visits every holder, deleted links too, until visit fails. It is for backups.
+	// Each visits every link and poll, deleted links too, until visit fails. It is for backups.
 	Each(ctx context.Context, visit func(Holder) error) error
 }
 
@@ -48,7 +48,7 @@ type Links interface {
 	// It returns ErrStale unless the stored link still has the id, name and revision
 	// of was, and ErrExists if next's name is taken.
 	Replace(ctx context.Context, was, next link.Link) error
-	// Remove forgets the link and frees its name, or returns ErrStale as Replace does.
+	// Remove deletes the link and frees its name, or returns ErrStale as Replace does.
 	Remove(ctx context.Context, was link.Link) error
 	// List returns a workspace's links that are not deleted, newest first.
 	List(ctx context.Context, q LinkQuery) ([]link.Link, error)

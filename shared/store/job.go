@@ -13,7 +13,7 @@ type Job struct {
 
 	// DueAt is when a control may take the job. Taking it moves DueAt to the end of a lease. It is zero once the job has given up.
 	DueAt time.Time `json:"due_at,omitzero"`
-	// Attempts counts how often the job was taken, and so tells the holder of a lease from an earlier one.
+	// Attempts counts how often the job was taken, and so is the fencing token of its lease.
 	Attempts int `json:"attempts,omitempty"`
 	// FailingSince and LastError are set by failed attempts.
 	FailingSince time.Time `json:"failing_since,omitzero"`
@@ -30,6 +30,7 @@ func JobsOfKind(kind string) Where { return Where{By: ByWorkspace, Value: kind} 
 func FailedJobs() Where { return JobsOfKind("gave up") }
 
 // keys files a job under its kind where other records have a workspace, and under its due time where they have an expiry.
+// So never call Expire on the table of jobs: it would delete those that are due.
 func (j Job) keys() RecordKeys {
 	if j.GaveUp() {
 		return RecordKeys{ID: j.ID, Workspace: FailedJobs().Value}

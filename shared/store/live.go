@@ -8,7 +8,7 @@ import (
 	"waypost/shared/link"
 )
 
-// Live is the quick store: what is cached, counted or announced as requests pass.
+// Live is the low-latency store: the cache, change notices, sessions, counters and rate limits.
 type Live struct {
 	Cache    Cache
 	Sessions Sessions
@@ -32,7 +32,7 @@ const (
 // SitesTopic is published after the domains or the blocked hosts changed. No name is spelled like it.
 const SitesTopic = "sites"
 
-// Cache is the link cache that edges share, and the notices that keep their own caches true.
+// Cache is the link cache that edges share, and the notices that invalidate their own caches.
 // Its names are link.Name strings, and its values are the edge's to encode.
 type Cache interface {
 	// Get returns what is cached for each name, in the order of names, in one round trip.
@@ -41,7 +41,7 @@ type Cache interface {
 	Fill(ctx context.Context, names, values []string) error
 	// MarkChanging replaces each name's value with a marker for MarkerLife, then publishes the names.
 	MarkChanging(ctx context.Context, names ...string) error
-	// Publish tells every watcher to forget what it knows of the topics: names, or SitesTopic.
+	// Publish tells every watcher to invalidate what it has cached for the topics: names, or SitesTopic.
 	Publish(ctx context.Context, topics ...string) error
 	// Watch subscribes once, and calls changed for each topic published. It calls alive when the
 	// subscription stands and then about five times a second, each time after a round trip
@@ -59,7 +59,7 @@ type Cached struct {
 // Sessions holds logins under the hash of their token.
 type Sessions interface {
 	Put(ctx context.Context, hash string, s account.Session, idle time.Duration) error
-	// Touch returns the session and lets it live for idle more, or returns ErrNotFound.
+	// Touch returns the session and extends its life to idle from now, or returns ErrNotFound.
 	Touch(ctx context.Context, hash string, idle time.Duration) (account.Session, error)
 	Delete(ctx context.Context, hash string) error
 }
@@ -79,7 +79,7 @@ type Visits interface {
 	Delete(ctx context.Context, linkID string) error
 }
 
-// Rate allows Count events at once, and Count more in every Per.
+// Rate is a token bucket: it allows a burst of Count events, and refills at Count every Per.
 type Rate struct {
 	Count int
 	Per   time.Duration

@@ -10,7 +10,7 @@ import (
 	"fmt"
 )
 
-// What a store answers when it could look, and the answer is no.
+// The errors of a store that was reachable, and refused the operation or found nothing.
 var (
 	ErrNotFound = errors.New("not found")
 	ErrExists   = errors.New("already exists")

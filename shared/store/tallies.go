@@ -25,7 +25,7 @@ type Tallies interface {
 	// It first adopts a batch's gate if that is newer than the tally's, so a batch may be empty.
 	// No vote is counted twice, whatever happens to the connection.
 	Cast(ctx context.Context, batches []Batch)
-	// Hold reports whether the tally has no ballots. If so it turns votes away as Changing,
+	// Hold reports whether the tally has no ballots. If so it rejects votes with the outcome Changing,
 	// for MarkerLife or until it adopts a gate newer than this one.
 	Hold(ctx context.Context, gate poll.Gate) (empty bool, err error)
 	// Read returns the tally without its voters. If its stamp is known, it leaves out the counts too.
@@ -53,7 +53,7 @@ type Tallies interface {
 
 // TallyParts is a tally that is read one part at a time.
 type TallyParts struct {
-	// ID is the same only where the parts are, so that those who resume a tally at once can share the work.
+	// ID is equal only for identical parts, so that those who resume a tally at once can share the work.
 	ID string
 	poll.Stamp
 	Ballots int64
@@ -85,7 +85,7 @@ type Vote struct {
 	Marks poll.Marks
 	// Voter is empty where anyone may vote again and again.
 	Voter string
-	// Unseen promises that Voter was made for this vote, which saves looking for it.
+	// Unseen guarantees that Voter was generated for this vote, so the store need not look it up.
 	Unseen bool
 	// Key is the same in every copy of a vote that its client sends, or empty.
 	Key string

@@ -16,7 +16,7 @@ const irregular = "au es of BajaNorte BajaSur ComodRivadavia DeNoronha DumontDUr
 var word = regexp.MustCompile(`[A-Za-z]+`)
 
 // Load returns the zone with an IANA name, in any letter case and with spaces for underscores.
-// The empty name is UTC. The server's own zone, "Local", is none.
+// The empty name is UTC. The server's own zone, "Local", is not accepted.
 func Load(name string) (zone *time.Location, ok bool) {
 	name = strings.Join(strings.Fields(name), "_")
 	// The name as typed comes last: where file names ignore case, it would load under the wrong spelling.

@@ -34,7 +34,7 @@ func Attack(ctx context.Context, base string, mix []Share, perSecond int, durati
 	var turn atomic.Int64
 	sent := make([]atomic.Int64, len(mix))
 	targeter := func(target *vegeta.Target) error {
-		// Stepping by a prime spreads each share's turns out.
+		// Stepping by a prime interleaves the shares.
 		i := turns[turn.Add(1)*7919%int64(len(turns))]
 		*target = mix[i].Script.target(base, int(sent[i].Add(1)))
 		return nil

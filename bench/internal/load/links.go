@@ -1,4 +1,4 @@
-// Package load makes up links and visitors, and sends their requests: as fast as a server answers (wrk),
+// Package load generates links and visitors, and sends their requests: as fast as a server answers (wrk),
 // at a fixed rate, once for each link, or as streams that stay open.
 package load
 
@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Links is an endless list of made-up links, of which a run creates some.
+// Links is an endless list of synthetic links, of which a run creates some.
 type Links struct {
 	// Salt keeps the keys of two runs on one deployment apart.
 	Salt uint32
@@ -48,7 +48,7 @@ func (l Links) WriteCSV(path string, first, count int) error {
 	return errors.Join(out.Flush(), file.Close())
 }
 
-// Zipf returns draws of the first n links, in which the second is about half as likely as the first, and so on.
+// Zipf returns random picks among the first n links, in which the second is about half as likely as the first, and so on.
 func Zipf(n, draws int) []int {
 	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.01, 1, uint64(n-1))
 	drawn := make([]int, draws)

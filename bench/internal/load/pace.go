@@ -14,11 +14,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Paced is what a run at a fixed rate saw.
+// Paced is the result of a run at a fixed rate.
 type Paced struct {
 	// Took runs from when each request was due, so a stall counts against every request that it held up.
 	Took Latencies
-	// Late is how long after their time the generator sent the requests that found a connection free. Took includes it.
+	// Late is the generator's own delay in sending the requests for which a connection was free. Took includes it.
 	Late    Latencies
 	Elapsed time.Duration
 }
@@ -91,7 +91,7 @@ type pacer struct {
 	gap                float64
 	began              time.Time
 	free, busy         []*socket
-	// held says that requests are overdue because the server had every connection.
+	// held says that requests are overdue because every connection is waiting for the server.
 	held bool
 }
 

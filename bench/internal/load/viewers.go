@@ -14,7 +14,7 @@ import (
 // Viewers is many open streams of one poll's results.
 type Viewers struct {
 	count int
-	// seen gets a sighting each time a viewer is shown more voters than before.
+	// seen gets an event each time a viewer is shown more voters than before.
 	seen    chan sighting
 	failed  chan error
 	hangUp  context.CancelFunc
@@ -89,7 +89,7 @@ func (v *Viewers) follow(ctx context.Context, transport *http.Transport, url str
 	return fmt.Errorf("the stream ended, with status %d", response.StatusCode)
 }
 
-// Await waits until every viewer has been shown the number of voters, and returns how long after since each was.
+// Await waits until every viewer has been shown the number of voters, and returns each viewer's delay, measured from since.
 func (v *Viewers) Await(voters int64, since time.Time) (Latencies, error) {
 	took := make(Latencies, 0, v.count)
 	for len(took) < v.count {

@@ -24,7 +24,7 @@ const Connections = 64
 //go:embed script.lua
 var replayScript string
 
-// Burst is what a generator saw of a time under full load.
+// Burst is the result of one run at full load.
 type Burst struct {
 	Answered int64
 	// Unanswered is the most requests that were under way when the generator hung up.
@@ -34,7 +34,7 @@ type Burst struct {
 }
 
 // Wrk sends the script to base as fast as it is answered, for whole seconds. It keeps its files in dir.
-// wrk tells only answers below 400 from the others, so the caller checks what was stored.
+// wrk only checks that a status is below 400, so the caller checks what was stored.
 func Wrk(ctx context.Context, dir, base string, script *Script, duration time.Duration) (Burst, error) {
 	program, err := tool.Wrk().Path(ctx)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// Plot is bars, or else lines.
+// Plot is a bar chart if it has bars, and otherwise a line chart.
 type Plot struct {
 	// Name is part of its file's name.
 	Name   string `json:"name"`

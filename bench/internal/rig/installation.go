@@ -87,7 +87,7 @@ func (in *Installation) Kill() (err error) {
 	return err
 }
 
-// Confine gives the edge its core to itself, and this program another.
+// Confine pins the edge to a core of its own, and this program to another.
 func (in *Installation) Confine(ctx context.Context) error { return in.place(ctx, in.Cores) }
 
 // Spread lets every process use every core, for work whose time is not compared with the floor's.

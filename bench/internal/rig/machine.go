@@ -15,9 +15,9 @@ import (
 
 // Cores says where processes run, in taskset's notation.
 type Cores struct {
-	// Server has the server being measured, and Load this program and wrk.
+	// Server is for the server being measured. Load is for this program and wrk.
 	Server, Load string
-	// Rest has the engines and control. On a machine with two cores it is Load.
+	// Rest is for the engines and control. On a machine with two cores it is Load.
 	Rest string
 	All  string
 }

@@ -52,7 +52,7 @@ func (o *Options) check() error {
 	return setting.CheckOrigin("--url", o.URL)
 }
 
-// method says how the figures of this run come about.
+// method describes how the figures of this run are measured.
 func (o *Options) method(cores rig.Cores) []string {
 	lines := []string{fmt.Sprintf("%d links, %d connections, rounds of %v. A figure with a target is the median of %d interleaved rounds.",
 		o.Links, load.Connections, o.Duration, o.Rounds)}

@@ -22,7 +22,7 @@ const (
 	firstUnknownLink = 60_000_000
 )
 
-// session is the scenarios' hold on one Waypost.
+// session is the state that the scenarios share for one Waypost.
 type session struct {
 	*suite
 	name string

@@ -1,5 +1,5 @@
 // Package enginetest gives tests isolated databases on real engines, and the outside programs that they need.
-// Where one cannot be had the test is skipped, or fails if CI=true.
+// Where one is not available the test is skipped, or fails if CI=true.
 package enginetest
 
 import (

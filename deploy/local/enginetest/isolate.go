@@ -73,7 +73,7 @@ func isolateRedis(t testing.TB, server string) string {
 	return address.String()
 }
 
-// reserve draws a name on a server, and has drop remove what is stored under it after the test.
+// reserve picks a random name on a server, and has drop remove what is stored under it after the test.
 func reserve(t testing.TB, server string, drop func(ctx context.Context, name string) error) (*url.URL, string) {
 	t.Helper()
 	address, err := url.Parse(server)

@@ -17,7 +17,7 @@ func FreeAddr(t testing.TB) string {
 	return "127.0.0.1:" + strconv.Itoa(port)
 }
 
-// Serve runs a program until the test ends, and shows its last words if the test failed.
+// Serve runs a program until the test ends, and shows the end of its output if the test failed.
 func Serve(t testing.TB, program string, args ...string) *local.Process {
 	t.Helper()
 	var output bytes.Buffer

@@ -17,7 +17,7 @@ import (
 // FetchVariable names the environment variable that, set to "false", forbids downloads.
 const FetchVariable = "WAYPOST_TEST_FETCH"
 
-// ErrMissing marks a tool that is not here and cannot be had, as opposed to one that is here and broken.
+// ErrMissing marks a tool that is not installed and cannot be fetched, as opposed to one that is installed and broken.
 var ErrMissing = errors.New("missing")
 
 // Tool is a program or a file, and the ways to get it.

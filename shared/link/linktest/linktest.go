@@ -11,7 +11,7 @@ import (
 	"waypost/shared/link"
 )
 
-// samples holds, by field name, the values for which not any of the type will do.
+// samples holds, by field name, values for the fields that must pass validation.
 var samples = map[string]any{
 	"Domain": "go.example", "Key": "sample", "ExpiresAt": time.Date(2091, 2, 3, 4, 5, 0, 0, time.UTC),
 	"Countries": "DE", "Systems": "iOS", "Devices": "mobile", "Languages": "pt-BR",

@@ -36,7 +36,7 @@ func percent(part, whole int64) float64 {
 
 func round(x float64) float64 { return math.Round(x*100) / 100 }
 
-// share words a percentage so that a part that is not nothing never reads as nothing.
+// share formats a percentage so that a non-zero part never shows as zero.
 func share(part, whole int64) string {
 	if part > 0 && part*200 < whole {
 		return "<1%"

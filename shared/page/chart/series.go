@@ -31,7 +31,7 @@ type Series struct {
 type Tick struct {
 	At            float64
 	Label, Anchor string
-	// Minor labels give way on a narrow screen.
+	// Minor labels are hidden on a narrow screen.
 	Minor bool
 }
 

@@ -14,8 +14,8 @@ import (
 // Add stores the batch's clicks, and then its totals together with a receipt for the batch.
 //
 // Each insert is one part of one table, which ClickHouse writes whole or not at all. Tokens make a
-// quick repeat harmless, but they are forgotten after a thousand inserts, so a resent batch also asks
-// the tables which inserts arrived. A materialized view could not be asked, nor be mended alone.
+// quick repeat harmless, but they expire after a thousand inserts, so a resent batch also asks
+// the tables which inserts arrived. A materialized view could not be asked, nor be repaired separately.
 func (a *Analytics) Add(ctx context.Context, batch click.Batch) error {
 	if len(batch.Clicks) == 0 {
 		return nil

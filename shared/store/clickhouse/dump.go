@@ -45,7 +45,7 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 	return packer.Flush()
 }
 
-// eachClick visits the clicks that meet a condition, in no order. The visitor must not keep the pointer.
+// eachClick visits the clicks that meet a condition, in no order. visit must not keep the pointer.
 func (a *Analytics) eachClick(ctx context.Context, where clause, visit func(*click.Click) error) error {
 	var c click.Click
 	targets := []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.Rule, &c.Variant}

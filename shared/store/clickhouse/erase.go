@@ -19,7 +19,7 @@ func (a *Analytics) Expire(ctx context.Context, before time.Time) error {
 	return a.purge(ctx, rollupsTable, sql("day < ?", day))
 }
 
-// EraseLinks removes the clicks and totals of links. Links go all the time, so their rows are
+// EraseLinks removes the clicks and totals of links. Links are erased all the time, so their rows are
 // only masked, and leave the disk with the next merge of their parts.
 func (a *Analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []string) error {
 	for ids := range slices.Chunk(linkIDs, idsAtOnce) {
@@ -55,7 +55,7 @@ func (a *Analytics) EraseWorkspace(ctx context.Context, workspace string) error 
 	return a.purge(ctx, rollupsTable, sql("workspace = ?", workspace))
 }
 
-// purgeAll takes the claims last, so that an erasure that was cut short finds the same links again.
+// purgeAll deletes the claims last, so that an erasure that was cut short finds the same links again.
 func (a *Analytics) purgeAll(ctx context.Context, where clause) error {
 	for _, table := range []string{clicksTable, totalsTable, claimsTable} {
 		if err := a.purge(ctx, table, where); err != nil {

@@ -16,7 +16,7 @@ const maxFetchedClicks = 150_000
 // errNoRollups says that a query must be answered from the clicks.
 var errNoRollups = errors.New("too little is summed")
 
-// rollupReading is the statistics of one query in the making, from rollups and the clicks that they lack.
+// rollupReading accumulates the statistics of one query, from rollups and the clicks that they lack.
 type rollupReading struct {
 	store   *Analytics
 	query   click.Query

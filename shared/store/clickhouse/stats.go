@@ -86,7 +86,7 @@ func (a *Analytics) selection(q *click.Query) clause {
 	return where
 }
 
-// reading is the statistics of one query in the making.
+// reading accumulates the statistics of one query.
 type reading struct {
 	store  *Analytics
 	where  clause

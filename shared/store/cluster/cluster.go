@@ -38,7 +38,7 @@ type flagged struct {
 	flag string
 }
 
-// Open reads the URLs and waits for no engine, so an edge can start while they are away.
+// Open reads the URLs and waits for no engine, so an edge can start while they are unavailable.
 func Open(urls setting.Engines, log *slog.Logger) (*Cluster, error) {
 	if err := urls.Check(); err != nil {
 		return nil, err
@@ -126,7 +126,7 @@ func (c *Cluster) onEach(ctx context.Context, do func(engine, context.Context) e
 		})
 	}
 	all.Wait()
-	// Waiting mends an engine that is away but not one that is too new, so the caller hears of that alone.
+	// A retry helps with an unavailable engine but not with a schema that is too new, so that error takes precedence.
 	for _, err := range failures {
 		if _, newer := errors.AsType[*store.NewerError](err); newer {
 			return err

@@ -20,7 +20,7 @@ const (
 )
 
 // WhileMigrating migrates the schemas and calls serve, unless a restore is unfinished. It waits only for the catalog, where no key
-// is unique before that. Another engine that is away is migrated when it comes back, and serve is stopped if that fails.
+// is unique before that. Another engine that is unavailable is migrated when it comes back, and serve is stopped if that fails.
 func (c *Cluster) WhileMigrating(ctx context.Context, serve func(context.Context) error) error {
 	if err := c.untilAnswered(ctx, c.catalog.Migrate); err != nil {
 		return fmt.Errorf("--mongo-url: %w", err)
@@ -42,7 +42,7 @@ func (c *Cluster) WhileMigrating(ctx context.Context, serve func(context.Context
 	return both.Wait()
 }
 
-// untilAnswered repeats migrate for as long as an engine is away. It returns nil if ctx ends first.
+// untilAnswered repeats migrate for as long as an engine is unavailable. It returns nil if ctx ends first.
 func (c *Cluster) untilAnswered(ctx context.Context, migrate func(context.Context) error) error {
 	warnings := rate.Sometimes{Interval: 30 * time.Second}
 	for {
@@ -62,7 +62,7 @@ func (c *Cluster) untilAnswered(ctx context.Context, migrate func(context.Contex
 }
 
 // WhileKnown calls serve, unless a schema is newer than this program or a restore is unfinished.
-// When the engines are away it calls serve at once, and stops it if they come back with such data.
+// When the engines are unavailable it calls serve at once, and stops it if they come back with such data.
 func (c *Cluster) WhileKnown(ctx context.Context, serve func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

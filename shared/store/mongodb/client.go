@@ -50,7 +50,7 @@ func Open(address string) (*Client, error) {
 	return &Client{db: client.Database(cmp.Or(parsed.Database, "waypost"))}, nil
 }
 
-// withoutPassword replaces the driver's complaint where it could quote a piece of the credentials.
+// withoutPassword replaces the driver's error where it could quote a piece of the credentials.
 func withoutPassword(err error, address string) error {
 	if at := strings.LastIndex(address, "@"); at >= 0 {
 		if _, credentials, _ := strings.Cut(address[:at], "://"); strings.ContainsAny(credentials, "/?@") || strings.Contains(err.Error(), "escape") {

@@ -126,14 +126,14 @@ func (k keys) create(ctx context.Context, rows []keyrow.Row) (taken []bool, err 
 	}
 	partly, ok := errors.AsType[mongo.BulkWriteException](err)
 	if !ok {
-		return nil, away(err)
+		return nil, unavailable(err)
 	}
 	if partly.WriteConcernError != nil {
-		return nil, away(partly.WriteConcernError)
+		return nil, unavailable(partly.WriteConcernError)
 	}
 	for _, refusal := range partly.WriteErrors {
 		if !mongo.IsDuplicateKeyError(refusal.WriteError) {
-			return nil, away(refusal)
+			return nil, unavailable(refusal)
 		}
 		taken[refusal.Index] = true
 	}

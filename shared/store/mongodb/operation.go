@@ -36,10 +36,10 @@ func failure(err error) error {
 	case mongo.IsDuplicateKeyError(err):
 		return store.ErrExists
 	}
-	return away(err)
+	return unavailable(err)
 }
 
-func away(err error) error { return fault.Away(fmt.Errorf("asking MongoDB: %w", err)) }
+func unavailable(err error) error { return fault.Away(fmt.Errorf("asking MongoDB: %w", err)) }
 
 // replaceOne returns store.ErrStale when the filter selects nothing.
 func replaceOne[T any](ctx context.Context, in *mongo.Collection, filter bson.D, document T) error {

@@ -47,7 +47,7 @@ func (s *records) index(ctx context.Context, table string) error {
 		{Keys: ascending("expires_at"), Options: options.Index().SetSparse(true)},
 	})
 	if err != nil {
-		return away(err)
+		return unavailable(err)
 	}
 	s.indexed.Store(table, true)
 	return nil

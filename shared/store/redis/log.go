@@ -8,7 +8,7 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 )
 
-// LogTo sends the driver's remarks, for the whole process, to log in place of standard error. They are
+// LogTo sends the driver's messages, for the whole process, to log in place of standard error. They are
 // at debug level, since it makes one for every failed dial and the caller logs the failure itself.
 func LogTo(log *slog.Logger) { goredis.SetLogger(driverLog{log}) }
 

@@ -77,9 +77,9 @@ func (c cache) subscribe(ctx context.Context, topics, echo string) (*goredis.Pub
 	return sub, nil
 }
 
-// keepBeating asks for a sign of life until ctx ends or that fails. A primary that was replaced goes on
+// keepBeating sends heartbeats until ctx ends or that fails. A primary that was replaced goes on
 // answering pings for a while, although notices now go to its successor. So where there can be a
-// successor, the sign is a message that takes the same way as a notice does.
+// successor, the heartbeat is a message that takes the same path as a notice.
 func (c cache) keepBeating(ctx context.Context, sub *goredis.PubSub, echo string) error {
 	ticker := time.NewTicker(beatEvery)
 	defer ticker.Stop()

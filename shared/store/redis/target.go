@@ -54,7 +54,7 @@ func parseTarget(address string) (target, error) {
 		return t, errors.New("the URL must start with redis://, redis+sentinel:// or redis+cluster://, or with rediss in place of redis for TLS")
 	}
 	query, err := url.ParseQuery(u.RawQuery)
-	// A bare /, ? or # in a password moves the rest of it to where the driver's complaints would quote it.
+	// A bare /, ? or # in a password moves the rest of it to where the driver's errors would quote it.
 	firstOption, _, _ := strings.Cut(u.RawQuery, "=")
 	if err != nil || u.Fragment != "" || strings.Contains(u.Path+firstOption, "@") {
 		return t, errors.New("the URL is malformed; percent-encode special characters in the password and the options")

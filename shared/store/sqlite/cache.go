@@ -22,7 +22,7 @@ const (
 )
 
 // cache implements store.Cache within one process. It keeps no values, because the
-// edge has a cache of its own and the catalog is as near as this one is.
+// edge has a cache of its own and reading the local catalog is as fast as a second cache would be.
 type cache struct {
 	mu sync.RWMutex
 	// markers holds when each marker ends, the earliest first.

@@ -11,7 +11,7 @@ import (
 )
 
 func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
-	err = s.forgetDays(ctx, `day < ?`, before.UnixMilli()/click.DayMillis)
+	err = s.dropDays(ctx, `day < ?`, before.UnixMilli()/click.DayMillis)
 	for deleted := int64(sweepBatch); deleted == sweepBatch && err == nil; {
 		deleted, err = s.db.exec(ctx, `DELETE FROM click_groups WHERE id IN (SELECT id FROM click_groups WHERE day < ? LIMIT ?)`,
 			before.UnixMilli()/click.DayMillis, sweepBatch)
@@ -19,8 +19,8 @@ func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
 	return err
 }
 
-// forgetDays deletes the rollups of days whose clicks all go.
-func (s analytics) forgetDays(ctx context.Context, where string, args ...any) error {
+// dropDays deletes the rollups of days whose clicks all go.
+func (s analytics) dropDays(ctx context.Context, where string, args ...any) error {
 	return s.deleteFrom(ctx, []string{"rollups", "click_days"}, ` WHERE `+where, args...)
 }
 
@@ -46,7 +46,7 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 	if err := s.eraseClicks(ctx, sources); err != nil {
 		return err
 	}
-	if err := s.forgetDays(ctx, `workspace = ?`, workspace); err != nil {
+	if err := s.dropDays(ctx, `workspace = ?`, workspace); err != nil {
 		return err
 	}
 	return s.eraseTotals(ctx, ` WHERE workspace = ?1 OR (workspace = '' AND link IN (SELECT link FROM claims WHERE workspace = ?1))`, workspace)

@@ -23,7 +23,7 @@ func keepSweeping(ctx context.Context, live *database) {
 	}
 }
 
-// sweep empties the tables that have a rowid and an indexed expires_at, in Unix milliseconds, of what has expired.
+// sweep deletes expired rows. Each table must have a rowid and an indexed expires_at, in Unix milliseconds.
 func sweep(ctx context.Context, live *database, now time.Time) error {
 	for _, table := range []string{"sessions", "visit_attempts", "vote_keys"} {
 		statement := "DELETE FROM " + table + " WHERE rowid IN (SELECT rowid FROM " + table + " WHERE expires_at <= ? LIMIT ?)"

@@ -16,7 +16,7 @@ import (
 
 const (
 	formatName = "waypost-backup"
-	// formatVersion rises with every change to an entry, and to the stored form of anything in one.
+	// formatVersion is incremented with every change to an entry, and to the stored form of anything in one.
 	formatVersion = 2
 )
 

@@ -28,7 +28,7 @@ func Verify(ctx context.Context, from io.Reader) (Contents, error) {
 	return read(ctx, from, func(header) error { return nil }, func(entry) error { return nil })
 }
 
-// read passes the header to begin, and each entry to use. Only its return without an error says that they were sound.
+// read passes the header to begin, and each entry to use. They are known to be intact only once read returns nil.
 func read(ctx context.Context, from io.Reader, begin func(header) error, use func(entry) error) (Contents, error) {
 	unpacked, err := gzip.NewReader(from)
 	if errors.Is(err, gzip.ErrHeader) {
@@ -62,7 +62,7 @@ func read(ctx context.Context, from io.Reader, begin func(header) error, use fun
 	return seen, ctx.Err()
 }
 
-// afterHeader returns the decoder of the entries. It drops no field in silence.
+// afterHeader returns the decoder of the entries. It rejects unknown fields.
 func afterHeader(unpacked io.Reader, begin func(header) error) (*json.Decoder, error) {
 	var h header
 	first := json.NewDecoder(io.LimitReader(unpacked, longestHeader))
@@ -88,7 +88,7 @@ func checkEnd(lines *json.Decoder, unpacked io.Reader, seen, stated Contents) er
 	return nil
 }
 
-// blame returns the fault of the file if it has one, since damage makes nonsense of the text, and else that of the text.
+// blame prefers an error of the gzip stream to the parse error, since a damaged file also fails to parse.
 func blame(unpacked io.Reader, inText error) error {
 	if _, err := io.Copy(io.Discard, unpacked); err != nil {
 		return named(err)

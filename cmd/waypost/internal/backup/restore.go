@@ -20,8 +20,8 @@ const linkBatch = 1000
 // Restore writes an archive that has passed Verify into empty stores, or returns ErrNotEmpty. Until it is done they
 // are marked with store.UnfinishedRestore, and it may be run again: it keeps what is in the catalog, and starts the clicks anew.
 //
-// An archive is not of one instant, so a key or an address that changed hands while it was made can be
-// in it twice. The later entry was read later, and wins; warn is told of the one that gave way.
+// An archive is not a snapshot, so a key or an address that changed hands while it was made can be
+// in it twice. The later entry was read later, and wins; warn is called for the one that is skipped.
 func Restore(ctx context.Context, stores store.Stores, from io.Reader, warn func(string)) error {
 	r := &restorer{Stores: stores, ballots: ballotbox.New(stores), leftOut: map[string]string{}, loosePieces: map[string]bool{}}
 	var begun bool
@@ -59,7 +59,7 @@ type restorer struct {
 	ballots ballotbox.Box
 	mark    store.UnfinishedRestore
 	pending []link.Link
-	// leftOut holds a warning for each id that gave way. In a second attempt the winner does too, until its own entry comes.
+	// leftOut holds a warning for each skipped id. In a second attempt that includes the winner, until its own entry is read.
 	leftOut map[string]string
 	// loosePieces holds the ids of the pieces that no tally has named yet.
 	loosePieces map[string]bool

@@ -8,7 +8,7 @@ import (
 
 const pageSize = 100
 
-// Visit takes one page of a list.
+// Visit is the callback for each page of a list.
 type Visit[T any] func([]Answer[T]) error
 
 // list visits up to limit items, or all if limit is 0, and reports whether more follow.

@@ -1,4 +1,4 @@
-// Package demo fills empty stores with made-up links, polls and clicks, so that a newcomer sees the dashboard alive.
+// Package demo fills empty stores with made-up links, polls and clicks, so that the dashboard has something to show.
 package demo
 
 import (

@@ -21,7 +21,7 @@ type Commands struct {
 	Completion completion  `cmd:"" help:"Print the script that makes a shell complete waypost's commands."`
 }
 
-// NarrowEnvironment must follow kong.DefaultEnvars. It leaves these commands a variable only for
+// NarrowEnvironment must follow kong.DefaultEnvars. It limits these commands' environment variables to
 // the connection: a stray WAYPOST_PASSWORD or WAYPOST_TITLE must not change every link that is edited.
 func NarrowEnvironment() kong.Option {
 	return kong.PostBuild(func(k *kong.Kong) error {

@@ -45,7 +45,7 @@ type Connection struct {
 	JSON      bool   `group:"Connection" help:"Print JSON for programs."`
 }
 
-// session is one run of a command. Results go to out, and remarks for people to remarks.
+// session is one run of a command. Results go to out, and messages for the user go to remarks.
 type session struct {
 	*client.Client
 	out     *errorKeeper

@@ -1,5 +1,5 @@
 // Package terminal draws tables, charts, QR codes and progress bars as text.
-// What users wrote passes through Safe, so it cannot steer the terminal.
+// What users wrote passes through Safe, so it cannot inject escape sequences.
 package terminal
 
 import (

@@ -1,4 +1,4 @@
-// Package wholefile saves backups, exports and pictures so that a failure leaves the old file, and no half of a new one.
+// Package wholefile saves backups, exports and pictures atomically: a failure leaves the old file, and never a partial new one.
 package wholefile
 
 import (
@@ -12,7 +12,7 @@ import (
 	"syscall"
 )
 
-// Save gives path the bytes that write produces, all of them or none. It follows
+// Save atomically replaces path with the bytes that write produces. It follows
 // a symbolic link, and writes a pipe or a device in place. It first deletes
 // the drafts that killed processes have left in the same folder.
 func Save(path string, mode fs.FileMode, write func(io.Writer) error) error {

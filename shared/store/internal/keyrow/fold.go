@@ -29,10 +29,10 @@ func Folds(names []link.Name) (folds []string) {
 	return folds
 }
 
-// Live reports whether a holder is a poll, or a link that is not deleted.
+// Live reports whether h is a poll, or a link that is not deleted.
 func Live(h store.Holder) bool { return h.Poll != nil || h.Link != nil && !h.Link.Deleted() }
 
-// Fitting returns what store.Keys.Find does, given the rows that have one of the names as their name or Fold.
+// Fitting computes the result of store.Keys.Find from the rows that have one of the names as their name or Fold.
 // A row may be among them twice.
 func Fitting(names []link.Name, found []store.Holder) []store.Holder {
 	byName := make(map[link.Name]store.Holder, len(found))

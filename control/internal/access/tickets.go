@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 
+	"waypost/control/internal/config"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
+	"waypost/shared/fault"
 	"waypost/shared/store"
 )
 
@@ -47,4 +49,12 @@ func (s *Service) CheckMaker(ctx context.Context, ticket account.Ticket) (admin 
 		return false, store.ErrNotFound
 	}
 	return admin, nil
+}
+
+// CheckSignup refuses a sign-up without a ticket, unless sign-up is open.
+func (s *Service) CheckSignup() error {
+	if s.Signup != config.SignupOpen {
+		return fault.New(fault.Forbidden, "Sign-up is by invitation. Ask an administrator for one.")
+	}
+	return nil
 }

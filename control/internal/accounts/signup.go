@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
-	"waypost/control/internal/config"
 	"waypost/control/internal/input"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
@@ -54,10 +53,7 @@ func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {
 // signupTicket returns the ticket that lets someone sign up. Open sign-up without a token gives the zero ticket.
 func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticket, error) {
 	if token == "" {
-		if s.Signup != config.SignupOpen {
-			return account.Ticket{}, fault.New(fault.Forbidden, "Sign-up is by invitation. Ask an administrator for one.")
-		}
-		return account.Ticket{}, nil
+		return account.Ticket{}, s.access.CheckSignup()
 	}
 	ticket, err := s.tickets.Get(ctx, token)
 	switch {

@@ -117,7 +117,7 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 		return ticket, err
 	}
 	// Every user can invite to their own workspace, so with sign-up by invitation only an administrator's ticket creates an account.
-	ticket.CreatesAccount = byAdmin || s.Signup == config.SignupOpen
+	ticket.CreatesAccount = byAdmin || s.access.CheckSignup() == nil
 	if stored.Workspace == "" {
 		return ticket, nil
 	}

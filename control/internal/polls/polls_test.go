@@ -20,7 +20,7 @@ func lunch() polls.Input {
 
 func TestAPollExpiresAWeekAfterItsDeadline(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
-	user, days := s.User(), func(n time.Duration) time.Time { return s.Now().Add(n * apptest.Day) }
+	user, days := s.User(), func(n int) time.Time { return s.Now().AddDate(0, 0, n) }
 	for _, c := range []struct {
 		name           string
 		actor          access.Actor

@@ -39,12 +39,12 @@ type Batch struct {
 	Clicks []Click
 	// Resent says that an earlier attempt, perhaps long ago, may have stored the batch.
 	Resent bool
-	// Pause, if set, is called between runs of clicks, so that a long batch holds up no redirect.
+	// Pause, if set, is called between short runs of work, so that a long batch holds up no redirect.
 	Pause func()
 }
 
 // RunLength is how many clicks are worked on between pauses.
-const RunLength = 256
+const RunLength = 64
 
 // All yields the batch's clicks, and pauses between runs.
 func (b Batch) All() iter.Seq[*Click] {

@@ -69,7 +69,7 @@ func (s *session) localLatency(ctx context.Context, sent *count) error {
 	floorCurve, edgeCurve := &curve{name: "floor"}, &curve{name: "Waypost"}
 	for _, share := range []float64{0.05, 0.25, judgedAt, 0.75, 1} {
 		rounds := 1
-		if share == judgedAt && s.cluster() {
+		if share == judgedAt {
 			rounds = s.Rounds
 		}
 		floor, edge, err := s.paceBoth(ctx, share*top, rounds, sent)
@@ -117,7 +117,7 @@ func (s *session) paceBoth(ctx context.Context, rate float64, rounds int, sent *
 }
 
 func (s *session) judgeLatency(floor, edge quantiles, floorKeptUp bool) {
-	target := s.inCluster(report.AtMost(2))
+	target := report.AtMost(2)
 	if !floorKeptUp {
 		target = nil
 		s.report.Note("The generator could not keep up half the floor's top rate, so the target cannot be judged.")

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"waypost/edge/internal/clicks/spool"
+	"waypost/shared/background"
 	"waypost/shared/click"
 	"waypost/shared/ops"
 	"waypost/shared/store"
@@ -21,7 +22,6 @@ const (
 	// addTimeout bounds the wait for a store that has frozen.
 	addTimeout = 15 * time.Second
 
-	pauseFor = 50 * time.Microsecond
 	// maxLag is the age of the oldest click at which the shipper stops pausing.
 	maxLag = 1800 * time.Millisecond
 )
@@ -52,7 +52,9 @@ func NewShipper(s *spool.Spool, analytics store.Analytics, classifier *Classifie
 // The two are apart so that a store that hangs does not stop the syncing.
 func (s *Shipper) Run(ctx context.Context) {
 	var tasks sync.WaitGroup
-	tasks.Go(func() { s.repeat(ctx, s.spool.Rotated(), "the spool may drop clicks", s.spool.Sync) })
+	tasks.Go(func() {
+		s.repeat(ctx, s.spool.Rotated(), "the spool may drop clicks", func() error { return background.Aside(s.spool.Sync) })
+	})
 	s.repeat(ctx, nil, "clicks wait in the spool", func() error { return s.ship(ctx) })
 	tasks.Wait()
 }
@@ -108,20 +110,21 @@ func (s *Shipper) ship(ctx context.Context) error {
 	}
 }
 
-// pauseFunc returns a function that lets waiting requests run. Without it a batch takes a core for tens of
-// milliseconds, because Go looks at the network only when a goroutine blocks; yielding is not enough.
+// pauseFunc returns a function that lets waiting requests run.
 // Counting comes first, so there are no pauses while the spool is behind.
-func (s *Shipper) pauseFunc() func() {
+func (s *Shipper) pauseFunc(turns *background.Turns) func() {
 	until := time.Now().Add(maxLag - s.spool.State().Age)
 	return func() {
 		if time.Now().Before(until) {
-			time.Sleep(pauseFor)
+			turns.Pause()
 		}
 	}
 }
 
 func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
-	retry, pause := s.loaded == b, s.pauseFunc()
+	var turns background.Turns
+	defer turns.Close()
+	retry, pause := s.loaded == b, s.pauseFunc(&turns)
 	if !retry {
 		s.loaded, s.clicks = nil, slices.Grow(s.clicks[:0], b.Len())
 		if err := s.spool.Read(b, func(payload []byte) {
@@ -143,5 +146,5 @@ func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
 		s.metrics.stored.Add(float64(len(s.clicks)))
 		s.metrics.duration.Observe(time.Since(start).Seconds())
 	}
-	return s.spool.Done(b)
+	return background.Aside(func() error { return s.spool.Done(b) })
 }

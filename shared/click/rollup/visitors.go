@@ -3,6 +3,8 @@ package rollup
 import (
 	"cmp"
 	"slices"
+
+	"waypost/shared/background"
 )
 
 // visitsInMemory bounds a visitorSet at 32 MB.
@@ -45,7 +47,9 @@ func (s *visitorSet) add(v visit) {
 }
 
 func (s *visitorSet) compact() {
-	slices.SortFunc(s.visits, visit.compare)
+	var turns background.Turns
+	defer turns.Close()
+	background.SortFunc(s.visits, turns.Pause, visit.compare)
 	s.visits = slices.Compact(s.visits)
 }
 

@@ -44,15 +44,18 @@ type groupPacker struct {
 	spelled map[string]uint64
 }
 
-// pack returns the clicks, all of one group, as a blob that is valid until the next call.
-func (p *groupPacker) pack(clicks []*click.Click) []byte {
+// pack returns the clicks, all of one group, as a blob that is valid until the next call. pause may be nil.
+func (p *groupPacker) pack(clicks []*click.Click, pause func()) []byte {
 	if p.spelled == nil {
 		p.texts, p.spelled = click.TextFields(), map[string]uint64{}
 	}
 	clear(p.spelled)
 	b := p.packed[:0]
 	b = append(b, groupVersion(p.texts))
-	for _, c := range clicks {
+	for i, c := range clicks {
+		if i%click.RunLength == 0 && pause != nil {
+			pause()
+		}
 		var bot byte
 		if c.Bot {
 			bot = 1

@@ -1,17 +1,24 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
+	"waypost/shared/background"
 	"waypost/shared/click"
 )
 
 // batchesKnown is how many batch ids are remembered. The one edge of a standalone
 // installation ships in order, so it resends only batches from the end of its spool.
 const batchesKnown = 100_000
+
+// totalsPerStatement keeps a statement, which cannot pause, to a fraction of a millisecond.
+const totalsPerStatement = 48
 
 // analytics implements store.Analytics.
 type analytics struct{ db *database }
@@ -20,20 +27,34 @@ func (s analytics) Add(ctx context.Context, batch click.Batch) error {
 	if len(batch.Clicks) == 0 {
 		return nil
 	}
-	return s.db.write(ctx, func(tx *sql.Tx) error {
-		added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO batches (id) VALUES (?) ON CONFLICT DO NOTHING`, batch.ID))
-		if err != nil || added == 0 {
-			return err
-		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE number <= (SELECT max(number) FROM batches) - ?`, batchesKnown); err != nil {
-			return err
-		}
-		if err := insertClicks(ctx, tx, batch); err != nil {
-			return err
-		}
-		var sums click.Sums
-		return addTotals(ctx, tx, sums.Of(batch))
-	})
+	if batch.Pause == nil {
+		batch.Pause = func() {}
+	}
+	tx, err := s.db.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return failure(err)
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	if err := addBatch(ctx, tx, batch); err != nil {
+		return failure(err)
+	}
+	// A commit writes and syncs the log, and now and then copies it to the database, all in one call.
+	return failure(background.Aside(tx.Commit))
+}
+
+func addBatch(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
+	added, err := changedRows(tx.ExecContext(ctx, `INSERT INTO batches (id) VALUES (?) ON CONFLICT DO NOTHING`, batch.ID))
+	if err != nil || added == 0 {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE number <= (SELECT max(number) FROM batches) - ?`, batchesKnown); err != nil {
+		return err
+	}
+	if err := insertClicks(ctx, tx, batch); err != nil {
+		return err
+	}
+	var sums click.Sums
+	return addTotals(ctx, tx, sums.Of(batch), batch.Pause)
 }
 
 func (s analytics) Claim(ctx context.Context, claim click.Claim) error {
@@ -50,7 +71,7 @@ func (s analytics) Restore(ctx context.Context, part click.Part) error {
 		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}); err != nil {
 			return err
 		}
-		return addTotals(ctx, tx, part.Totals)
+		return addTotals(ctx, tx, slices.Clone(part.Totals), func() {})
 	})
 }
 
@@ -68,7 +89,7 @@ func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	var packer groupPacker
 	days := map[groupKey]int{}
 	for key, group := range groups {
-		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, packer.pack(group)); err != nil {
+		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, packer.pack(group, batch.Pause)); err != nil {
 			return err
 		}
 		days[groupKey{day: key.day, workspace: key.workspace}] += len(group)
@@ -76,15 +97,12 @@ func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	return addMissing(ctx, tx, days)
 }
 
-// addTotals binds a workspace's totals as one JSON object, because the driver is slow for each value bound.
-func addTotals(ctx context.Context, tx *sql.Tx, totals []click.Total) error {
-	byWorkspace := map[string]map[string]int64{}
-	for _, total := range totals {
-		if byWorkspace[total.Workspace] == nil {
-			byWorkspace[total.Workspace] = map[string]int64{}
-		}
-		byWorkspace[total.Workspace][total.Link] += total.Clicks
-	}
+// addTotals sorts the totals, so that each page of the table is visited once. It binds several
+// of a workspace as one JSON object, because the driver is slow for each value bound.
+func addTotals(ctx context.Context, tx *sql.Tx, totals []click.Total, pause func()) error {
+	background.SortFunc(totals, pause, func(a, b click.Total) int {
+		return cmp.Or(strings.Compare(a.Workspace, b.Workspace), strings.Compare(a.Link, b.Link))
+	})
 	// max prefers the workspace that claimed a link to none.
 	add, err := tx.PrepareContext(ctx, `INSERT INTO totals (link, workspace, clicks) SELECT key, ?, value FROM json_each(?) WHERE true
 		ON CONFLICT DO UPDATE SET clicks = clicks + excluded.clicks, workspace = max(workspace, excluded.workspace)`)
@@ -92,7 +110,14 @@ func addTotals(ctx context.Context, tx *sql.Tx, totals []click.Total) error {
 		return err
 	}
 	defer add.Close()
-	for workspace, byLink := range byWorkspace {
+	byLink := map[string]int64{}
+	for len(totals) > 0 {
+		pause()
+		clear(byLink)
+		workspace := totals[0].Workspace
+		for ; len(totals) > 0 && totals[0].Workspace == workspace && len(byLink) < totalsPerStatement; totals = totals[1:] {
+			byLink[totals[0].Link] += totals[0].Clicks
+		}
 		if _, err := add.ExecContext(ctx, workspace, jsonArgument(byLink)); err != nil {
 			return err
 		}

@@ -23,7 +23,7 @@ func TestAPackedGroupComesBackWholeAndACutOneNeverWrong(t *testing.T) {
 		}
 		var packer groupPacker
 		var unpacker groupUnpacker
-		packed := packer.pack(group)
+		packed := packer.pack(group, nil)
 		if got, err := unpacker.unpack(key, packed); err != nil || !slices.Equal(got, clicks) {
 			t.Fatalf("got %v, %v", got, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"waypost/shared/background"
 	"waypost/shared/click"
 )
 
@@ -79,11 +80,14 @@ func (s clickSource) eachGroup(ctx context.Context, from querier, day int64, vis
 }
 
 func eachGroupWhere(ctx context.Context, from querier, visit groupVisitor, where string, args ...any) error {
+	var turns background.Turns
+	defer turns.Close()
 	var unpacker groupUnpacker
 	var id int64
 	var key groupKey
 	var packed sql.RawBytes
 	return eachRow(ctx, from, func(rows *sql.Rows) error {
+		turns.Pause()
 		if err := rows.Scan(&id, &key.day, &key.workspace, &packed); err != nil {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"waypost/shared/background"
 )
 
 const readPiece = 128 << 10
@@ -71,7 +73,7 @@ func (s *Spool) Next() *Batch {
 // Read calls visit with the payload of each intact record of the batch. The payloads are valid until the next Read.
 func (s *Spool) Read(b *Batch, visit func(payload []byte)) error {
 	// A batch is synced before it leaves, or a power cut could give its id to fewer records.
-	if err := s.flush(); err != nil {
+	if err := background.Aside(s.flush); err != nil {
 		return fmt.Errorf("syncing batch %s: %w", b.ID(), err)
 	}
 	s.readBuffer = slices.Grow(s.readBuffer[:0], b.to-b.from)

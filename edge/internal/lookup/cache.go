@@ -70,13 +70,9 @@ func NewCache(stores store.Stores, size int64, sitesChanged func(), env ops.Env)
 func (c *Cache) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	workers.Go(func() { c.watch(ctx) })
-	workers.Go(func() { inBatches(ctx, c.toFill, c.fillShared) })
-	for range sharedWorkers {
-		workers.Go(func() { inBatches(ctx, c.toShared, c.readShared) })
-	}
-	for range catalogWorkers {
-		workers.Go(func() { inBatches(ctx, c.toCatalog, c.readCatalog) })
-	}
+	workers.Go(func() { inBatches(ctx, c.toFill, 1, c.fillShared) })
+	workers.Go(func() { inBatches(ctx, c.toShared, sharedWorkers, c.readShared) })
+	workers.Go(func() { inBatches(ctx, c.toCatalog, catalogWorkers, c.readCatalog) })
 	workers.Wait()
 	c.entries.ristretto.Close()
 }

@@ -1,9 +1,7 @@
 package lookup
 
 import (
-	"context"
 	"errors"
-	"runtime"
 	"strings"
 	"time"
 	"unicode"
@@ -17,7 +15,6 @@ import (
 
 const (
 	maxFlights     = 8192
-	maxBatch       = 512
 	sharedWorkers  = 2
 	catalogWorkers = 4
 )
@@ -126,29 +123,5 @@ func (c *Cache) complete(flights []*flight) {
 	c.mu.Unlock()
 	for _, f := range flights {
 		close(f.done)
-	}
-}
-
-// inBatches calls work with whatever has gathered in the queue, until ctx ends.
-func inBatches[T any](ctx context.Context, queue <-chan T, work func(context.Context, []T)) {
-	batch := make([]T, 0, maxBatch)
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case first := <-queue:
-			batch = append(batch[:0], first)
-		}
-		runtime.Gosched() // lets requests that are ready to run add theirs
-	gather:
-		for len(batch) < maxBatch {
-			select {
-			case next := <-queue:
-				batch = append(batch, next)
-			default:
-				break gather
-			}
-		}
-		work(ctx, batch)
 	}
 }

@@ -15,6 +15,8 @@ const (
 	sharedTimeout = 250 * time.Millisecond
 	// lookupTimeout is from the start of a flight to the catalog's answer.
 	lookupTimeout = 1500 * time.Millisecond
+	// fillInterval lets fills gather, since no request waits for them.
+	fillInterval = 20 * time.Millisecond
 )
 
 // fill is a value on its way to the shared cache.
@@ -106,5 +108,8 @@ func (c *Cache) fillShared(ctx context.Context, fills []fill) {
 	defer cancel()
 	if len(names) > 0 && c.shared.Fill(ctx, names, values) != nil {
 		c.metrics.sharedErrors.Inc()
+	}
+	if len(fills) < maxBatch {
+		time.Sleep(fillInterval)
 	}
 }

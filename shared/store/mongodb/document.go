@@ -73,9 +73,9 @@ func holdersIn(documents []keyDocument, err error) ([]store.Holder, error) {
 		return nil, err
 	}
 	holders := make([]store.Holder, len(documents))
+	var body []byte
 	for i, d := range documents {
-		body, err := toJSON(d.Body)
-		if err != nil {
+		if body, err = appendJSON(body[:0], d.Body); err != nil {
 			return nil, err
 		}
 		if holders[i], err = keyrow.Decode(d.Kind, body); err != nil {
@@ -91,12 +91,4 @@ func fromJSON(object []byte) (document bson.Raw, err error) {
 		return nil, fmt.Errorf("encoding a document: %w", err)
 	}
 	return document, nil
-}
-
-func toJSON(document bson.Raw) ([]byte, error) {
-	object, err := bson.MarshalExtJSON(document, false, false)
-	if err != nil {
-		return nil, fmt.Errorf("reading a document: %w", err)
-	}
-	return object, nil
 }

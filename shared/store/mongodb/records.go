@@ -110,7 +110,7 @@ func (s *records) find(ctx context.Context, table string, filter bson.D, how *op
 	for i, d := range documents {
 		found[i].RecordKeys = store.RecordKeys{ID: d.ID, Unique: d.Unique, Workspace: d.Workspace, User: d.User, ExpiresAt: d.ExpiresAt}
 		found[i].Revision = d.Revision
-		if found[i].Body, err = toJSON(d.Body); err != nil {
+		if found[i].Body, err = appendJSON(nil, d.Body); err != nil {
 			return nil, err
 		}
 	}

@@ -52,6 +52,9 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 	}
 	log := newLog(settings)
 	limitMemory(memlimit.FromCgroup, log)
+	pacing, stopPacing := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopPacing()
+	go paceCollector(pacing)
 	port, err := openPort(ctx, settings.OpsListen, version, log)
 	if err != nil {
 		return err

@@ -16,6 +16,9 @@ import (
 // cacheBytes is the default of the edge's --cache-size. It is passed all the same, so that the target cannot drift from it.
 const cacheBytes = 256 << 20
 
+// standaloneBytes is what docs/deployment.md allows a standalone server beside its cache.
+const standaloneBytes = 512 << 20
+
 // level is how fast Waypost is with some number of links.
 type level struct {
 	lists []report.Bar
@@ -44,7 +47,10 @@ func (s *session) million(ctx context.Context) error {
 		return err
 	}
 	s.report.Add("the edge's cache, by its own count", cache/1e6, "MB", report.AtMost(cacheBytes/1e6))
-	s.report.Add("the edge's peak memory, more than with few links", many.peak-few.peak, "MB", report.AtMost(cacheBytes/1e6))
+	s.report.Add("the edge's peak memory, more than with few links", many.peak-few.peak, "MB", s.inCluster(report.AtMost(cacheBytes/1e6)))
+	if !s.cluster() {
+		s.report.Add("the server's peak memory, beyond --cache-size", many.peak-cacheBytes/1e6, "MB", report.AtMost(standaloneBytes/1e6))
+	}
 	for i, list := range many.lists {
 		s.report.Add(list.Name+", many against few", list.Value/few.lists[i].Value, "×", report.AtMost(2))
 	}

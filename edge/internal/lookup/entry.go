@@ -145,7 +145,7 @@ func compile(name, value string) *Entry {
 }
 
 // cost is what an entry adds to the process: itself, the cache's bookkeeping, and as
-// much again, because Go's collector lets the heap grow to twice what is in use.
+// much again, because Go's collector may let the heap grow to twice what is in use.
 func (e *Entry) cost() int64 {
 	const bookkeeping = 200
 	size := cap(e.name)

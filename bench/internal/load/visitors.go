@@ -15,22 +15,44 @@ func Visitors() []http.Header {
 	languages := []string{"en-US,en;q=0.9", "en-GB,en;q=0.9", "de-DE,de;q=0.9,en;q=0.7", "es-419,es;q=0.9", "pt-BR,pt;q=0.9", "ja", "fr-FR,fr;q=0.9", "hi-IN,en;q=0.8"}
 	visitors := make([]http.Header, 20_011)
 	for i := range visitors {
+		agent := userAgent(random)
 		visitors[i] = http.Header{
-			"User-Agent":                {userAgent(random)},
-			"Accept":                    {"text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8"},
+			"User-Agent":                {agent},
+			"Accept":                    {"text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,image/apng,*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"},
 			"Accept-Encoding":           {"gzip, deflate, br, zstd"},
 			"Accept-Language":           {languages[random.IntN(len(languages))]},
+			"Priority":                  {"u=0, i"},
 			"Sec-Fetch-Dest":            {"document"},
 			"Sec-Fetch-Mode":            {"navigate"},
 			"Sec-Fetch-Site":            {"cross-site"},
+			"Sec-Fetch-User":            {"?1"},
 			"Upgrade-Insecure-Requests": {"1"},
 			"X-Forwarded-For":           {fmt.Sprintf("%d.%d.%d.%d", 11+random.IntN(89), random.IntN(256), random.IntN(256), 1+random.IntN(254))},
 		}
+		addClientHints(visitors[i], agent)
 		if random.IntN(3) > 0 {
 			visitors[i].Set("Referer", fmt.Sprintf("https://site%d.example/", random.IntN(500)))
 		}
 	}
 	return visitors
+}
+
+// addClientHints adds the three headers that Chrome sends and other browsers do not.
+func addClientHints(header http.Header, agent string) {
+	_, version, chrome := strings.Cut(agent, "Chrome/")
+	if !chrome {
+		return
+	}
+	major, _, _ := strings.Cut(version, ".")
+	mobile, platform := "?0", `"Windows"`
+	if strings.Contains(agent, "Android") {
+		mobile, platform = "?1", `"Android"`
+	} else if strings.Contains(agent, "Macintosh") {
+		platform = `"macOS"`
+	}
+	// Chrome writes these names in lower case.
+	header["sec-ch-ua"] = []string{fmt.Sprintf(`"Chromium";v=%q, "Google Chrome";v=%[1]q, "Not?A_Brand";v="99"`, major)}
+	header["sec-ch-ua-mobile"], header["sec-ch-ua-platform"] = []string{mobile}, []string{platform}
 }
 
 // userAgent draws one of some 3,000 user agents.
@@ -61,6 +83,8 @@ type Script struct {
 	Body string
 	// Status is that of every right answer.
 	Status int
+	// Close has wrk ask the server to close after each answer, so that every request comes on a new connection.
+	Close bool
 }
 
 // start is a request up to its headers, which rest holds, with the body.
@@ -68,7 +92,11 @@ func (s *Script) start(path string) string { return s.Method + " " + path + " HT
 
 func (s *Script) rest(host string, visitor http.Header) string {
 	var text strings.Builder
-	text.WriteString("Host: " + host + "\r\n")
+	connection := "keep-alive"
+	if s.Close {
+		connection = "close"
+	}
+	fmt.Fprintf(&text, "Host: %s\r\nConnection: %s\r\n", host, connection)
 	_ = visitor.Write(&text) // a Builder takes everything
 	if s.Body != "" {
 		fmt.Fprintf(&text, "Content-Type: application/json\r\nContent-Length: %d\r\n", len(s.Body))

@@ -23,13 +23,31 @@ func (s *session) raceRedirects(ctx context.Context, name string, rounds int, ed
 	})
 }
 
-func (s *session) hot(ctx context.Context) (err error) {
+func (s *session) hot(ctx context.Context) error {
+	target := report.AtLeast(0.85)
+	if s.cluster() {
+		target = report.AtLeast(1)
+	}
+	if err := s.raceCached(ctx, "hot", "Redirects per CPU-second", &s.visits, target, s.inCluster(report.AtLeast(1))); err != nil || s.local == nil {
+		return err
+	}
+	return s.showPeak("the edge's peak memory", s.local.Edge.PID(), s.inCluster(report.AtMost(300)))
+}
+
+func (s *session) newConnections(ctx context.Context) error {
+	script := s.visits
+	script.Close = true
+	return s.raceCached(ctx, "connections", "Redirects on new connections per CPU-second", &script, report.AtLeast(1.10), nil)
+}
+
+// raceCached sends visits of cached links to the edge, the floor and nginx, and holds the edge to a target against each.
+func (s *session) raceCached(ctx context.Context, name, title string, script *load.Script, againstFloor, againstNginx *report.Target) (err error) {
 	if err := s.warm(ctx); err != nil {
 		return err
 	}
-	edge := s.waypost("Waypost", &s.visits)
+	edge := s.waypost("Waypost", script)
 	if s.local == nil {
-		if err := s.raceRedirects(ctx, "hot", s.Rounds, edge); err != nil {
+		if err := s.raceRedirects(ctx, name, s.Rounds, edge); err != nil {
 			return err
 		}
 		s.show(edge)
@@ -41,23 +59,21 @@ func (s *session) hot(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, server.Kill()) }()
 	floor, nginx := s.baseline("floor", s.floor), s.baseline("nginx", server)
-	if err := s.raceRedirects(ctx, "hot", s.Rounds, edge, floor, nginx); err != nil {
+	floor.drive, nginx.drive = s.wrk(s.floor.URL, script), s.wrk(server.URL, script)
+	if err := s.raceRedirects(ctx, name, s.Rounds, edge, floor, nginx); err != nil {
 		return err
 	}
 	s.show(floor, nginx, edge)
 	s.showAgainst(floor, nginx, nil)
 	s.report.Note("nginx sends a small page with each redirect, and only logs it. Every redirect of Waypost's was found in its statistics.")
-	target := report.AtLeast(0.35)
-	if s.cluster() {
-		target = report.AtLeast(0.80)
-	}
-	s.showAgainst(floor, edge, target)
-	s.report.Draw(report.Plot{Name: "hot", Title: "Redirects per CPU-second, " + s.name, Bars: []report.Bar{
+	s.showAgainst(floor, edge, againstFloor)
+	s.report.Add("Waypost, per CPU-second, against nginx", edge.perCPUSecond()/nginx.perCPUSecond(), "×", againstNginx)
+	s.report.Draw(report.Plot{Name: name, Title: title + ", " + s.name, Bars: []report.Bar{
 		{Name: "floor: one constant answer", Value: floor.perCPUSecond()},
 		{Name: "Waypost: every click stored", Value: edge.perCPUSecond()},
 		{Name: "nginx: a map and an access log", Value: nginx.perCPUSecond()},
 	}})
-	return s.showPeak("the edge's peak memory", s.local.Edge.PID(), s.inCluster(report.AtMost(300)))
+	return nil
 }
 
 func (s *session) showPeak(name string, pid int, target *report.Target) error {

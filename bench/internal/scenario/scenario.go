@@ -23,6 +23,7 @@ type scenario struct {
 func all() []scenario {
 	return []scenario{
 		{name: "hot", about: "Redirects of cached links, in a Zipf mix.", run: (*session).hot},
+		{name: "connections", about: "The same, each on a new connection.", run: (*session).newConnections},
 		{name: "sizes", about: "What a link and a click take to store.", run: (*session).sizes, localOnly: true},
 		{name: "latency", about: "Hot redirects at fixed rates, timed from when each was due.", run: (*session).latency},
 		{name: "rules", about: "Redirects of links with three rules and two variants.", run: (*session).rules},

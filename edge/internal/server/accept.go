@@ -13,6 +13,8 @@ import (
 
 const (
 	acceptPause = 50 * time.Millisecond
+	// maxSpares is how many goroutines may wait for a connection to serve.
+	maxSpares = 128
 	// firstRequestGrace is how long a stopping server waits for the first request of a new connection.
 	firstRequestGrace = 5 * time.Second
 	sweepEvery        = 20 * time.Millisecond
@@ -26,6 +28,7 @@ func (s *Server) Serve() error {
 	if err := tuneListener(s.env.Listener); err != nil {
 		s.env.Log.Debug("requests will cost more system calls", "error", err)
 	}
+	defer close(s.toSpare)
 	warnings := rate.Sometimes{Interval: time.Minute}
 	for {
 		accepted, err := s.env.Listener.Accept()
@@ -49,7 +52,11 @@ func (s *Server) admit(accepted net.Conn) error {
 		return errors.Join(err, accepted.Close())
 	}
 	if s.conns.add(c, s.options.MaxConnections) {
-		go s.serveConn(c)
+		select {
+		case s.toSpare <- c:
+		default:
+			go s.work(c)
+		}
 		return nil
 	}
 	if tcp, ok := accepted.(*net.TCPConn); ok { // a TLS handshake would hold up the next Accept
@@ -57,6 +64,18 @@ func (s *Server) admit(accepted net.Conn) error {
 	}
 	_ = accepted.Close() // nothing is left to do about a failure
 	return nil
+}
+
+// work serves c, and then waits as a spare for further connections, which saves each of them the growing of a new stack.
+func (s *Server) work(c *conn) {
+	for c != nil {
+		s.serveConn(c)
+		c = nil
+		if s.spares.Add(1) <= maxSpares {
+			c = <-s.toSpare
+		}
+		s.spares.Add(-1)
+	}
 }
 
 // serveConn lends the connection to fasthttp for each request that does not take the short way.

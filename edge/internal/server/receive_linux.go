@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tuneListener sets options that each accepted socket inherits.
+// tuneListener turns on TCP_INQ, which accepted sockets inherit. It also has the kernel keep a connection
+// back for up to a second until its request is there, so that the first read seldom has to wait.
 func tuneListener(listener net.Listener) error {
 	tcp, ok := listener.(*net.TCPListener)
 	if !ok {
@@ -20,7 +21,10 @@ func tuneListener(listener net.Listener) error {
 	}
 	var optionErr error
 	err = raw.Control(func(fd uintptr) {
-		optionErr = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_INQ, 1)
+		optionErr = errors.Join(
+			unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_INQ, 1),
+			unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_DEFER_ACCEPT, 1),
+		)
 	})
 	return errors.Join(err, optionErr)
 }

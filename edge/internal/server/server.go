@@ -45,13 +45,15 @@ type Server struct {
 	env     ops.Env
 
 	conns     connSet
+	toSpare   chan *conn
+	spares    atomic.Int32
 	exchanges sync.Pool
 	stopping  atomic.Bool
 }
 
 // New returns a server for env's listener.
 func New(handler Handler, replies *Replies, options Options, env ops.Env) *Server {
-	s := &Server{handler: handler, replies: replies, options: options, env: env, conns: connSet{open: map[*conn]struct{}{}}}
+	s := &Server{handler: handler, replies: replies, options: options, env: env, conns: connSet{open: map[*conn]struct{}{}}, toSpare: make(chan *conn)}
 	s.http = &fasthttp.Server{
 		Handler: s.Handle, ErrorHandler: s.refuse, ExpectHandler: s.expect, ConnState: noteState,
 		Logger:      slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),

@@ -92,6 +92,9 @@ func (s *Server) answerAll(c *conn, x *exchange, data []byte) (rest []byte, open
 		}
 		open = ctx.Response.Write(x.answers) == nil && !ctx.Response.ConnectionClose()
 	}
+	if !open {
+		c.socket.endWithNextWrite()
+	}
 	return rest, x.answers.Flush() == nil && open
 }
 

@@ -66,3 +66,11 @@ func (c *client) exchange(request, answer []byte) {
 		c.t.Fatal(err)
 	}
 }
+
+func TestTheLastAnswerArrivesAlthoughTheClientHasSentMore(t *testing.T) {
+	c := dial(t, start(t, listen(t), 1, tellWay))
+	c.send("GET /short HTTP/1.1\r\nHost: waypost\r\nConnection: close\r\n\r\n" + strings.Repeat("x", 2*exchangeBytes))
+	if way := c.expect(http.StatusOK).Header.Get("Way"); way != "/short" {
+		t.Errorf("it took the way %s", way)
+	}
+}

@@ -24,6 +24,7 @@ type transfer struct {
 	data    []byte
 	done    int
 	errno   syscall.Errno
+	last    bool
 	attempt func(fd uintptr) (finished bool)
 }
 
@@ -56,6 +57,9 @@ func (s *socket) Write(p []byte) (int, error) {
 	return s.out.run(p, "send", s.raw.Write)
 }
 
+// endWithNextWrite makes the next Write the last, so that its data and the FIN go in one packet.
+func (s *socket) endWithNextWrite() { s.out.last = true }
+
 // run has Go's poller repeat the attempt until it is finished or the deadline passes.
 func (t *transfer) run(data []byte, name string, poll func(func(uintptr) bool) error) (int, error) {
 	t.data, t.done, t.errno = data, 0, 0
@@ -73,8 +77,16 @@ func (t *transfer) receive(fd uintptr) bool {
 }
 
 func (t *transfer) send(fd uintptr) bool {
+	flags := uintptr(unix.MSG_NOSIGNAL)
+	if t.last {
+		flags |= unix.MSG_MORE
+	}
 	for t.errno = 0; t.errno == 0 && t.done < len(t.data); {
-		t.call(unix.SYS_SENDTO, fd, unix.MSG_NOSIGNAL)
+		t.call(unix.SYS_SENDTO, fd, flags)
+	}
+	if t.last && t.errno == 0 {
+		// Not left to close, which drops what is held back if the client has sent more.
+		_, _, t.errno = unix.RawSyscall(unix.SYS_SHUTDOWN, fd, unix.SHUT_WR, 0)
 	}
 	return t.errno != unix.EAGAIN
 }

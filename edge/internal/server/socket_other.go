@@ -19,6 +19,8 @@ func (s *socket) open(c net.Conn) error {
 	return nil
 }
 
+func (*socket) endWithNextWrite() {}
+
 func tuneListener(net.Listener) error { return nil }
 
 type message struct{}

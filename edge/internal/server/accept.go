@@ -25,9 +25,6 @@ const (
 
 // Serve answers requests until Shutdown. It outlasts a shortage of file descriptors.
 func (s *Server) Serve() error {
-	if err := tuneListener(s.env.Listener); err != nil {
-		s.env.Log.Debug("requests will cost more system calls", "error", err)
-	}
 	defer close(s.toSpare)
 	warnings := rate.Sometimes{Interval: time.Minute}
 	for {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"net/http"
 	"runtime"
 	"slices"
 	"testing"
@@ -39,8 +38,9 @@ func takeTurns(b *testing.B, variants map[string]func()) {
 
 // BenchmarkKeptConnection times a request on each way, and in fasthttp's own server.
 func BenchmarkKeptConnection(b *testing.B) {
-	visit := func(s *Server, path string) func() {
-		c, request, answer := dial(b, s), []byte(get(path)), make([]byte, 512)
+	const post = "POST /ordinary HTTP/1.1\r\nHost: waypost\r\nContent-Length: 0\r\n\r\n"
+	visit := func(s *Server, text string) func() {
+		c, request, answer := dial(b, s), []byte(text), make([]byte, 512)
 		return func() { c.exchange(request, answer) }
 	}
 	s := start(b, listen(b), 10, tellWay)
@@ -48,7 +48,10 @@ func BenchmarkKeptConnection(b *testing.B) {
 	plain.env.Listener = listen(b)
 	defer plain.env.Listener.Close()
 	go func() { _ = fasthttp.Serve(plain.env.Listener, s.Handle) }() // a failure shows in the requests
-	takeTurns(b, map[string]func(){"short-way": visit(s, "/short"), "ordinary-way": visit(s, "/ordinary"), "fasthttp-alone": visit(plain, "/ordinary")})
+	takeTurns(b, map[string]func(){
+		"GET-short-way": visit(s, get("/short")), "GET-fasthttp-alone": visit(plain, get("/short")),
+		"POST-ordinary-way": visit(s, post), "POST-fasthttp-alone": visit(plain, post),
+	})
 }
 
 // BenchmarkNewConnection times a connection that carries one request, which follows the handshake after a moment.
@@ -56,7 +59,6 @@ func BenchmarkNewConnection(b *testing.B) {
 	request := []byte("GET /short HTTP/1.1\r\nHost: waypost\r\nConnection: close\r\n\r\n")
 	visit := func(listener net.Listener, undo func(*Server)) func() {
 		s := start(b, listener, 1000, tellWay)
-		dial(b, s).send(get("/short")).expect(http.StatusOK) // so Serve has tuned the listener
 		undo(s)
 		dialer := net.Dialer{KeepAlive: -1}
 		return func() {

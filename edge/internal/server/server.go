@@ -62,6 +62,9 @@ func New(handler Handler, replies *Replies, options Options, env ops.Env) *Serve
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
 	}
 	s.metrics = newMetrics(env.Metrics, s.conns.count)
+	if err := tuneListener(env.Listener); err != nil {
+		env.Log.Debug("requests will cost more system calls", "error", err)
+	}
 	return s
 }
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -32,6 +33,29 @@ func TestOnlySimpleRequestsTakeTheShortWayAndAllAreCounted(t *testing.T) {
 	if counted := testutil.ToFloat64(s.metrics.requests[Redirect][http.StatusOK]); counted != float64(sent) {
 		t.Errorf("%v of %d requests were counted", counted, sent)
 	}
+}
+
+func TestAReadSaysWhetherAnotherIsNeeded(t *testing.T) {
+	listener := listen(t)
+	defer listener.Close()
+	must(t, tuneListener(listener))
+	client, err := net.Dial("tcp", listener.Addr().String())
+	must(t, err)
+	defer client.Close()
+	_, err = client.Write([]byte("ab"))
+	must(t, err)
+	accepted, err := listener.Accept()
+	must(t, err)
+	defer accepted.Close()
+	raw, err := accepted.(*net.TCPConn).SyscallConn()
+	must(t, err)
+	must(t, raw.Control(func(fd uintptr) {
+		for _, want := range []bool{false, true} {
+			if n, drained := new(message).receive(fd, make([]byte, 1)); n != 1 || drained != want {
+				t.Errorf("got %d bytes and %v, want 1 and %v", n, drained, want)
+			}
+		}
+	}))
 }
 
 func TestACloseThatComesWithTheRequestIsNoticed(t *testing.T) {

@@ -92,7 +92,7 @@ func (c *client) send(text string) *client {
 	return c
 }
 
-func (c *client) expect(status int) *http.Response {
+func (c *client) expect(status int) http.Response {
 	c.t.Helper()
 	response, err := http.ReadResponse(c.answers, nil)
 	must(c.t, err)
@@ -101,7 +101,7 @@ func (c *client) expect(status int) *http.Response {
 	if response.StatusCode != status {
 		c.t.Fatalf("got %s, want %d", response.Status, status)
 	}
-	return response
+	return *response
 }
 
 func (c *client) expectClose() {

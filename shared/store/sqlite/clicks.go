@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"waypost/shared/background"
 	"waypost/shared/click"
@@ -19,6 +21,9 @@ const batchesKnown = 100_000
 
 // totalsPerStatement keeps a statement, which cannot pause, to a fraction of a millisecond.
 const totalsPerStatement = 48
+
+// spareSums saves garbage: a collection takes a quarter of a core, which a busy server cannot spare.
+var spareSums = sync.Pool{New: func() any { return new(click.Sums) }}
 
 // analytics implements store.Analytics.
 type analytics struct{ db *database }
@@ -53,7 +58,8 @@ func addBatch(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	if err := insertClicks(ctx, tx, batch); err != nil {
 		return err
 	}
-	var sums click.Sums
+	sums := spareSums.Get().(*click.Sums)
+	defer spareSums.Put(sums)
 	return addTotals(ctx, tx, sums.Of(batch), batch.Pause)
 }
 
@@ -110,23 +116,36 @@ func addTotals(ctx context.Context, tx *sql.Tx, totals []click.Total, pause func
 		return err
 	}
 	defer add.Close()
-	byLink := map[string]int64{}
+	var object []byte
 	for len(totals) > 0 {
 		pause()
-		clear(byLink)
+		object = object[:0]
 		workspace := totals[0].Workspace
-		for ; len(totals) > 0 && totals[0].Workspace == workspace && len(byLink) < totalsPerStatement; totals = totals[1:] {
-			byLink[totals[0].Link] += totals[0].Clicks
+		for n := 0; n < totalsPerStatement && len(totals) > 0 && totals[0].Workspace == workspace; n++ {
+			object, totals = appendMember(append(object, ','), totals[0]), totals[1:]
 		}
-		if _, err := add.ExecContext(ctx, workspace, jsonArgument(byLink)); err != nil {
+		object = append(object, '}')
+		object[0] = '{' // in place of the first comma
+		if _, err := add.ExecContext(ctx, workspace, string(object)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// appendMember appends a total as a member of a JSON object. json_each also yields a name that is repeated.
+func appendMember(object []byte, total click.Total) []byte {
+	if strings.ContainsFunc(total.Link, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		name, _ := json.Marshal(total.Link) // a string cannot fail
+		object = append(object, name...)
+	} else {
+		object = append(append(append(object, '"'), total.Link...), '"')
+	}
+	return strconv.AppendInt(append(object, ':'), total.Clicks, 10)
+}
+
 // jsonArgument is a value for json_each to read.
-func jsonArgument[T []string | []int | map[string]int64](value T) string {
+func jsonArgument[T []string | []int](value T) string {
 	text, _ := json.Marshal(value) // these types cannot fail
 	return string(text)
 }

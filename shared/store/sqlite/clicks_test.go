@@ -3,6 +3,7 @@ package sqlite
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -39,5 +40,30 @@ func TestAGroupOfALaterReleaseIsRefused(t *testing.T) {
 	_, err := unpacker.unpack(groupKey{}, []byte{groupVersion(click.TextFields()) + 1})
 	if _, ok := errors.AsType[*store.NewerError](err); !ok {
 		t.Errorf("got %v, want a NewerError", err)
+	}
+}
+
+func TestTotalsOfManyLinksAddUpWhateverTheirIDs(t *testing.T) {
+	folder, err := Open(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer folder.Close()
+	ids := []string{`a"b`, `a\b`, "a\nb", "ü"}
+	for i := range 3 * totalsPerStatement {
+		ids = append(ids, strconv.Itoa(i))
+	}
+	var part click.Part
+	var want []int64
+	for i, id := range ids {
+		workspace := strconv.Itoa(i % 2)
+		part.Totals = append(part.Totals, click.Total{Workspace: workspace, Link: id, Clicks: int64(i)}, click.Total{Workspace: workspace, Link: id, Clicks: 1})
+		want = append(want, int64(i+1))
+	}
+	if err := folder.Stores.Analytics.Restore(t.Context(), part); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := folder.Stores.Analytics.Totals(t.Context(), ids); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -26,7 +26,8 @@ return 1`
 //	poll:{id}:retries     the keys of the last hour's votes
 //	poll:{id}:log         the batches of a large tally that are not yet archived
 //	poll:{id}:loading     how far it is resumed
-//	poll:{id}:sent:NAME   the reply to a sender's last batch
+//
+// The reply to a sender's last call is in poll:sent:NAME, or on Redis Cluster in poll:{id}:sent:NAME.
 type tallies struct {
 	*Client
 	senders chan sender
@@ -44,8 +45,13 @@ func newTallies(c *Client) *tallies {
 
 func (t *tallies) stem(pollID string) string { return t.prefix + "poll:{" + pollID + "}:" }
 
-func tallyKeys(stem string) []string {
-	return append(make([]string, 0, 6), stem+"info", stem+"votes", stem+"voters", stem+"retries", stem+"log")
+var tallyKeyNames = [...]string{"info", "votes", "voters", "retries", "log"}
+
+func tallyKeys(stem string) (keys []string) {
+	for _, name := range tallyKeyNames {
+		keys = append(keys, stem+name)
+	}
+	return keys
 }
 
 func (t *tallies) Hold(ctx context.Context, gate poll.Gate) (bool, error) {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	_ "embed"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -20,7 +23,7 @@ const (
 	castAttempts = 8
 	// replyWait is how long a reply may take before it is taken for lost. Asking again is safe.
 	replyWait = time.Second
-	// sentLife is how long Redis remembers a sender's last batch: far longer than a packet lives.
+	// sentLife is how long Redis remembers a sender's last call: far longer than a packet lives.
 	sentLife    = 10 * time.Minute
 	idleSenders = 64
 	// logLength is how many votes a log keeps while nothing archives them. After more, all voters are read again.
@@ -30,25 +33,31 @@ const (
 //go:embed tally_cast.lua
 var castBody string
 
-// castSource has the limits in its text, so that no batch carries them.
-var castSource = fmt.Sprintf("local maxCounters, loggedAbove, logLength = %d, %d, %d\n", poll.MaxCounters, store.ArchivedVoters, logLength) + castBody
+// castSource has the limits in its text, so that no call carries them.
+var castSource = fmt.Sprintf("local maxCounters, loggedAbove, logLength, keyLife, sentLife = %d, %d, %d, %d, %d\n",
+	poll.MaxCounters, store.ArchivedVoters, logLength, store.KeyLife.Milliseconds(), sentLife.Milliseconds()) + castBody
 
-// sender numbers the batches of one Cast after another. Redis keeps only the last reply
-// for each sender and poll, so what makes retries safe does not grow with the votes.
+// The script's results for a batch that it did not decide.
+const (
+	noTally  = 'n'
+	unlisted = 'u'
+	failed   = 'x'
+)
+
+var errUnlisted = fault.Away(errors.New("casting votes in Redis: the poll is not yet listed for archiving"))
+
+// sender numbers its calls of the script. Redis keeps only each sender's last reply,
+// so the state that makes retries safe does not grow with the votes.
 type sender struct {
 	id     string
 	serial int64
 }
 
-// casting is one batch on its way through the attempts.
-type casting struct {
-	*store.Batch
-	keys []string
-	args []any
+// castCall is one call of the script. After a lost reply it is sent again unchanged.
+type castCall struct {
+	batches []*store.Batch
+	command []any
 }
-
-// listedArg is the place, in a casting's args, of the time until which the poll is listed.
-const listedArg = 6
 
 func (t *tallies) Cast(ctx context.Context, batches []store.Batch) {
 	var from sender
@@ -57,13 +66,13 @@ func (t *tallies) Cast(ctx context.Context, batches []store.Batch) {
 	default:
 		from.id = rand.Text()[:16]
 	}
-	from.serial++
-	pending := make([]casting, len(batches))
+	all := make([]*store.Batch, len(batches))
 	for i := range batches {
-		pending[i] = t.encode(&batches[i], from)
+		all[i] = &batches[i]
 	}
-	for attempt := 0; attempt < castAttempts && len(pending) > 0 && (attempt == 0 || ctx.Err() == nil); attempt++ {
-		pending = t.attempt(ctx, pending)
+	calls := t.newCalls(all, &from, 0)
+	for attempt := 0; attempt < castAttempts && len(calls) > 0 && (attempt == 0 || ctx.Err() == nil); attempt++ {
+		calls = t.attempt(ctx, calls, &from)
 	}
 	select {
 	case t.senders <- from:
@@ -71,72 +80,117 @@ func (t *tallies) Cast(ctx context.Context, batches []store.Batch) {
 	}
 }
 
-// attempt sends the batches in one round trip, and returns those that must be sent again.
-func (t *tallies) attempt(ctx context.Context, pending []casting) (again []casting) {
+// newCalls puts all the batches into one call. On Redis Cluster, where a script cannot span slots, each gets its own.
+func (t *tallies) newCalls(batches []*store.Batch, from *sender, listedUntil int64) (calls []castCall) {
+	from.serial++
+	if t.layout != clustered && len(batches) > 0 {
+		return []castCall{t.encode(batches, t.prefix+"poll:sent:"+from.id, from.serial, listedUntil)}
+	}
+	for i, b := range batches {
+		calls = append(calls, t.encode(batches[i:i+1], t.stem(b.Gate.Poll)+"sent:"+from.id, from.serial, listedUntil))
+	}
+	return calls
+}
+
+// attempt sends the calls in one round trip to each server, and returns the calls that must follow.
+func (t *tallies) attempt(ctx context.Context, calls []castCall, from *sender) (next []castCall) {
 	ctx, cancel := context.WithTimeout(ctx, replyWait)
 	defer cancel()
-	pipe, replies := t.rdb.Pipeline(), make([]*goredis.Cmd, len(pending))
-	for i, c := range pending {
-		replies[i] = t.cast.EvalSha(ctx, pipe, c.keys, c.args...)
+	pipe, replies := t.rdb.Pipeline(), make([]*goredis.Cmd, len(calls))
+	for i, c := range calls {
+		replies[i] = goredis.NewCmd(ctx, c.command...)
+		replies[i].SetFirstKeyPos(firstKeyArg)
+		_ = pipe.Process(ctx, replies[i]) // it only queues the command
 	}
 	_, sendErr := pipe.Exec(ctx)
 
-	var unlisted []goredis.Z
+	var toList []*store.Batch
+	var now int64
 	var unloaded bool
-	for i, c := range pending {
+	for i, c := range calls {
 		reply, err := replies[i].Result()
-		if outcomes, decided := reply.(string); decided {
-			c.decode(outcomes)
+		if text, answered := reply.(string); answered {
+			seconds, results, _ := strings.Cut(text, " ")
+			if waiting := c.decode(results); len(waiting) > 0 {
+				at, _ := strconv.ParseInt(seconds, 10, 64) // the script wrote it
+				toList, now = append(toList, waiting...), max(now, at*1000)
+			}
 			continue
 		}
-		if errors.Is(err, goredis.Nil) {
-			c.Err = store.ErrNotFound
-			continue
+		unloaded, next = unloaded || goredis.HasErrorPrefix(err, "NOSCRIPT"), append(next, c)
+		for _, b := range c.batches {
+			b.Err = fault.Away(fmt.Errorf("casting votes in Redis: %w", errors.Join(err, sendErr)))
 		}
-		if now, mustList := reply.(int64); mustList {
-			until := now + listedFor.Milliseconds()
-			unlisted, err = append(unlisted, goredis.Z{Member: c.Gate.Poll, Score: float64(until)}), errUnlisted
-			c.args[listedArg] = until
-		}
-		unloaded = unloaded || goredis.HasErrorPrefix(err, "NOSCRIPT")
-		c.Err, again = fault.Away(fmt.Errorf("casting votes in Redis: %w", errors.Join(err, sendErr))), append(again, c)
 	}
 	if unloaded {
 		_ = t.cast.Load(ctx, t.rdb).Err() // the next attempt tells
 	}
-	if len(unlisted) > 0 && t.rdb.ZAddGT(ctx, t.listKey(), unlisted...).Err() != nil {
-		for _, c := range again {
-			c.args[listedArg] = 0
-		}
+	if len(toList) > 0 {
+		next = append(next, t.newCalls(toList, from, t.listUntil(ctx, toList, now+listedFor.Milliseconds()))...)
 	}
-	return again
+	return next
 }
 
-var errUnlisted = errors.New("the poll is not yet listed for archiving")
+// listUntil lists the batches' polls for the archiver. It returns until, or 0 if that failed.
+func (t *tallies) listUntil(ctx context.Context, batches []*store.Batch, until int64) int64 {
+	members := make([]goredis.Z, len(batches))
+	for i, b := range batches {
+		members[i] = goredis.Z{Member: b.Gate.Poll, Score: float64(until)}
+	}
+	if t.rdb.ZAddGT(ctx, t.listKey(), members...).Err() != nil {
+		return 0
+	}
+	return until
+}
 
 // plain reports whether the vote's outcome depends on nothing but the gate.
 func plain(v *store.Vote) bool { return v.Key == "" && !v.Barred && (v.Voter == "" || v.Unseen) }
 
-// encode lays a batch out as the script's comments describe. Strings go in as pointers, which need no allocation.
-func (t *tallies) encode(b *store.Batch, from sender) casting {
-	g, sums, plains, named := &b.Gate, map[poll.Mark]int{}, 0, 0
+// firstKeyArg is the place of the first key in an EVALSHA command.
+const firstKeyArg = 3
+
+// encode lays a call out as the script's comments describe. Strings go in as pointers, which need no allocation each.
+func (t *tallies) encode(batches []*store.Batch, sentKey string, serial, listedUntil int64) castCall {
+	keys, votes := make([]string, 0, len(tallyKeyNames)*len(batches)), 0
+	for _, b := range batches {
+		for _, name := range tallyKeyNames {
+			keys = append(keys, t.prefix+"poll:{"+b.Gate.Poll+"}:"+name)
+		}
+		votes += len(b.Votes)
+	}
+	command := append(make([]any, 0, 6+len(keys)+4*len(batches)+4*votes), "evalsha", t.cast.Hash(), 1+len(keys), sentKey)
+	for i := range keys {
+		command = append(command, &keys[i])
+	}
+	command = append(command, serial, listedUntil)
+	sums := map[poll.Mark]int{}
+	for _, b := range batches {
+		command = appendBatch(command, b, sums)
+	}
+	return castCall{batches, command}
+}
+
+// appendBatch appends one batch's arguments. It uses sums as scratch space.
+func appendBatch(args []any, b *store.Batch, sums map[poll.Mark]int) []any {
+	g := &b.Gate
+	gate := strconv.AppendInt(make([]byte, 0, 48), g.Deadline, 10)
+	if gate = append(strconv.AppendInt(append(gate, ' '), g.DropAt, 10), " 0"...); g.AllowChange {
+		gate[len(gate)-1] = '1'
+	}
+	lengths := make([]byte, 16)
+	args = append(args, &g.Revision, &g.Shape, string(gate), lengths)
+
+	clear(sums)
+	var plains, named int
 	for _, v := range b.Votes {
 		if !plain(v) {
 			continue
 		}
 		if plains++; v.Voter != "" {
-			named++
+			named, args = named+1, append(args, &v.Voter, (*string)(&v.Marks))
 		}
 		for mark := range v.Marks.All() {
 			sums[mark]++
-		}
-	}
-	args := make([]any, 0, 12+2*named+2*len(sums)+4*(len(b.Votes)-plains))
-	args = append(args, from.serial, g.Revision, &g.Shape, g.Deadline, g.DropAt, g.AllowChange, 0,
-		store.KeyLife.Milliseconds(), sentLife.Milliseconds(), plains, named, len(sums))
-	for _, v := range b.Votes {
-		if plain(v) && v.Voter != "" {
-			args = append(args, &v.Voter, (*string)(&v.Marks))
 		}
 	}
 	for mark, sum := range sums {
@@ -147,19 +201,34 @@ func (t *tallies) encode(b *store.Batch, from sender) casting {
 			args = append(args, (*string)(&v.Marks), &v.Voter, &v.Key, v.Barred)
 		}
 	}
-	stem := t.stem(g.Poll)
-	return casting{b, append(tallyKeys(stem), stem+"sent:"+from.id), args}
+	for i, n := range [...]int{plains, named, len(sums), len(b.Votes) - plains} {
+		binary.BigEndian.PutUint32(lengths[4*i:], uint32(n))
+	}
+	return args
 }
 
-func (c casting) decode(outcomes string) {
-	c.Err = nil
-	next := 1
-	for _, v := range c.Votes {
-		if plain(v) {
-			v.Outcome = store.Outcome(outcomes[0])
-			continue
+// decode sets the batches' errors and outcomes, and returns those whose polls must be listed first.
+func (c castCall) decode(results string) (toList []*store.Batch) {
+	var broken []*store.Batch
+	for _, b := range c.batches {
+		status := results[0]
+		switch results, b.Err = results[1:], nil; status {
+		case noTally:
+			b.Err = store.ErrNotFound
+		case unlisted:
+			b.Err, toList = errUnlisted, append(toList, b)
+		case failed:
+			broken = append(broken, b)
+		default:
+			for _, v := range b.Votes {
+				if v.Outcome = store.Outcome(status); !plain(v) {
+					v.Outcome, v.FirstLen, results = store.Outcome(results[0]), int(results[1]), results[2:]
+				}
+			}
 		}
-		v.Outcome, v.FirstLen = store.Outcome(outcomes[next]), int(outcomes[next+1])
-		next += 2
 	}
+	for _, b := range broken {
+		b.Err = fault.Away(fmt.Errorf("casting votes on poll %s in Redis: %s", b.Gate.Poll, results))
+	}
+	return toList
 }

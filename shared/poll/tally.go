@@ -2,7 +2,6 @@ package poll
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -60,9 +59,7 @@ type Gate struct {
 
 // Gate returns the gate of this revision of the poll.
 func (p *Poll) Gate() Gate {
-	shape := xxhash.New()
-	_, _ = fmt.Fprintf(shape, "%q %s %d %d %s", p.Options, p.Kind, p.MinChoices, p.MostChoices(), p.OneVotePer) // never fails
-	g := Gate{Poll: p.ID, Revision: p.Revision, Shape: strconv.FormatUint(shape.Sum64(), 36), AllowChange: p.AllowChange}
+	g := Gate{Poll: p.ID, Revision: p.Revision, Shape: p.shape(), AllowChange: p.AllowChange}
 	if !p.ExpiresAt.IsZero() {
 		g.Deadline, g.DropAt = p.ExpiresAt.UnixMilli(), p.ExpiresAt.Add(tallyRetention).UnixMilli()
 	}
@@ -73,4 +70,20 @@ func (p *Poll) Gate() Gate {
 		g.Deadline = max(p.ClosesAt.UnixMilli(), 1)
 	}
 	return g
+}
+
+// shape hashes a text such as ["Soup" "Pie"] choice 1 2 browser. Stores keep the hash, so the text must not
+// change. It avoids fmt because it runs for every batch of votes.
+func (p *Poll) shape() string {
+	text := append(make([]byte, 0, 512), '[')
+	for i, option := range p.Options {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = strconv.AppendQuote(text, option)
+	}
+	text = append(append(text, "] "...), p.Kind...)
+	text = strconv.AppendInt(append(text, ' '), int64(p.MinChoices), 10)
+	text = strconv.AppendInt(append(text, ' '), int64(p.MostChoices()), 10)
+	return strconv.FormatUint(xxhash.Sum64(append(append(text, ' '), p.OneVotePer...)), 36)
 }

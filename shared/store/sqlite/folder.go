@@ -53,6 +53,10 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	if err := catalog.reindex(ctx); err != nil {
 		return nil, errors.Join(err, f.closeDatabases())
 	}
+	casting, err := prepareCast(ctx, live.writer)
+	if err != nil {
+		return nil, errors.Join(err, f.closeDatabases())
+	}
 
 	f.Stores.Catalog = store.Catalog{
 		Keys:   keys{catalog},
@@ -65,7 +69,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Sessions: sessions{live},
 		Visits:   visits{live},
 		Limits:   newLimits(),
-		Tallies:  tallies{live},
+		Tallies:  tallies{live, casting},
 		Answers:  newAnswers(),
 	}
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"math"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 )
 
 // tallies implements store.Tallies. It keeps a tally until Delete, whatever its gate's DropAt.
-type tallies struct{ db *database }
+type tallies struct {
+	db         *database
+	statements *castStatements
+}
 
 func (s tallies) Hold(ctx context.Context, gate poll.Gate) (empty bool, err error) {
 	err = s.db.write(ctx, func(tx *sql.Tx) error {
@@ -79,7 +83,10 @@ func (s tallies) ResumeParts(ctx context.Context, g poll.Gate, from store.TallyP
 		for i := range from.Len {
 			part, err := from.Get(ctx, i)
 			if err == nil {
-				err = addToTally(ctx, tx, g.Poll, part.Counts, part.Voters)
+				counts, voters := byPoll[poll.Mark, int64]{}, byPoll[string, poll.Marks]{}
+				maps.Copy(counts.of(g.Poll), part.Counts)
+				maps.Copy(voters.of(g.Poll), part.Voters)
+				err = s.statements.addToTallies(ctx, tx, counts, voters)
 			}
 			if err != nil {
 				return err

@@ -4,189 +4,266 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"time"
 
+	"waypost/shared/fault"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
 
+// castStatements each handle all the polls of a Cast, which they get as JSON in their first parameter.
+// They are prepared once, because compiling one costs more than running it.
+type castStatements struct {
+	readTallies, readVoters, readKeys                   *sql.Stmt
+	setTallies, addCounts, setVoters, addKeys, addToLog *sql.Stmt
+}
+
+func prepareCast(ctx context.Context, writer *sql.DB) (s *castStatements, err error) {
+	prepare := func(statement string) (prepared *sql.Stmt) {
+		if err == nil {
+			prepared, err = writer.PrepareContext(ctx, statement)
+		}
+		return prepared
+	}
+	// A byPoll as rows: p.key is the poll, and e.key and e.value are one of its entries.
+	const entries = ` FROM json_each(?1) AS p CROSS JOIN json_each(p.value) AS e `
+	s = &castStatements{
+		readTallies: prepare(`SELECT p.key, revision, shape, deadline, allow_change, held_until, version, ballots, counters
+			FROM json_each(?1) AS p CROSS JOIN tallies ON poll = p.value`),
+		readVoters: prepare(`SELECT poll, voter, marks` + entries + `CROSS JOIN tally_voters ON poll = p.key AND voter = e.key`),
+		readKeys:   prepare(`SELECT poll, k.key, options` + entries + `CROSS JOIN vote_keys AS k ON poll = p.key AND k.key = e.key`),
+		setTallies: prepare(`UPDATE tallies SET version = p.value ->> 0, ballots = p.value ->> 1 FROM json_each(?1) AS p WHERE poll = p.key`),
+		addCounts: prepare(`INSERT INTO tally_counts (poll, mark, count) SELECT p.key, e.key, e.value` + entries + `WHERE e.value != 0
+			ON CONFLICT DO UPDATE SET count = count + excluded.count`),
+		setVoters: prepare(`REPLACE INTO tally_voters (poll, voter, marks) SELECT p.key, e.key, e.value` + entries),
+		addKeys:   prepare(`INSERT INTO vote_keys (poll, key, options, expires_at) SELECT p.key, e.key, e.value, ?2` + entries),
+		addToLog:  prepare(`INSERT INTO tally_log (poll, version, before, voters) VALUES (?, ?, ?, ?)`),
+	}
+	return s, failure(err)
+}
+
+// byPoll holds a map for each poll.
+type byPoll[K ~string, V any] map[string]map[K]V
+
+// of returns the poll's map, which it creates if need be.
+func (m byPoll[K, V]) of(pollID string) map[K]V {
+	if m[pollID] == nil {
+		m[pollID] = map[K]V{}
+	}
+	return m[pollID]
+}
+
 // Cast counts all the batches in one transaction, so one sync of the disk serves them all.
 func (s tallies) Cast(ctx context.Context, batches []store.Batch) {
+	var castErr error
 	err := s.db.write(ctx, func(tx *sql.Tx) error {
-		for i := range batches {
-			b := &batches[i]
-			if b.Err = failure(castBatch(ctx, tx, b)); b.Err != nil && !errors.Is(b.Err, store.ErrNotFound) {
-				return b.Err
-			}
-		}
-		return nil
+		// The transaction ends with ctx. The driver would start a goroutine to watch it for each statement.
+		castErr = failure(newCasting(tx, s.statements).run(context.WithoutCancel(ctx), batches))
+		return castErr
 	})
+	// If the disk is not at fault, one damaged tally may be. Nothing was committed, so each poll can try alone.
+	alone := castErr != nil && !fault.Is(castErr, fault.Unavailable) && len(batches) > 1
 	for i := 0; err != nil && i < len(batches); i++ {
-		batches[i].Err = err
-	}
-}
-
-// count is the state that decides one batch, and what the batch changes.
-type count struct {
-	shut        store.Outcome // why no vote is admitted, or 0
-	allowChange bool
-	version     int64
-	ballots     int64
-	ballotOf    map[string]poll.Marks
-	lengthOf    map[string]int // by key
-
-	counted, added int
-	sums           map[poll.Mark]int64
-	newBallots     map[string]poll.Marks
-	newKeys        map[string]int
-}
-
-func castBatch(ctx context.Context, tx *sql.Tx, b *store.Batch) error {
-	now, pollID := time.Now(), b.Gate.Poll
-	c, err := openCount(ctx, tx, b.Gate, now.UnixMilli())
-	if err != nil {
-		return err
-	}
-	voters, keys := map[string]bool{}, map[string]bool{}
-	for _, v := range b.Votes {
-		if v.Voter != "" && !v.Unseen {
-			voters[v.Voter] = true
-		}
-		if v.Key != "" {
-			keys[v.Key] = true
+		if batches[i].Err = err; alone {
+			s.Cast(ctx, batches[i:i+1])
 		}
 	}
-	if c.ballotOf, err = lookUp[poll.Marks](ctx, tx, `SELECT voter, marks FROM tally_voters
-		WHERE poll = ?2 AND voter IN (SELECT key FROM json_each(?1))`, voters, pollID); err != nil {
-		return err
+}
+
+// casting is the transaction of one Cast: what it has read, and what it will write.
+type casting struct {
+	tx         *sql.Tx
+	statements *castStatements
+	now        time.Time
+
+	ballotOf, newBallots byPoll[string, poll.Marks]
+	lengthOf, newKeys    byPoll[string, int] // the number of options that each idempotency key counted
+	sums                 byPoll[poll.Mark, int64]
+	totals               map[string][2]int64 // each changed tally's version and ballots
+}
+
+func newCasting(tx *sql.Tx, statements *castStatements) *casting {
+	return &casting{
+		tx: tx, statements: statements, now: time.Now(),
+		ballotOf: byPoll[string, poll.Marks]{}, newBallots: byPoll[string, poll.Marks]{},
+		lengthOf: byPoll[string, int]{}, newKeys: byPoll[string, int]{},
+		sums: byPoll[poll.Mark, int64]{}, totals: map[string][2]int64{},
 	}
-	if c.lengthOf, err = lookUp[int](ctx, tx, `SELECT key, options FROM vote_keys
-		WHERE poll = ?2 AND key IN (SELECT wanted.key FROM json_each(?1) AS wanted)`, keys, pollID); err != nil {
-		return err
-	}
-	for _, v := range b.Votes {
-		if v.Outcome = c.decide(v); v.Outcome == store.Counted || v.Outcome == store.Replaced {
-			c.add(v)
+}
+
+// tallyRow is a row of the table tallies.
+type tallyRow struct {
+	found                                 bool
+	gate                                  poll.Gate
+	heldUntil, version, ballots, counters int64
+}
+
+func (c *casting) run(ctx context.Context, batches []store.Batch) error {
+	rows, err := c.read(ctx, batches)
+	for i := 0; err == nil && i < len(batches); i++ {
+		if batches[i].Err = store.ErrNotFound; rows[i].found {
+			batches[i].Err, err = nil, c.castBatch(ctx, &batches[i], rows[i])
 		}
 	}
-	if c.counted == 0 {
-		return nil
+	if err == nil {
+		err = execJSON(ctx, c.tx, c.statements.setTallies, c.totals)
 	}
-	if _, err := tx.ExecContext(ctx, `UPDATE tallies SET version = version + ?, ballots = ballots + ? WHERE poll = ?`, c.counted, c.added, pollID); err != nil {
-		return err
+	if err == nil {
+		err = c.statements.addToTallies(ctx, c.tx, c.sums, c.newBallots)
 	}
-	if err := addToTally(ctx, tx, pollID, c.sums, c.newBallots); err != nil {
-		return err
+	if err == nil {
+		err = execJSON(ctx, c.tx, c.statements.addKeys, c.newKeys, c.now.Add(store.KeyLife).UnixMilli())
 	}
-	if err := c.log(ctx, tx, pollID); err != nil {
-		return err
-	}
-	return writeEach(ctx, tx, `INSERT INTO vote_keys (poll, key, options, expires_at) SELECT ?2, key, value, ?3 FROM json_each(?1)`,
-		c.newKeys, pollID, now.Add(store.KeyLife).UnixMilli())
-}
-
-// openCount adopts the gate if it is newer than the stored one, and tests whichever holds then.
-func openCount(ctx context.Context, tx *sql.Tx, offered poll.Gate, now int64) (*count, error) {
-	var g poll.Gate
-	var heldUntil, counters int64
-	c := &count{sums: map[poll.Mark]int64{}, newBallots: map[string]poll.Marks{}, newKeys: map[string]int{}}
-	err := tx.QueryRowContext(ctx, `SELECT revision, shape, deadline, allow_change, held_until, version, ballots, counters FROM tallies WHERE poll = ?`,
-		offered.Poll).Scan(&g.Revision, &g.Shape, &g.Deadline, &g.AllowChange, &heldUntil, &c.version, &c.ballots, &counters)
-	if err == nil && offered.Revision > g.Revision {
-		g, heldUntil = offered, 0
-		_, err = tx.ExecContext(ctx, `UPDATE tallies SET revision = ?, shape = ?, deadline = ?, allow_change = ?, held_until = 0 WHERE poll = ?`,
-			g.Revision, g.Shape, g.Deadline, g.AllowChange, g.Poll)
-	}
-	c.allowChange = g.AllowChange
-	switch {
-	case g.Deadline != 0 && now >= g.Deadline:
-		c.shut = store.Closed
-	case g.Shape != offered.Shape || now < heldUntil:
-		c.shut = store.Changing
-	case counters >= poll.MaxCounters:
-		c.shut = store.Full
-	}
-	return c, err
-}
-
-func (c *count) decide(v *store.Vote) store.Outcome {
-	v.FirstLen = c.lengthOf[v.Key]
-	switch {
-	case v.FirstLen > 0:
-		return store.Repeated
-	case c.shut != 0:
-		return c.shut
-	case v.Barred:
-		return store.Barred
-	case c.ballotOf[v.Voter] == "":
-		return store.Counted
-	case c.allowChange:
-		return store.Replaced
-	}
-	return store.Refused
-}
-
-func (c *count) add(v *store.Vote) {
-	if c.counted++; v.Outcome == store.Counted {
-		c.added++
-	}
-	for mark := range c.ballotOf[v.Voter].All() {
-		c.sums[mark]--
-	}
-	for mark := range v.Marks.All() {
-		c.sums[mark]++
-	}
-	if v.Voter != "" {
-		c.ballotOf[v.Voter], c.newBallots[v.Voter] = v.Marks, v.Marks
-	}
-	if v.Key != "" {
-		c.lengthOf[v.Key], c.newKeys[v.Key] = v.Marks.Len(), v.Marks.Len()
-	}
-}
-
-// log keeps the batch's ballots for EachChange, if the tally is large.
-func (c *count) log(ctx context.Context, tx *sql.Tx, pollID string) error {
-	if c.ballots+int64(c.added) <= store.ArchivedVoters {
-		return nil
-	}
-	var list []byte
-	for voter, marks := range c.newBallots {
-		list = poll.AppendVoter(list, voter, marks)
-	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO tally_log (poll, version, before, voters) VALUES (?, ?, ?, ?)`,
-		pollID, c.version+int64(c.counted), c.version, string(list))
 	return err
 }
 
-func addToTally(ctx context.Context, tx *sql.Tx, pollID string, sums map[poll.Mark]int64, ballots map[string]poll.Marks) error {
-	if err := writeEach(ctx, tx, `INSERT INTO tally_counts (poll, mark, count) SELECT ?2, key, value FROM json_each(?1) WHERE value != 0
-		ON CONFLICT DO UPDATE SET count = count + excluded.count`, sums, pollID); err != nil {
-		return err
+// read returns each batch's tally, and looks up the earlier ballots and idempotency keys of its votes.
+func (c *casting) read(ctx context.Context, batches []store.Batch) ([]tallyRow, error) {
+	ids, found := make([]string, len(batches)), make([]tallyRow, len(batches))
+	voters, keys := byPoll[string, bool]{}, byPoll[string, bool]{}
+	for i, b := range batches {
+		ids[i] = b.Gate.Poll
+		for _, v := range b.Votes {
+			if v.Voter != "" && !v.Unseen {
+				voters.of(ids[i])[v.Voter] = true
+			}
+			if v.Key != "" {
+				keys.of(ids[i])[v.Key] = true
+			}
+		}
 	}
-	return writeEach(ctx, tx, `REPLACE INTO tally_voters (poll, voter, marks) SELECT ?2, key, value FROM json_each(?1)`, ballots, pollID)
+	i, r := 0, tallyRow{found: true}
+	columns := []any{&i, &r.gate.Revision, &r.gate.Shape, &r.gate.Deadline, &r.gate.AllowChange, &r.heldUntil, &r.version, &r.ballots, &r.counters}
+	err := queryJSON(ctx, c.tx, c.statements.readTallies, ids, columns, func() { found[i] = r })
+	if err == nil {
+		err = lookUp(ctx, c.tx, c.statements.readVoters, voters, c.ballotOf)
+	}
+	if err == nil {
+		err = lookUp(ctx, c.tx, c.statements.readKeys, keys, c.lengthOf)
+	}
+	return found, err
 }
 
-// writeEach runs a statement once for many rows, which it gets as a JSON object in its first parameter.
-func writeEach[K ~string, V any](ctx context.Context, tx *sql.Tx, statement string, rows map[K]V, args ...any) error {
+// castBatch adopts the batch's gate if it is newer than the stored one, and decides its votes.
+func (c *casting) castBatch(ctx context.Context, b *store.Batch, t tallyRow) error {
+	g, before := b.Gate, t.version
+	if g.Revision > t.gate.Revision {
+		t.gate, t.heldUntil = g, 0
+		if _, err := c.tx.ExecContext(ctx, `UPDATE tallies SET revision = ?, shape = ?, deadline = ?, allow_change = ?, held_until = 0 WHERE poll = ?`,
+			g.Revision, g.Shape, g.Deadline, g.AllowChange, g.Poll); err != nil {
+			return err
+		}
+	}
+	rejection := t.rejection(g.Shape, c.now.UnixMilli())
+	for _, v := range b.Votes {
+		earlier := c.ballotOf[g.Poll][v.Voter]
+		switch v.FirstLen = c.lengthOf[g.Poll][v.Key]; {
+		case v.FirstLen > 0:
+			v.Outcome = store.Repeated
+		case rejection != 0:
+			v.Outcome = rejection
+		case v.Barred:
+			v.Outcome = store.Barred
+		case earlier == "":
+			v.Outcome, t.version, t.ballots = store.Counted, t.version+1, t.ballots+1
+			c.add(g.Poll, v, earlier)
+		case t.gate.AllowChange:
+			v.Outcome, t.version = store.Replaced, t.version+1
+			c.add(g.Poll, v, earlier)
+		default:
+			v.Outcome = store.Refused
+		}
+	}
+	if t.version == before {
+		return nil
+	}
+	if c.totals[g.Poll] = [2]int64{t.version, t.ballots}; t.ballots <= store.ArchivedVoters {
+		return nil
+	}
+	// A large tally logs the batch's ballots for EachChange.
+	var list []byte
+	for voter, marks := range c.newBallots[g.Poll] {
+		list = poll.AppendVoter(list, voter, marks)
+	}
+	_, err := c.tx.StmtContext(ctx, c.statements.addToLog).ExecContext(ctx, g.Poll, t.version, before, string(list))
+	return err
+}
+
+// rejection returns why the tally takes no votes of this shape, or 0.
+func (t tallyRow) rejection(shape string, now int64) store.Outcome {
+	switch {
+	case t.gate.Deadline != 0 && now >= t.gate.Deadline:
+		return store.Closed
+	case t.gate.Shape != shape || now < t.heldUntil:
+		return store.Changing
+	case t.counters >= poll.MaxCounters:
+		return store.Full
+	}
+	return 0
+}
+
+// add counts a vote in place of the voter's earlier ballot, which may be empty.
+func (c *casting) add(pollID string, v *store.Vote, earlier poll.Marks) {
+	sums := c.sums.of(pollID)
+	for mark := range earlier.All() {
+		sums[mark]--
+	}
+	for mark := range v.Marks.All() {
+		sums[mark]++
+	}
+	if v.Voter != "" {
+		c.ballotOf.of(pollID)[v.Voter], c.newBallots.of(pollID)[v.Voter] = v.Marks, v.Marks
+	}
+	if v.Key != "" {
+		c.lengthOf.of(pollID)[v.Key], c.newKeys.of(pollID)[v.Key] = v.Marks.Len(), v.Marks.Len()
+	}
+}
+
+func (s *castStatements) addToTallies(ctx context.Context, tx *sql.Tx, sums byPoll[poll.Mark, int64], ballots byPoll[string, poll.Marks]) error {
+	if err := execJSON(ctx, tx, s.addCounts, sums); err != nil {
+		return err
+	}
+	return execJSON(ctx, tx, s.setVoters, ballots)
+}
+
+// execJSON runs a statement once for all the polls in rows, unless there are none.
+func execJSON[V any](ctx context.Context, tx *sql.Tx, statement *sql.Stmt, rows map[string]V, args ...any) error {
 	if len(rows) == 0 {
 		return nil
 	}
 	object, err := json.Marshal(rows)
 	if err == nil {
-		_, err = tx.ExecContext(ctx, statement, append([]any{string(object)}, args...)...)
+		_, err = tx.StmtContext(ctx, statement).ExecContext(ctx, append([]any{string(object)}, args...)...)
 	}
 	return err
 }
 
-// lookUp runs a query for many names, which it gets as the keys of a JSON object.
-func lookUp[V any](ctx context.Context, tx *sql.Tx, query string, names map[string]bool, pollID string) (map[string]V, error) {
+// lookUp adds the stored values of names to found.
+func lookUp[V any](ctx context.Context, tx *sql.Tx, query *sql.Stmt, names byPoll[string, bool], found byPoll[string, V]) error {
 	if len(names) == 0 {
-		return map[string]V{}, nil
+		return nil
 	}
-	object, err := json.Marshal(names)
+	var pollID, name string
+	var value V
+	return queryJSON(ctx, tx, query, names, []any{&pollID, &name, &value}, func() { found.of(pollID)[name] = value })
+}
+
+// queryJSON runs a query with wanted as its JSON parameter. It scans each row into columns and calls visit.
+func queryJSON(ctx context.Context, tx *sql.Tx, query *sql.Stmt, wanted any, columns []any, visit func()) error {
+	text, err := json.Marshal(wanted)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return pairs[string, V](ctx, tx, query, string(object), pollID)
+	rows, err := tx.StmtContext(ctx, query).QueryContext(ctx, string(text))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		visit()
+	}
+	return rows.Err()
 }

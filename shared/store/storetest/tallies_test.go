@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"testing"
 
+	"waypost/deploy/local/enginetest"
 	"waypost/shared/poll"
 	"waypost/shared/store"
-	"waypost/shared/store/sqlite"
-	"waypost/deploy/local/enginetest"
 	"waypost/shared/store/redis"
+	"waypost/shared/store/sqlite"
 )
 
 // BenchmarkCast compares 64 votes on one poll with 64 votes on 64 of 1,000 polls, cast together or a poll at a time.

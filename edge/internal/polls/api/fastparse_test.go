@@ -25,3 +25,18 @@ func TestFastParseAgreesWithJSON(t *testing.T) {
 		}
 	})
 }
+
+// BenchmarkParse shows the gain of fastParse. A trailing newline sends the same body to encoding/json.
+func BenchmarkParse(b *testing.B) {
+	for name, end := range map[string]string{"fastParse": "", "json": "\n"} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			r := &voteRequest{body: []byte(`{"option_indices": [0, 2]}` + end)}
+			for b.Loop() {
+				if err := r.parse(); err != nil || len(r.ballot) != 2 {
+					b.Fatal(r.ballot, err)
+				}
+			}
+		})
+	}
+}

@@ -44,33 +44,30 @@ type voting struct {
 
 func (s *session) votes(ctx context.Context) error {
 	many := max(s.Links/100, 2)
-	ways := []voting{{polls: 1, rounds: 1}, {polls: many, rounds: 1}}
+	ways := []voting{{polls: 1, rounds: 1}, {polls: many, rounds: s.Rounds, target: report.AtLeast(0.12)}}
 	if s.cluster() {
 		// The last one leaves Redis as Waypost wants it.
-		ways = []voting{{1, s.Rounds, "everysec", report.AtLeast(0.45)}, {many, 1, "everysec", nil}, {1, 1, "always", nil}}
+		ways = []voting{{1, s.Rounds, "everysec", report.AtLeast(0.45)}, {many, s.Rounds, "everysec", report.AtLeast(0.40)}, {1, 1, "always", nil}}
 		if err := rig.Pin(ctx, s.local.Redis.PID(), s.cores.Server); err != nil {
 			return err
 		}
 		s.report.Note("The edge and Redis share the floor's one core, and the CPU time is that of both.")
 	}
-	floor := s.baseline("floor", s.floor)
 	plot := report.Plot{Name: "votes", Title: "Votes a second, " + s.name}
-	for i, way := range ways {
-		var against *runner
-		if i == 0 {
-			against = floor
-		}
-		edge, err := s.raceVotes(ctx, way, against)
+	for _, way := range ways {
+		floor := s.baseline("floor", s.floor)
+		edge, err := s.raceVotes(ctx, way, floor)
 		if err != nil {
 			return err
 		}
-		s.show(against, edge)
+		s.show(edge)
 		if floor != nil {
+			s.report.Add(edge.name+", the floor's top rate beside it", floor.topRate(), "requests/s", nil)
 			s.report.Add(edge.name+", against the floor's top rate", edge.perSecond()/floor.topRate(), "×", way.target)
 		}
 		plot.Bars = append(plot.Bars, report.Bar{Name: edge.name, Value: edge.perSecond()})
 	}
-	if floor != nil {
+	if s.floor != nil {
 		s.report.Note("The floor's top rate is the greater of its requests a second and per CPU-second.")
 	}
 	s.report.Draw(plot)

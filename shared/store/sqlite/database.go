@@ -36,8 +36,12 @@ func openDatabase(ctx context.Context, dir, name string) (*database, error) {
 	if err := createPrivate(path); err != nil {
 		return nil, err
 	}
-	writer, err := openPool(path, 1, "immediate", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)",
-		"cache_size(-16000)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)")
+	pragmas := []string{"journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "cache_size(-16000)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)"}
+	if name == "live" {
+		// A statement that writes many rows journals each page that it changes. In a file, that is a fifth of a vote's cost.
+		pragmas = append(pragmas, "temp_store(MEMORY)")
+	}
+	writer, err := openPool(path, 1, "immediate", pragmas...)
 	if err != nil {
 		return nil, err
 	}

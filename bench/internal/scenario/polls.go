@@ -123,8 +123,11 @@ func (s *session) viewers(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("%d viewers need `ulimit -n %d`, and it is %d", n, n+500, files.Cur), err)
 	}
 	poll, err := s.api.CreatePoll(ctx)
+	var before float64
 	if err == nil && s.local != nil {
-		err = rig.ResetPeak(s.local.Edge.PID())
+		if err = rig.ResetPeak(s.local.Edge.PID()); err == nil {
+			before, err = rig.PeakMegabytes(s.local.Edge.PID())
+		}
 	}
 	if err != nil {
 		return err
@@ -158,10 +161,16 @@ func (s *session) viewers(ctx context.Context) error {
 	if s.local == nil {
 		return nil
 	}
-	return errors.Join(s.showPeak("the edge's peak memory", s.local.Edge.PID(), report.AtMost(1000)), s.profile(ctx, "viewers", func() (err error) {
+	peak, err := rig.PeakMegabytes(s.local.Edge.PID())
+	if err != nil {
+		return err
+	}
+	s.report.Add("the edge's peak memory", peak, "MB", report.AtMost(1000))
+	s.report.Add("its growth for each viewer", 1000*(peak-before)/float64(n), "KB", report.AtMost(10))
+	return s.profile(ctx, "viewers", func() (err error) {
 		for end := time.Now().Add(s.Duration); err == nil && time.Now().Before(end); {
 			err = voteAndWatch()
 		}
 		return err
-	}))
+	})
 }

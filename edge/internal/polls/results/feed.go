@@ -2,6 +2,8 @@ package results
 
 import (
 	"context"
+	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -10,44 +12,57 @@ import (
 const feedInterval = 250 * time.Millisecond
 
 // feed polls the results of a poll that has viewers. It never waits for them: each takes
-// the latest update when it is ready, so a slow one skips states and delays nobody.
+// the latest state when it is ready, so a slow one skips states and delays nobody.
 type feed struct {
-	latest  atomic.Pointer[update]
-	viewers int // guarded by the service's mutex
-	stop    context.CancelFunc
+	// latest is nil once the poll is deleted or the edge stops.
+	latest atomic.Pointer[State]
+	stop   context.CancelFunc
+
+	mu      sync.Mutex
+	viewers map[net.Conn]struct{}
 }
 
-// update holds a state, or nil once the poll is deleted. superseded is closed when there is a later update.
-type update struct {
-	state      *State
-	superseded chan struct{}
-}
-
-// watch returns the feed of a state's poll, which runs until its last viewer has left.
-func (s *Service) watch(from *State) (f *feed, leave func()) {
+// watch adds a viewer to the feed of a state's poll. The feed runs until its last viewer has left.
+func (s *Service) watch(from *State, viewer net.Conn) (f *feed, leave func()) {
 	id := from.Poll.ID
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if f = s.feeds[id]; f == nil {
 		ctx, stop := context.WithCancel(s.stopping)
-		f = &feed{stop: stop}
-		f.latest.Store(&update{from, make(chan struct{})})
+		f = &feed{stop: stop, viewers: map[net.Conn]struct{}{}}
+		f.latest.Store(from)
 		s.feeds[id] = f
 		go s.run(ctx, f, id)
 	}
-	f.viewers++
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.viewers[viewer] = struct{}{}
 	return f, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if f.viewers--; f.viewers == 0 {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if delete(f.viewers, viewer); len(f.viewers) == 0 {
 			f.stop()
 			delete(s.feeds, id)
 		}
 	}
 }
 
+// publish wakes the viewers, which wait in a read, by expiring their read deadlines.
+func (f *feed) publish(state *State) {
+	f.latest.Store(state)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for viewer := range f.viewers {
+		_ = viewer.SetReadDeadline(time.Unix(1, 0)) // if the connection is gone, its read has returned
+	}
+}
+
 // run keeps the last state while a store is unavailable, and keeps trying.
 func (s *Service) run(ctx context.Context, f *feed, id string) {
+	// The viewers leave at once, also while a read below waits for a store.
+	context.AfterFunc(ctx, func() { f.publish(nil) })
 	ticker := time.NewTicker(feedInterval)
 	defer ticker.Stop()
 	for {
@@ -61,8 +76,8 @@ func (s *Service) run(ctx context.Context, f *feed, id string) {
 		if p != nil {
 			state, err = s.Read(p)
 		}
-		if err == nil && state != f.latest.Load().state {
-			close(f.latest.Swap(&update{state, make(chan struct{})}).superseded)
+		if err == nil && state != f.latest.Load() {
+			f.publish(state)
 		}
 	}
 }

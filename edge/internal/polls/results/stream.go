@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"net"
+	"os"
 	"runtime/debug"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/poll"
 )
@@ -77,9 +79,9 @@ func (s *Service) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, allowed func(*p
 		ctx.SetContentType("text/event-stream")
 		return nil
 	}
-	// Taking over the connection saves the pipe, the buffers and the goroutine of a body stream.
-	ctx.HijackSetNoResponse(true)
-	ctx.Hijack(func(conn net.Conn) {
+	// A detached viewer costs one small goroutine, and none of the server's buffers.
+	server.Detach(ctx, func(conn net.Conn) {
+		defer conn.Close()
 		defer s.viewers.Add(-1)
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -94,36 +96,30 @@ func (s *Service) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, allowed func(*p
 }
 
 func (s *Service) serve(conn net.Conn, shown *State, allowed func(*poll.Poll) bool, format Format) {
-	f, leave := s.watch(shown)
+	f, leave := s.watch(shown, conn)
 	defer leave()
-	// A viewer sends nothing more, so a read returns when it has left. fasthttp reuses the reader afterwards.
-	left := make(chan struct{})
-	_ = conn.SetReadDeadline(time.Time{}) // if the connection is gone, the read says so
-	go func() {
-		defer close(left)
-		_, _ = conn.Read(make([]byte, 1))
-	}()
-	defer func() { _ = conn.SetReadDeadline(time.Now()); <-left }()
-
-	heartbeat := time.NewTicker(heartbeatInterval)
-	defer heartbeat.Stop()
-	for text := format.event(shown); text == nil || (allowed(shown.Poll) && send(conn, text)); {
-		latest := f.latest.Load()
-		switch text = nil; {
-		case latest.state == nil:
-			return
-		case latest.state.after(shown):
-			shown, text = latest.state, format.event(latest.state)
-			continue
+	var heartbeatAt time.Time
+	for text, input := format.event(shown), make([]byte, 1); ; {
+		if text != nil {
+			if !allowed(shown.Poll) || !send(conn, text) {
+				return
+			}
+			text, heartbeatAt = nil, time.Now().Add(heartbeatInterval)
 		}
-		select {
-		case <-latest.superseded:
-		case <-heartbeat.C:
+		// The deadline is set before the feed is checked, so that it cannot overwrite the feed's wake-up.
+		_ = conn.SetReadDeadline(heartbeatAt) // if the connection is gone, the read says so
+		switch latest := f.latest.Load(); {
+		case latest == nil || s.stopping.Err() != nil:
+			return
+		case latest.after(shown):
+			shown, text = latest, format.event(latest)
+		case !time.Now().Before(heartbeatAt):
 			text = []byte(":\n\n")
-		case <-left:
-			return
-		case <-s.stopping.Done():
-			return
+		default:
+			// A viewer sends nothing more, so anything but a timeout means that it has left.
+			if _, err := conn.Read(input); !errors.Is(err, os.ErrDeadlineExceeded) {
+				return
+			}
 		}
 	}
 }

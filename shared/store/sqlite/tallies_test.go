@@ -10,6 +10,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"waypost/shared/poll"
+	"waypost/shared/store"
 )
 
 func TestALargeTallyOfVersion2IsMeasuredAndArchivedAgain(t *testing.T) {
@@ -33,5 +34,23 @@ func TestALargeTallyOfVersion2IsMeasuredAndArchivedAgain(t *testing.T) {
 		}))
 	if archived != "largemap[0:10001]" || counters != 1 {
 		t.Errorf("archived %s, which has %d counters", archived, counters)
+	}
+}
+
+func TestADamagedTallyFailsOnlyItsOwnVotes(t *testing.T) {
+	ctx, f := t.Context(), openFolder(t, t.TempDir())
+	var batches []store.Batch
+	for _, id := range []string{"before", "damaged", "after"} {
+		batches = append(batches, store.Batch{Gate: poll.Gate{Poll: id}, Votes: []*store.Vote{{Marks: "0"}}})
+		noError(t, f.Stores.Tallies.Resume(ctx, poll.Gate{Poll: id}, poll.Tally{Ballots: store.ArchivedVoters}))
+	}
+	_, err := f.databases[1].exec(ctx, `INSERT INTO tally_log VALUES ('damaged', 1, 0, '')`) // the entry that its vote will write
+	noError(t, err)
+	f.Stores.Tallies.Cast(ctx, batches)
+	for i, want := range []int64{1, 0, 1} {
+		got, err := f.Stores.Tallies.Read(ctx, batches[i].Gate.Poll, poll.Stamp{Version: -1})
+		if noError(t, err); got.Version != want || got.Counts["0"] != want || (batches[i].Err == nil) != (want == 1) {
+			t.Errorf("got %+v, %v; want %d votes", got, batches[i].Err, want)
+		}
 	}
 }

@@ -23,6 +23,7 @@ func Tallies(t *testing.T, s store.Tallies) {
 		"a changed tally is archived until saved": tallyIsArchived,
 		"one voter at once on many edges is one":  tallyCountsRacersOnce,
 		"a full batch and many polls are counted": tallyTakesFullBatches,
+		"polls cast together are decided apart":   tallyDecidesPollsApart,
 		"random votes agree with a plain recount": tallyMatchesModel,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newTallyOf(s)) })
@@ -191,6 +192,38 @@ func tallyTakesFullBatches(t *testing.T, s tallyOf) {
 		got, err := s.Export(t.Context(), b.Gate.Poll)
 		if b.Err != nil || err != nil || got.Ballots != store.MaxVotes || got.Counts["0"] != store.MaxVotes || len(got.Voters) != store.MaxVotes {
 			t.Errorf("got %d ballots, counts %v and %d voters; %v, %v", got.Ballots, got.Counts, len(got.Voters), b.Err, err)
+		}
+	}
+}
+
+func tallyDecidesPollsApart(t *testing.T, s tallyOf) {
+	another := func() tallyOf { return newTallyOf(s.Tallies) }
+	closed, full, missing, voted, changeable := another(), another(), another(), another().start(t), another()
+	closed.gate.Deadline, changeable.gate.AllowChange = 1, true
+	must(t, s.Resume(t.Context(), full.gate, LargeTally(full.gate.Poll, poll.MaxCounters, 1)))
+	voted.expect(t, store.Counted, store.Vote{Marks: "0", Voter: "ann"})
+	changeable.start(t).expect(t, store.Counted, store.Vote{Marks: "0", Voter: "ann", Key: "k"})
+	changeable.expect(t, store.Replaced, store.Vote{Marks: "2", Voter: "ann"})
+
+	// Each poll gets the same voters and the same key.
+	var batches []store.Batch
+	for _, of := range []tallyOf{closed.start(t), s.start(t), full, missing, voted, changeable} {
+		batches = append(batches, store.Batch{Gate: of.gate, Votes: []*store.Vote{
+			{Marks: "1", Voter: "ann"}, {Marks: "1", Voter: "new", Unseen: true}, {Marks: "2", Key: "k"},
+		}})
+	}
+	s.Cast(t.Context(), batches)
+	for i, want := range []string{"ccc map[]", "kkk map[1:2 2:1]", "fff", "not found", "vkk map[0:1 1:1 2:1]", "pkr map[1:2]"} {
+		got := "not found"
+		if b := batches[i]; !errors.Is(b.Err, store.ErrNotFound) {
+			tally, err := s.Read(t.Context(), b.Gate.Poll, poll.Stamp{})
+			must(t, errors.Join(b.Err, err))
+			if got = fmt.Sprintf("%c%c%c", b.Votes[0].Outcome, b.Votes[1].Outcome, b.Votes[2].Outcome); len(tally.Counts) < poll.MaxCounters {
+				got += fmt.Sprint(" ", tally.Counts)
+			}
+		}
+		if got != want {
+			t.Errorf("poll %d: got %s, want %s", i, got, want)
 		}
 	}
 }

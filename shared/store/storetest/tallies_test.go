@@ -9,18 +9,14 @@ import (
 	"waypost/shared/poll"
 	"waypost/shared/store"
 	"waypost/shared/store/redis"
-	"waypost/shared/store/sqlite"
 )
 
 // BenchmarkCast compares 64 votes on one poll with 64 votes on 64 of 1,000 polls, cast together or a poll at a time.
 func BenchmarkCast(b *testing.B) {
-	folder, err := sqlite.Open(b.Context(), b.TempDir())
-	enginetest.Check(b, err)
-	defer folder.Close()
 	client, err := redis.Open(enginetest.RedisURL(b))
 	enginetest.Check(b, err)
 	defer client.Close()
-	for name, tallies := range map[string]store.Tallies{"sqlite": folder.Stores.Tallies, "redis": client.Live().Tallies} {
+	for name, tallies := range map[string]store.Tallies{"sqlite": Standalone(b).Tallies, "redis": client.Live().Tallies} {
 		gates := make([]poll.Gate, 1000)
 		for i := range gates {
 			gates[i] = newTallyOf(tallies).gate

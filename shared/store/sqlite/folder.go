@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -69,7 +70,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Sessions: sessions{live},
 		Visits:   visits{live},
 		Limits:   newLimits(),
-		Tallies:  tallies{live, casting},
+		Tallies:  tallies{live, casting, new(atomic.Int64)},
 		Answers:  newAnswers(),
 	}
 

@@ -6,16 +6,23 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
 
+// archivePause separates the polls that Archive copies while votes arrive. Without it, archiving 1,000 busy
+// polls takes half the processor from votes, which are already safe on the same disk.
+const archivePause = 10 * time.Millisecond
+
 // tallies implements store.Tallies. It keeps a tally until Delete, whatever its gate's DropAt.
 type tallies struct {
 	db         *database
 	statements *castStatements
+	// casts counts the calls of Cast.
+	casts *atomic.Int64
 }
 
 func (s tallies) Hold(ctx context.Context, gate poll.Gate) (empty bool, err error) {
@@ -102,7 +109,16 @@ func (s tallies) Archive(ctx context.Context, save func(poll.Tally) error) error
 		return err
 	}
 	var unsaved error
+	casts := s.casts.Load()
 	for pollID := range changed {
+		if s.casts.Load() != casts {
+			select {
+			case <-ctx.Done():
+				return failure(ctx.Err())
+			case <-time.After(archivePause):
+			}
+			casts = s.casts.Load()
+		}
 		// One poll that cannot be saved must not hold up the rest.
 		if err := s.archiveOne(ctx, pollID, save); err != nil && !errors.Is(err, store.ErrNotFound) {
 			unsaved = err

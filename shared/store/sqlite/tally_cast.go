@@ -55,6 +55,7 @@ func (m byPoll[K, V]) of(pollID string) map[K]V {
 
 // Cast counts all the batches in one transaction, so one sync of the disk serves them all.
 func (s tallies) Cast(ctx context.Context, batches []store.Batch) {
+	s.casts.Add(1)
 	var castErr error
 	err := s.db.write(ctx, func(tx *sql.Tx) error {
 		// The transaction ends with ctx. The driver would start a goroutine to watch it for each statement.

@@ -75,7 +75,7 @@ func (sg *signer) browser(ctx *fasthttp.RequestCtx, pollID string, s *scratch) s
 
 // newBrowser returns the voter id of a new browser, and leaves its cookie in s.
 func (sg *signer) newBrowser(pollID string, s *scratch) string {
-	//nolint:gosec // An id need only be unique: it is never shown, and the cipher makes the cookie unguessable.
+	// An id need only be unique: it is never shown, and the cipher makes the cookie unguessable.
 	high, low := rand.Uint64(), rand.Uint64()
 	binary.LittleEndian.PutUint64(s.block[:], high)
 	binary.LittleEndian.PutUint64(s.block[8:], low)

@@ -79,6 +79,10 @@ func (s *session) raceVotes(ctx context.Context, way voting, floor *runner) (*ru
 	if err != nil {
 		return nil, err
 	}
+	// Reading a poll's results makes the live store create its tally, which a poll pays for only once.
+	if err := s.checkVotes(ctx, polls, count{}); err != nil {
+		return nil, err
+	}
 	edge, profile := s.waypost("votes on one poll", script), fmt.Sprint("votes-", way.polls)
 	if way.polls > 1 {
 		edge.name = "votes on " + number(way.polls) + " polls"
@@ -126,7 +130,7 @@ func (s *session) viewers(ctx context.Context) error {
 	var before float64
 	if err == nil && s.local != nil {
 		if err = rig.ResetPeak(s.local.Edge.PID()); err == nil {
-			before, err = rig.PeakMegabytes(s.local.Edge.PID())
+			before, err = s.local.MemoryInUse(ctx)
 		}
 	}
 	if err != nil {
@@ -161,12 +165,11 @@ func (s *session) viewers(ctx context.Context) error {
 	if s.local == nil {
 		return nil
 	}
-	peak, err := rig.PeakMegabytes(s.local.Edge.PID())
-	if err != nil {
+	after, err := s.local.MemoryInUse(ctx)
+	if err := errors.Join(err, s.showPeak("the edge's peak memory", s.local.Edge.PID(), report.AtMost(1000))); err != nil {
 		return err
 	}
-	s.report.Add("the edge's peak memory", peak, "MB", report.AtMost(1000))
-	s.report.Add("its growth for each viewer", 1000*(peak-before)/float64(n), "KB", report.AtMost(10))
+	s.report.Add("heap and stack for each viewer", (after-before)/1000/float64(n), "KB", report.AtMost(10))
 	return s.profile(ctx, "viewers", func() (err error) {
 		for end := time.Now().Add(s.Duration); err == nil && time.Now().Before(end); {
 			err = voteAndWatch()

@@ -178,27 +178,33 @@ func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 	if found[0].Refusal != nil {
 		return found[0].Refusal
 	}
-	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
-		if held := found[0].Holder.Link; held != nil {
-			if err := s.release.Schedule(ctx, held); err != nil {
-				return err
-			}
+	held := found[0].Holder.Link
+	if held != nil {
+		if err := s.release.Schedule(ctx, held); err != nil {
+			return err
+		}
+	}
+	err = s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		if held != nil {
 			if err := s.stores.Links.Remove(ctx, *held); err != nil {
 				return err
 			}
 		}
-		err := s.stores.Links.Replace(ctx, was, next)
-		if errors.Is(err, store.ErrExists) {
-			return aliasTaken(next.Key)
-		}
-		if err != nil || !reservesKey(&was) {
-			return err
-		}
-		if _, err := s.stores.Links.Create(ctx, []link.Link{tombstone(&was, secret.NewID(), s.Now())}); err != nil {
-			s.Log.Warn("a link was renamed, but its old key is not held", "link", was.ID, "error", err)
-		}
-		return nil
+		return s.stores.Links.Replace(ctx, was, next)
 	}, was.Name, next.Name)
+	if errors.Is(err, store.ErrExists) {
+		return aliasTaken(next.Key)
+	}
+	if err != nil || !reservesKey(&was) {
+		return err
+	}
+	// Edges do not see a tombstone, so it has a deadline of its own, and not what is left of the rename's.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.WriteDeadline)
+	defer cancel()
+	if _, err := s.stores.Links.Create(ctx, []link.Link{tombstone(&was, secret.NewID(), s.Now())}); err != nil {
+		s.Log.Warn("a link was renamed, but its old key is not held", "link", was.ID, "error", err)
+	}
+	return nil
 }
 
 // Delete deletes a link, if its revision meets the condition. The empty condition always holds.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 )
@@ -32,20 +33,21 @@ func TestPausesLetThePollerWakeAReader(t *testing.T) {
 	}()
 	var turns Turns
 	defer turns.Close()
-	for range 100 {
+	pauses := make([]int, 101)
+	for i := range pauses {
 		if _, err := writer.Write([]byte{0}); err != nil {
 			t.Fatal(err)
 		}
-		// One poll may wake both goroutines in either order. The second pause waits for the reader.
-		for range 2 {
+		for ; len(received) == 0; pauses[i]++ {
 			turns.ends = time.Now()
 			turns.Pause()
 		}
-		select {
-		case <-received:
-		default:
-			t.Fatal("the reader has not run after two pauses")
-		}
+		<-received
+	}
+	// One poll may wake both goroutines in either order, so it can take two pauses. The median
+	// counts, because the system may suspend the reader's thread in the middle of a read.
+	if slices.Sort(pauses); pauses[len(pauses)/2] > 2 {
+		t.Errorf("the reader ran after these numbers of pauses: %v", pauses)
 	}
 }
 

@@ -29,7 +29,7 @@ test: $(LOCALCTL) ## Run the tests on real engines (PACKAGES narrows them, ARGS 
 	$(LOCALCTL) with-engines go test -count=1 $(ARGS) $(PACKAGES)
 
 # The packages whose code starts goroutines or takes locks, and a mixed load on the built programs.
-race: PACKAGES = $(sort $(dir $(shell grep -rlE --include='*.go' --exclude='*_test.go' '^\s*go [a-z]|\.Go\b|AfterFunc|sync\.(RW)?Mutex' ./cmd ./control ./edge ./shared))) ./e2e/race
+race: PACKAGES = $(sort $(dir $(shell grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=storetest '^\s*go [a-z]|\.Go\b|AfterFunc|sync\.(RW)?Mutex' ./cmd ./control ./edge ./shared))) ./e2e/race
 # The detector makes pools drop what they hold, so allocations are not counted here.
 race: $(LOCALCTL) ## Run the race detector, which needs a C compiler (PACKAGES and ARGS as for test)
 	CGO_ENABLED=1 $(LOCALCTL) with-engines go test -race -count=1 -skip Allocat $(ARGS) $(PACKAGES)

@@ -32,3 +32,26 @@ func TestRollupsAreReadAndForgetWhatWasErased(t *testing.T) {
 		t.Errorf("a rollup still names the erased link: %v, %v", named, err)
 	}
 }
+
+func TestYearsOfQuietDaysAreCountedBesideARollup(t *testing.T) {
+	const quietDays = 2200
+	a, ctx := migrated(t), t.Context()
+	first := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	batch := click.Batch{ID: "b"}
+	add := func(day int) {
+		batch.Clicks = append(batch.Clicks, click.Click{UnixMilli: first.AddDate(0, 0, day).UnixMilli(), Workspace: "w", Link: "a"})
+	}
+	for day := range quietDays {
+		add(day)
+	}
+	for range rollup.MinClicks {
+		add(quietDays / 2)
+	}
+	must(t, a.Add(ctx, batch))
+	end := first.AddDate(0, 0, quietDays)
+	must(t, a.RollUp(ctx, end))
+	stats, err := a.statsFromRollups(ctx, click.Query{Workspace: "w", From: first, To: end, Interval: click.Month, Zone: time.UTC})
+	if err != nil || stats.Clicks != quietDays+rollup.MinClicks {
+		t.Errorf("got %d clicks, %.200v", stats.Clicks, err)
+	}
+}

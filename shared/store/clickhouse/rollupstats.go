@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"waypost/shared/click"
@@ -66,14 +68,8 @@ func (r *rollupReading) fetchClicks(ctx context.Context) error {
 		return err
 	}
 	var ranges []clause
-	for day, d := range r.days {
-		use, from, clicks := r.counter.Use(d.Header, d.missing > 0 || claimedOn[day]), d.end, d.missing
-		if use == rollup.Nothing {
-			from, clicks = day*click.DayMillis, d.Clicks+d.missing
-		}
-		if r.uses[use] = append(r.uses[use], day); clicks > 0 {
-			ranges, total = append(ranges, between(from, (day+1)*click.DayMillis)), total+clicks
-		}
+	for _, s := range r.chooseUses(claimedOn) {
+		ranges, total = append(ranges, between(s.from, s.to)), total+s.clicks
 	}
 	if total > maxFetchedClicks || len(r.uses[rollup.Nothing]) == len(r.days) {
 		return errNoRollups
@@ -95,6 +91,31 @@ func (r *rollupReading) fetchClicks(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// chooseUses sets r.uses, and returns the spans of the workspace's own clicks that no useful rollup has.
+// It joins the days between two rollups, because a condition for each would make a query slow, or too long.
+func (r *rollupReading) chooseUses(claimedOn map[int64]bool) (spans []span) {
+	previousFetched := false
+	for _, day := range slices.Sorted(maps.Keys(r.days)) {
+		d := r.days[day]
+		use := r.counter.Use(d.Header, d.missing > 0 || claimedOn[day])
+		r.uses[use] = append(r.uses[use], day)
+		rest := span{from: d.end, to: (day + 1) * click.DayMillis, clicks: d.missing}
+		if use == rollup.Nothing {
+			rest.from, rest.clicks = day*click.DayMillis, d.Clicks+d.missing
+		}
+		switch {
+		case use == rollup.Nothing && previousFetched:
+			last := &spans[len(spans)-1]
+			last.to, last.clicks = rest.to, last.clicks+rest.clicks
+		case rest.clicks > 0:
+			spans, previousFetched = append(spans, rest), true
+		default:
+			previousFetched = false
+		}
+	}
+	return spans
 }
 
 func (r *rollupReading) countRollups(ctx context.Context) error {

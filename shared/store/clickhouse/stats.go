@@ -97,12 +97,12 @@ type reading struct {
 	stats    click.Stats
 }
 
-// span is the whole UTC days from one Unix millisecond up to another.
+// span is the clicks from one Unix millisecond up to another.
 type span struct{ from, to, clicks int64 }
 
 func (r *reading) from() string { return " FROM " + r.store.table(clicksTable) + " WHERE " }
 
-// spans groups the days that have clicks. Visitors are counted by the day, so those of spans add up.
+// spans groups the whole UTC days that have clicks. Visitors are counted by the day, so those of spans add up.
 func (r *reading) spans(ctx context.Context) (spans []span, err error) {
 	var day, clicks int64
 	query := r.where.within("SELECT "+dayOfClick+" AS day, toInt64(count())"+r.from(), " GROUP BY day ORDER BY day")

@@ -67,8 +67,12 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 	return server.Forwarded
 }
 
-// isKey reports whether a path can only be a link's or a ballot's. No answer to those is a stream, so they may take the server's short way.
-func isKey(path []byte) bool {
+// mayTakeShortWay reports whether a request is a vote, or a visit to a link or a ballot. No answer to those is a stream.
+func mayTakeShortWay(ctx *fasthttp.RequestCtx) bool {
+	path := ctx.Path()
+	if ctx.IsPost() {
+		return api.IsVote(path)
+	}
 	_, _, pollPage := pages.Split(path)
 	return len(path) > 1 && !pollPage && !link.ReservedKey(path[1:])
 }

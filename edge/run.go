@@ -119,6 +119,6 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 		return nil, err
 	}
 	r.addFixed()
-	p.server = server.New(r.serve, r.replies, server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: isKey}, env)
+	p.server = server.New(r.serve, r.replies, server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: mayTakeShortWay}, env)
 	return p, nil
 }

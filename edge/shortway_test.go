@@ -22,6 +22,7 @@ import (
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/ops"
+	"waypost/shared/poll"
 	"waypost/shared/setting"
 	"waypost/shared/store/storetest"
 )
@@ -45,9 +46,11 @@ type conversation struct {
 	halfClose bool
 }
 
+const pollID = "Poll123"
+
 func pick(random *rand.Rand, from ...string) string { return from[random.IntN(len(from))] }
 
-// randomRequest returns a visit that is mostly ordinary, and now and then odd or malformed in one or more ways.
+// randomRequest returns a visit or a vote that is mostly ordinary, and now and then odd or malformed in one or more ways.
 func randomRequest(random *rand.Rand) string {
 	mostly := func(usual string, others ...string) string {
 		if random.IntN(8) > 0 {
@@ -57,10 +60,15 @@ func randomRequest(random *rand.Rand) string {
 	}
 	path := pick(random, "/hot", "/hot", "/hot?a=1", "/options?b=2", mostly("/hot", "/HOT", "/hot+", "/hot/", "/%68ot", "//hot", "/x/../hot", "/hot#f",
 		"/expired", "/nothing", "/", "/health", "/robots.txt", "/api/v1/links", "http://go.example/hot", "hot", "*", "/h\x01t", "/a b"))
-	framing, body, _ := strings.Cut(mostly("|", "Content-Length: 0\r\n|", "Content-Length: 5\r\n|hello", "Content-Length: 30\r\n|GET /hot HTTP/1.1\r\nHost: a\r\n\r\n",
+	method, usualBody := "GET", "|"
+	if random.IntN(5) == 0 {
+		ballot := mostly(`{"option_indices": [1]}`, `{"option_indices": [0, 1], "more": 1}`, `{"option_indices": [7]}`, "{", strings.Repeat(" ", 5000))
+		method, path, usualBody = "POST", "/api/v1/polls/"+mostly(pollID, "nothing")+"/vote", fmt.Sprintf("Content-Length: %d\r\n|%s", len(ballot), ballot)
+	}
+	framing, body, _ := strings.Cut(mostly(usualBody, "Content-Length: 0\r\n|", "Content-Length: 5\r\n|hello", "Content-Length: 30\r\n|GET /hot HTTP/1.1\r\nHost: a\r\n\r\n",
 		"Transfer-Encoding: chunked\r\n|2\r\nhi\r\n0\r\n\r\n", "Transfer-Encoding: identity\r\n|", "Content-Length: x\r\n|", "Expect: 100-continue\r\n|",
 		"Content-Length: 1\r\nContent-Length: 2\r\n|ab", "|\r\n"), "|")
-	request := mostly("GET", "HEAD", "HEAD", "POST", "PUT", "get") + " " + path + " " + mostly("HTTP/1.1", "HTTP/1.1", "HTTP/1.0", "HTTP/2.0", "HTTP") + "\r\n" +
+	request := mostly(method, "HEAD", "HEAD", "POST", "PUT", "get") + " " + path + " " + mostly("HTTP/1.1", "HTTP/1.1", "HTTP/1.0", "HTTP/2.0", "HTTP") + "\r\n" +
 		mostly("Host: localhost\r\n", "Host: go.example\r\n", "hOST: GO.example:80\r\n", "Host: go.example\r\n", "", "Host: user@localhost\r\n", "Host: a:b\r\n", "Host: a\r\nHost: b\r\n") +
 		pick(random, "User-Agent: Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0\r\n", "user-agent: curl/8.5.0\r\n", "") +
 		pick(random, "Accept-Language: de,en;q=0.5\r\n", "accept-language: ja\r\n", "Accept-Language: fr,\r\n en\r\n", "") +
@@ -100,8 +108,8 @@ func randomConversation(random *rand.Rand) conversation {
 	return c
 }
 
-// varying is what differs between any two answers: the date, and a form's random token.
-var varying = regexp.MustCompile(`(Date: )[^\r]+ GMT|(name="_once" value=)"\w+"`)
+// varying is what differs between any two answers: the date, a form's random token and a new voter's cookie.
+var varying = regexp.MustCompile(`(Date: )[^\r]+ GMT|(name="_once" value=)"\w+"|(waypost_voter=)[^;]+`)
 
 // hold sends the conversation, and returns all that the server sends until it closes.
 func (c conversation) hold(address string) (string, error) {
@@ -125,13 +133,14 @@ func (c conversation) hold(address string) (string, error) {
 	if errors.Is(err, syscall.ECONNRESET) {
 		err = nil
 	}
-	return varying.ReplaceAllString(string(answers), "$1$2"), err
+	return varying.ReplaceAllString(string(answers), "$1$2$3"), err
 }
 
-// outcome is what an edge answered in each conversation, and how often it stored each click, times aside.
+// outcome is what an edge answered in each conversation, how often it stored each click, times aside, and its votes.
 type outcome struct {
 	answers []string
 	clicks  map[string]int
+	votes   map[poll.Mark]int64
 }
 
 func holdAll(t *testing.T, conversations []conversation, wrap func(net.Listener) net.Listener) outcome {
@@ -147,6 +156,7 @@ func holdAll(t *testing.T, conversations []conversation, wrap func(net.Listener)
 		_, err := stores.Links.Create(t.Context(), []link.Link{l})
 		must(t, err)
 	}
+	must(t, stores.Polls.Create(t.Context(), poll.Poll{ID: pollID, Title: "Lunch?", Options: []string{"Soup", "Salad"}, CreatedAt: made}))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	env := ops.Env{
@@ -183,10 +193,13 @@ func holdAll(t *testing.T, conversations []conversation, wrap func(net.Listener)
 		}
 		return nil
 	}))
+	tally, err := stores.Tallies.Read(t.Context(), pollID, poll.Stamp{})
+	must(t, err)
+	got.votes = tally.Counts
 	return got
 }
 
-func TestTheShortWayAndTheOrdinaryWayGiveTheSameAnswersAndClicks(t *testing.T) {
+func TestTheShortWayAndTheOrdinaryWayGiveTheSameAnswersClicksAndVotes(t *testing.T) {
 	random := rand.New(rand.NewPCG(12, 1))
 	conversations := make([]conversation, 3000)
 	for i := range conversations {
@@ -205,6 +218,9 @@ func TestTheShortWayAndTheOrdinaryWayGiveTheSameAnswersAndClicks(t *testing.T) {
 	}
 	if !maps.Equal(short.clicks, ordinary.clicks) || len(short.clicks) < 100 {
 		t.Errorf("the clicks differ, or are few: %d kinds the short way, %d the ordinary way", len(short.clicks), len(ordinary.clicks))
+	}
+	if !maps.Equal(short.votes, ordinary.votes) || short.votes["1"] < 100 {
+		t.Errorf("the votes differ, or are few: %v the short way, %v the ordinary way", short.votes, ordinary.votes)
 	}
 	all := strings.Join(short.answers, "")
 	for _, status := range []string{"100", "200", "302", "400", "404", "405", "410", "413"} {

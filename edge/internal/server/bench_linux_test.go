@@ -38,7 +38,9 @@ func takeTurns(b *testing.B, variants map[string]func()) {
 
 // BenchmarkKeptConnection times a request on each way, and in fasthttp's own server.
 func BenchmarkKeptConnection(b *testing.B) {
-	const post = "POST /ordinary HTTP/1.1\r\nHost: waypost\r\nContent-Length: 0\r\n\r\n"
+	post := func(path string) string {
+		return "POST " + path + " HTTP/1.1\r\nHost: waypost\r\nContent-Length: 0\r\n\r\n"
+	}
 	visit := func(s *Server, text string) func() {
 		c, request, answer := dial(b, s), []byte(text), make([]byte, 512)
 		return func() { c.exchange(request, answer) }
@@ -50,7 +52,7 @@ func BenchmarkKeptConnection(b *testing.B) {
 	go func() { _ = fasthttp.Serve(plain.env.Listener, s.Handle) }() // a failure shows in the requests
 	takeTurns(b, map[string]func(){
 		"GET-short-way": visit(s, get("/short")), "GET-fasthttp-alone": visit(plain, get("/short")),
-		"POST-ordinary-way": visit(s, post), "POST-fasthttp-alone": visit(plain, post),
+		"POST-short-way": visit(s, post("/short")), "POST-ordinary-way": visit(s, post("/ordinary")), "POST-fasthttp-alone": visit(plain, post("/short")),
 	})
 }
 

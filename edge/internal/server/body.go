@@ -23,8 +23,8 @@ func ReadBody(ctx *fasthttp.RequestCtx, dst []byte, limit int) ([]byte, error) {
 	var err error
 	switch {
 	case length > limit:
-	case stream == nil:
-		return dst[:0], nil
+	case stream == nil: // there is no body, or it came the short way
+		return append(dst[:0], ctx.Request.Body()...), nil
 	case length >= 0:
 		dst = append(dst[:0], make([]byte, length)...)
 		_, err = io.ReadFull(stream, dst)

@@ -30,9 +30,9 @@ type Handler func(*fasthttp.RequestCtx) Route
 type Options struct {
 	MaxConnections int
 	AccessLog      bool
-	// ShortWay reports whether a GET or HEAD of the path may take the short way. The handler must then answer
+	// ShortWay reports whether a request may take the short way. The handler must then answer
 	// from memory that it puts in ctx.Response: it may wait, but it cannot stream, hijack or read the connection.
-	ShortWay func(path []byte) bool
+	ShortWay func(*fasthttp.RequestCtx) bool
 }
 
 // Server serves one handler.

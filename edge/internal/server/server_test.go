@@ -53,7 +53,7 @@ func start(t testing.TB, listener net.Listener, maxConnections int, handler fast
 	env := ops.Env{Listener: listener, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
 	replies, err := NewReplies(page.Source{}, env.Log)
 	must(t, err)
-	options := Options{MaxConnections: maxConnections, ShortWay: func(path []byte) bool { return string(path) == "/short" }}
+	options := Options{MaxConnections: maxConnections, ShortWay: func(ctx *fasthttp.RequestCtx) bool { return string(ctx.Path()) == "/short" }}
 	s := New(func(ctx *fasthttp.RequestCtx) Route { handler(ctx); return Redirect }, replies, options, env)
 	go func() { _ = s.Serve() }() // a failure shows in the requests
 	t.Cleanup(func() { must(t, s.Shutdown(context.Background())) })

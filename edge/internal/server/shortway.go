@@ -99,18 +99,33 @@ func (s *Server) answerAll(c *conn, x *exchange, data []byte) (rest []byte, open
 }
 
 // parseSimple reads the request that rest starts with into x.ctx, and reports whether it may take the short way:
-// a whole and valid GET or HEAD of a path in HTTP/1.1, with no body, that Options.ShortWay accepts.
+// a whole and valid GET, HEAD or POST of a path in HTTP/1.1 that Options.ShortWay accepts.
 func (s *Server) parseSimple(c *conn, x *exchange, rest []byte) bool {
-	if s.options.ShortWay == nil || (!bytes.HasPrefix(rest, []byte("GET /")) && !bytes.HasPrefix(rest, []byte("HEAD /"))) {
+	post := bytes.HasPrefix(rest, []byte("POST /"))
+	if s.options.ShortWay == nil || (!post && !bytes.HasPrefix(rest, []byte("GET /")) && !bytes.HasPrefix(rest, []byte("HEAD /"))) {
 		return false
 	}
-	const noBody = -2 // fasthttp's length for a request with neither Content-Length nor chunks
 	request := &x.ctx.Request
 	request.Reset()
-	if request.Header.Read(x.parsed) != nil || !request.Header.IsHTTP11() || request.Header.ContentLength() != noBody || request.MayContinue() {
+	if request.Header.Read(x.parsed) != nil || !request.Header.IsHTTP11() || request.MayContinue() || !x.takeBody(post) {
 		return false
 	}
 	x.ctx.Init2(c, s.http.Logger, false)
 	// fasthttp's server refuses a user name in Host, and a URI that does not parse, which is left without a path.
-	return bytes.IndexByte(request.Header.Host(), '@') < 0 && len(request.URI().PathOriginal()) > 0 && s.options.ShortWay(x.ctx.Path())
+	return bytes.IndexByte(request.Header.Host(), '@') < 0 && len(request.URI().PathOriginal()) > 0 && s.options.ShortWay(&x.ctx)
+}
+
+// takeBody gives a POST its body. It reports whether that has come whole, or whether another request has none.
+func (x *exchange) takeBody(post bool) bool {
+	const noBody = -2 // fasthttp's length for a request with neither Content-Length nor chunks
+	length := x.ctx.Request.Header.ContentLength()
+	if !post {
+		return length == noBody
+	}
+	body, err := x.parsed.Peek(length) // fails for chunks too, whose length is negative
+	if err == nil {
+		x.ctx.Request.SetBodyRaw(body)
+		_, err = x.parsed.Discard(length)
+	}
+	return err == nil
 }

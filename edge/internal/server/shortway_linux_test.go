@@ -17,10 +17,12 @@ func TestOnlySimpleRequestsTakeTheShortWayAndAllAreCounted(t *testing.T) {
 		get("/short"):     "/short",
 		get("/short?a=b"): "/short",
 		get("/ordinary"):  "/ordinary",
-		"GET /short HTTP/1.0\r\nHost: waypost\r\nConnection: keep-alive\r\n\r\n":          "/ordinary",
-		"GET /short HTTP/1.1\r\nHost: waypost\r\nContent-Length: 2\r\n\r\nhi":             "/ordinary",
-		"POST /short HTTP/1.1\r\nHost: waypost\r\n\r\n":                                   "/ordinary",
-		"GET /short HTTP/1.1\r\nHost: " + strings.Repeat("x", exchangeBytes) + "\r\n\r\n": "/ordinary",
+		"GET /short HTTP/1.0\r\nHost: waypost\r\nConnection: keep-alive\r\n\r\n":               "/ordinary",
+		"GET /short HTTP/1.1\r\nHost: waypost\r\nContent-Length: 2\r\n\r\nhi":                  "/ordinary",
+		"POST /short HTTP/1.1\r\nHost: waypost\r\nContent-Length: 2\r\n\r\nhi":                 "/short",
+		"POST /short HTTP/1.1\r\nHost: waypost\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n": "/ordinary",
+		"POST /short HTTP/1.1\r\nHost: waypost\r\n\r\n":                                        "/ordinary",
+		"GET /short HTTP/1.1\r\nHost: " + strings.Repeat("x", exchangeBytes) + "\r\n\r\n":      "/ordinary",
 	} {
 		if got := c.send(request).expect(http.StatusOK).Header.Get("Way"); got != want {
 			t.Errorf("%.60q took the way %s", request, got)

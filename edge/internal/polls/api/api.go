@@ -38,15 +38,25 @@ func New(cache *lookup.Cache, votes *voting.Service, reader *results.Service, re
 	return h
 }
 
-// Serve answers the request and returns true if it is for one of the edge's routes. The rest of the poll API is control's.
-func (h *Handler) Serve(ctx *fasthttp.RequestCtx) bool {
-	rest, found := bytes.CutPrefix(ctx.Path(), []byte(prefix))
+// split returns the poll's name and the route in a path of the poll API, or nil. A name is the id with its leading slash, as in the cache.
+func split(path []byte) (name, route []byte) {
+	rest, found := bytes.CutPrefix(path, []byte(prefix))
 	slash := bytes.LastIndexByte(rest, '/')
 	if !found || slash < 2 || rest[0] != '/' {
-		return false
+		return nil, nil
 	}
-	// The cache's key for a poll is its id with the leading slash.
-	name, route := rest[:slash], rest[slash+1:]
+	return rest[:slash], rest[slash+1:]
+}
+
+// IsVote reports whether votes are sent to the path.
+func IsVote(path []byte) bool {
+	_, route := split(path)
+	return string(route) == "vote"
+}
+
+// Serve answers the request and returns true if it is for one of the edge's routes. The rest of the poll API is control's.
+func (h *Handler) Serve(ctx *fasthttp.RequestCtx) bool {
+	name, route := split(ctx.Path())
 	isVote := string(route) == "vote"
 	if !isVote && string(route) != "results" && string(route) != "events" {
 		return false

@@ -49,7 +49,7 @@ func (s *Service) Status(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) 
 	return status, err
 }
 
-// identify returns the status as far as the request shows it, without ctx a store.
+// identify returns the status as far as the request shows it, without asking a store.
 func (s *Service) identify(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) VoterStatus {
 	status := VoterStatus{voter: s.voter(ctx, p, invite, new(scratch))}
 	passed, valid := s.signer.readPass(p.ID, ctx.Request.Header.Cookie(passCookie))

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
@@ -57,7 +58,15 @@ type Profile struct {
 // It is a private window, so a frame of another site has no cookies but partitioned ones.
 func (b *Browser) Open(t testing.TB, profile Profile) *Tab {
 	t.Helper()
-	return openTab(b.ctx, t, profile, chromedp.WithNewBrowserContext())
+	tab := openTab(b.ctx, t, profile, chromedp.WithNewBrowserContext())
+	// Browsers let a click copy text, but the headless shell refuses everything that it was not told to allow.
+	if _, err := chromedp.CallBrowser(tab.ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-write"}, Setting: cdpbrowser.PermissionSettingGranted,
+		BrowserContextID: chromedp.FromContext(tab.ctx).BrowserContextID,
+	}); err != nil {
+		t.Fatalf("allow copying: %v", err)
+	}
+	return tab
 }
 
 // OpenAnother returns a second tab of the same person, with the same cookies.

@@ -53,9 +53,9 @@ func BrowserList() Tool {
 	return fromNPM("user-agents", "user-agents", "2.1.198", "dist/user-agents.json")
 }
 
-// Chromium is the browser.
+// Chromium is the browser. Its headless shell comes first, since it needs about a quarter of the processor time.
 func Chromium() Tool {
-	return fromSystem("chromium", "chromium", "chromium-browser", "google-chrome",
+	return fromSystem("chromium-headless-shell", "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
 }
 

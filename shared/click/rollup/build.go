@@ -8,14 +8,10 @@ import (
 	"waypost/shared/click"
 )
 
-const (
-	// maxCells bounds the counts of one name in one quarter that a rollup holds, and with them its memory.
-	maxCells = 2 << 20
-	// maxPasses bounds how often a day is scanned for its visitors. A pass takes one to two million.
-	maxPasses = 16
-)
+// maxCells bounds the counts of one name in one quarter that a rollup holds, and with them its memory.
+const maxCells = 2 << 20
 
-// Build sums the clicks of one day. It may scan more than once, and each scan must give the same clicks.
+// Build sums the clicks of one day. It scans once for every one to two million visitors, and each scan must give the same clicks.
 func Build(day int64, now time.Time, scan Scan) (Rollup, error) {
 	b := builder{
 		Rollup: Rollup{Header: Header{Day: day, Open: IsOpen(day, now)}},
@@ -34,7 +30,6 @@ func Build(day int64, now time.Time, scan Scan) (Rollup, error) {
 			return Rollup{}, err
 		}
 		more = b.addVisits()
-		b.TooLarge = b.TooLarge || more && pass+1 == maxPasses
 	}
 	if b.TooLarge {
 		return Rollup{Header: b.Header}, nil

@@ -49,6 +49,8 @@ type Scan func(visit func(*click.Click)) error
 const (
 	// MinClicks is the fewest that are worth summing. Fewer are as quick to count.
 	MinClicks = 1000
+	// MaxClicks is the most that are summed. A day that took longer than a run may last would keep every older day from its turn.
+	MaxClicks = 16_000_000
 	// maxOpenClicks is the most clicks of a day that are summed again and again while it lasts.
 	maxOpenClicks = 2_000_000
 	// settleTime is how long after its end a day still counts as open, since edges ship clicks a little late.
@@ -66,5 +68,5 @@ func (h Header) Due(missing int64, now time.Time) bool {
 	if IsOpen(h.Day, now) {
 		return missing >= max(MinClicks, h.Clicks/16) && h.Clicks+missing <= maxOpenClicks
 	}
-	return h.Open || missing > 0 && h.Clicks+missing >= MinClicks
+	return h.Clicks+missing <= MaxClicks && (h.Open || missing > 0 && h.Clicks+missing >= MinClicks)
 }

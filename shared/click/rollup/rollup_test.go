@@ -125,14 +125,17 @@ func TestADayIsDueWhenItHasEndedOrGrown(t *testing.T) {
 		now     time.Time
 		due     bool
 	}{
-		"a quiet day":                {Header{}, 999, after, false},
-		"a busy day":                 {Header{}, 1000, after, true},
-		"a summed day":               {Header{Clicks: 5000}, 0, after, false},
-		"a late click":               {Header{Clicks: 5000}, 1, after, true},
-		"summed before it ended":     {Header{Clicks: 5000, Open: true}, 0, after, true},
-		"today has grown a little":   {Header{Clicks: 160_000, Open: true}, 9999, during, false},
-		"today has grown":            {Header{Clicks: 160_000, Open: true}, 10_000, during, true},
-		"today is too large to redo": {Header{}, 2_000_001, during, false},
+		"a quiet day":                   {Header{}, 999, after, false},
+		"a busy day":                    {Header{}, 1000, after, true},
+		"a summed day":                  {Header{Clicks: 5000}, 0, after, false},
+		"a late click":                  {Header{Clicks: 5000}, 1, after, true},
+		"summed before it ended":        {Header{Clicks: 5000, Open: true}, 0, after, true},
+		"the largest day":               {Header{}, MaxClicks, after, true},
+		"too large a day":               {Header{}, MaxClicks + 1, after, false},
+		"too large since it was summed": {Header{Clicks: 5000, Open: true}, MaxClicks, after, false},
+		"today has grown a little":      {Header{Clicks: 160_000, Open: true}, 9999, during, false},
+		"today has grown":               {Header{Clicks: 160_000, Open: true}, 10_000, during, true},
+		"today is too large to redo":    {Header{}, 2_000_001, during, false},
 	} {
 		if c.Day = day; c.Due(c.missing, c.now) != c.due {
 			t.Errorf("%s: due is %v", name, !c.due)

@@ -19,6 +19,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"waypost/shared/click/rollup"
 	"waypost/shared/fault"
 )
 
@@ -39,6 +40,8 @@ type Analytics struct {
 	cluster   string
 	// spare holds the one set of insert buffers while no write uses it.
 	spare chan *buffers
+	// maxDayClicks is rollup.MaxClicks, which tests lower.
+	maxDayClicks int64
 }
 
 // Open reads a URL such as clickhouse://user:password@host:9000/database. It does not connect.
@@ -50,7 +53,7 @@ func Open(url string) (*Analytics, error) {
 	if options.Protocol != clickhouse.Native {
 		return nil, errors.New("the ClickHouse URL must be clickhouse://, with the port of the native protocol")
 	}
-	a := &Analytics{spare: make(chan *buffers, 1)}
+	a := &Analytics{spare: make(chan *buffers, 1), maxDayClicks: rollup.MaxClicks}
 	a.spare <- &buffers{}
 	database := cmp.Or(options.Auth.Database, defaultDatabase)
 	if cluster, ok := options.Settings[clusterOption]; ok {

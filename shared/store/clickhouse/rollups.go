@@ -98,7 +98,8 @@ func (a *Analytics) RollUp(ctx context.Context, now time.Time) error {
 			FROM (`+fingerprints+" FROM "+a.table(clicksTable)+` WHERE workspace != '' GROUP BY workspace, quarter) GROUP BY workspace, day
 		) c FULL JOIN (SELECT workspace, day, format, clicks, checksum, open FROM `+a.table(rollupsTable)+` FINAL) r USING (workspace, day)
 		WHERE (c.clicks >= ? OR r.format != 0) AND (r.open OR (r.format, r.clicks, r.checksum) != (?, c.clicks, c.checksum))
-		ORDER BY day DESC, rand() LIMIT 100000`, rollup.MinClicks, rollup.Format())
+			AND (c.clicks <= ? OR r.clicks > 0)
+		ORDER BY day DESC, rand() LIMIT 100000`, rollup.MinClicks, rollup.Format(), a.maxDayClicks)
 	if err := a.each(ctx, query, []any{&next.workspace, &next.day}, func() error {
 		candidates = append(candidates, next)
 		return nil
@@ -107,9 +108,14 @@ func (a *Analytics) RollUp(ctx context.Context, now time.Time) error {
 	}
 	for _, c := range candidates {
 		days, err := a.clickDays(ctx, c.workspace, c.day, c.day)
-		// A stale rollup is replaced however few clicks are left, since it may name links that were erased.
-		if d := days[c.day]; d != nil && (d.stale || d.Due(d.missing, now)) {
-			err = a.rollUp(ctx, c.workspace, c.day, now)
+		// A rollup may name links that were erased. So a stale one is replaced however few
+		// clicks are left, and that of a day with too many to sum is replaced by an empty one.
+		switch d := days[c.day]; {
+		case d == nil:
+		case d.Clicks+d.missing > a.maxDayClicks:
+			err = a.rollUp(ctx, c.workspace, c.day, c.day*click.DayMillis, now)
+		case d.stale || d.Due(d.missing, now):
+			err = a.rollUp(ctx, c.workspace, c.day, (c.day+1)*click.DayMillis, now)
 		}
 		if err != nil {
 			return fmt.Errorf("summing a day's clicks: %w", err)
@@ -118,8 +124,9 @@ func (a *Analytics) RollUp(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-func (a *Analytics) rollUp(ctx context.Context, workspace string, day int64, now time.Time) error {
-	start, end := day*click.DayMillis, (day+1)*click.DayMillis
+// rollUp stores a rollup of a day's clicks before end, in Unix milliseconds.
+func (a *Analytics) rollUp(ctx context.Context, workspace string, day, end int64, now time.Time) error {
+	start := day * click.DayMillis
 	if rollup.IsOpen(day, now) {
 		// Clicks of the last minute may still be on their way.
 		end = min(end, now.Add(-time.Minute).UnixMilli()/rollup.QuarterMillis*rollup.QuarterMillis)

@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -53,5 +54,29 @@ func TestYearsOfQuietDaysAreCountedBesideARollup(t *testing.T) {
 	stats, err := a.statsFromRollups(ctx, click.Query{Workspace: "w", From: first, To: end, Interval: click.Month, Zone: time.UTC})
 	if err != nil || stats.Clicks != quietDays+rollup.MinClicks {
 		t.Errorf("got %d clicks, %.200v", stats.Clicks, err)
+	}
+}
+
+func TestADayWithTooManyClicksIsNotSummedAndLosesItsRollup(t *testing.T) {
+	a, ctx := migrated(t), t.Context()
+	a.maxDayClicks = rollup.MinClicks
+	day := time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
+	for _, step := range []struct {
+		link                   string
+		added, summed, counted int64
+	}{
+		{"first", rollup.MinClicks, rollup.MinClicks, rollup.MinClicks},
+		{"late", 1, 0, rollup.MinClicks + 1},
+	} {
+		one := []click.Click{{UnixMilli: day.UnixMilli(), Workspace: "w", Link: step.link}}
+		must(t, a.Add(ctx, click.Batch{ID: step.link, Clicks: slices.Repeat(one, int(step.added))}))
+		must(t, a.RollUp(ctx, time.Now()))
+		if found, err := a.has(ctx, rollupsTable+" FINAL", sql("clicks = ?", step.summed)); !found || err != nil {
+			t.Errorf("after the %s batch, no rollup has %d clicks: %v", step.link, step.summed, err)
+		}
+		stats, err := a.Stats(ctx, click.Query{Workspace: "w", From: day, To: day.AddDate(0, 0, 1), Interval: click.Day, Zone: time.UTC})
+		if err != nil || stats.Clicks != step.counted {
+			t.Errorf("after the %s batch, got %d clicks, %v", step.link, stats.Clicks, err)
+		}
 	}
 }

@@ -179,6 +179,9 @@ func quartersOf(day, from, to int64) span {
 	return span{int(max(from-day, 0) / QuarterMillis), int((min(to-day, click.DayMillis) + QuarterMillis - 1) / QuarterMillis)}
 }
 
+// Names returns how many distinct names the counter holds, in all dimensions. Each takes about 100 bytes.
+func (n *Counter) Names() int { return len(n.names.rows) }
+
 // Stats returns the statistics of the days given.
 func (n *Counter) Stats() click.Stats {
 	ranks := make([][]click.Rank, len(n.names.index))

@@ -40,8 +40,9 @@ type Analytics struct {
 	cluster   string
 	// spare holds the one set of insert buffers while no write uses it.
 	spare chan *buffers
-	// maxDayClicks is rollup.MaxClicks, which tests lower.
+	// maxDayClicks is rollup.MaxClicks, and maxNames is maxCountedNames. Tests lower them.
 	maxDayClicks int64
+	maxNames     int
 }
 
 // Open reads a URL such as clickhouse://user:password@host:9000/database. It does not connect.
@@ -53,7 +54,7 @@ func Open(url string) (*Analytics, error) {
 	if options.Protocol != clickhouse.Native {
 		return nil, errors.New("the ClickHouse URL must be clickhouse://, with the port of the native protocol")
 	}
-	a := &Analytics{spare: make(chan *buffers, 1), maxDayClicks: rollup.MaxClicks}
+	a := &Analytics{spare: make(chan *buffers, 1), maxDayClicks: rollup.MaxClicks, maxNames: maxCountedNames}
 	a.spare <- &buffers{}
 	database := cmp.Or(options.Auth.Database, defaultDatabase)
 	if cluster, ok := options.Settings[clusterOption]; ok {

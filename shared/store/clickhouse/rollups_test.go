@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -77,6 +78,24 @@ func TestADayWithTooManyClicksIsNotSummedAndLosesItsRollup(t *testing.T) {
 		stats, err := a.Stats(ctx, click.Query{Workspace: "w", From: day, To: day.AddDate(0, 0, 1), Interval: click.Day, Zone: time.UTC})
 		if err != nil || stats.Clicks != step.counted {
 			t.Errorf("after the %s batch, got %d clicks, %v", step.link, stats.Clicks, err)
+		}
+	}
+}
+
+func TestTooManyNamesAreLeftToClickHouse(t *testing.T) {
+	a, ctx := migrated(t), t.Context()
+	a.maxNames = rollup.MinClicks * 3 / 2
+	first := time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
+	batch := click.Batch{ID: "b", Clicks: make([]click.Click, 2*rollup.MinClicks)}
+	for i := range batch.Clicks {
+		batch.Clicks[i] = click.Click{UnixMilli: first.AddDate(0, 0, i%2).UnixMilli(), Workspace: "w", Link: strconv.Itoa(i)}
+	}
+	must(t, a.Add(ctx, batch))
+	must(t, a.RollUp(ctx, time.Now()))
+	for days, want := range map[int]error{1: nil, 2: errNoRollups} {
+		q := click.Query{Workspace: "w", From: first, To: first.AddDate(0, 0, days), Interval: click.Day, Zone: time.UTC}
+		if _, err := a.statsFromRollups(ctx, q); !errors.Is(err, want) {
+			t.Errorf("%d days: got %v, want %v", days, err, want)
 		}
 	}
 }

@@ -15,8 +15,12 @@ import (
 // maxFetchedClicks bounds the single clicks that are fetched beside rollups. With more, ClickHouse counts everything itself.
 const maxFetchedClicks = 150_000
 
+// maxCountedNames bounds a query's memory, since visitors choose names such as referrers. It is checked
+// after each rollup. With more distinct names, ClickHouse counts everything itself.
+const maxCountedNames = 500_000
+
 // errNoRollups says that a query must be answered from the clicks.
-var errNoRollups = errors.New("too little is summed")
+var errNoRollups = errors.New("rollups cannot answer the query")
 
 // rollupReading accumulates the statistics of one query, from rollups and the clicks that they lack.
 type rollupReading struct {
@@ -139,7 +143,11 @@ func (r *rollupReading) countRollups(ctx context.Context) error {
 				return nil
 			}
 			delete(wanted, day)
-			return r.counter.AddRollup(rollup.Rollup{Header: r.days[day].Header, Totals: totals, Quarters: quarters, Visitors: visitors}, r.takeClicks(day))
+			err := r.counter.AddRollup(rollup.Rollup{Header: r.days[day].Header, Totals: totals, Quarters: quarters, Visitors: visitors}, r.takeClicks(day))
+			if err == nil && r.counter.Names() > r.store.maxNames {
+				return errNoRollups
+			}
+			return err
 		}); err != nil {
 			return err
 		}

@@ -2,7 +2,9 @@ package results
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"runtime/debug"
@@ -25,6 +27,9 @@ const (
 // streamHead needs no chunks, since the stream ends with its connection.
 const streamHead = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-store, no-transform\r\n" +
 	"X-Accel-Buffering: no\r\nX-Content-Type-Options: nosniff\r\nConnection: close\r\n"
+
+const refusalHead = "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\nCache-Control: private, no-store\r\n" +
+	"Retry-After: %d\r\nContent-Length: %d\r\nConnection: close\r\n\r\n"
 
 var errTooManyViewers = &fault.Error{
 	Code: fault.Unavailable, Message: "This server has all the live viewers that it can take. Try again shortly.",
@@ -82,17 +87,29 @@ func (s *Service) Stream(ctx *fasthttp.RequestCtx, p *poll.Poll, allowed func(*p
 	// A detached viewer costs one small goroutine, and none of the server's buffers.
 	server.Detach(ctx, func(conn net.Conn) {
 		defer conn.Close()
+		// The place is taken only here, because Detach may never call this function.
+		if s.viewers.Add(1) > s.maxViewers {
+			s.viewers.Add(-1)
+			refuse(conn)
+			return
+		}
 		defer s.viewers.Add(-1)
 		defer func() {
 			if cause := recover(); cause != nil {
 				s.env.Log.Error("a stream of results failed", "panic", cause, "stack", string(debug.Stack()))
 			}
 		}()
-		if s.viewers.Add(1) <= s.maxViewers && send(conn, []byte(streamHead+format.headers+"\r\n")) {
+		if send(conn, []byte(streamHead+format.headers+"\r\n")) {
 			s.serve(conn, first, allowed, format)
 		}
 	})
 	return nil
+}
+
+// refuse answers a detached viewer who lost the race for the last place.
+func refuse(conn net.Conn) {
+	body, _ := json.Marshal(errTooManyViewers) // three strings cannot fail
+	send(conn, fmt.Appendf(nil, refusalHead+"%s\n", errTooManyViewers.RetrySeconds(), len(body)+1, body))
 }
 
 func (s *Service) serve(conn net.Conn, shown *State, allowed func(*poll.Poll) bool, format Format) {

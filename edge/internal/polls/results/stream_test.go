@@ -2,18 +2,25 @@ package results
 
 import (
 	"bufio"
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/valyala/fasthttp"
 
 	"waypost/deploy/local/enginetest"
+	"waypost/edge/internal/server"
+	"waypost/shared/fault"
 	"waypost/shared/ops"
+	"waypost/shared/page"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -32,11 +39,11 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 		var serving sync.WaitGroup
 		t.Cleanup(serving.Wait)
 		watch := func() (expect func(votes int)) {
-			server, client := net.Pipe()
+			conn, client := net.Pipe()
 			t.Cleanup(func() { enginetest.Check(t, client.Close()) })
 			enginetest.Check(t, client.SetDeadline(time.Now().Add(writeTimeout-time.Second)))
 			total := AsHTML(func(s *State) []byte { return fmt.Append(nil, s.Results.Total) })
-			serving.Go(func() { service.serve(server, first, func(*poll.Poll) bool { return true }, total) })
+			serving.Go(func() { service.serve(conn, first, func(*poll.Poll) bool { return true }, total) })
 			events := bufio.NewReader(client)
 			return func(want int) {
 				t.Helper()
@@ -57,4 +64,43 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 		stalled(0)
 		stalled(3)
 	})
+}
+
+// requestStream asks for a stream from a service that has a place for one viewer.
+// afterStream runs in the handler, before the connection is detached.
+func requestStream(t *testing.T, lookUp func(string) (*poll.Poll, error), afterStream func(*Service)) *http.Response {
+	stores := storetest.Standalone(t)
+	p := &poll.Poll{ID: poll.NewID(), Title: "Lunch?", Options: []string{"Soup", "Pie"}, CreatedAt: time.Now().Truncate(time.Second)}
+	enginetest.Check(t, stores.Polls.Create(t.Context(), *p))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	enginetest.Check(t, err)
+	env := ops.Env{Listener: listener, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
+	service, err := New(t.Context(), stores, lookUp, 1, env)
+	enginetest.Check(t, err)
+	replies, err := server.NewReplies(page.Source{}, env.Log)
+	enginetest.Check(t, err)
+	edge := server.New(func(ctx *fasthttp.RequestCtx) server.Route {
+		if err := service.Stream(ctx, p, func(*poll.Poll) bool { return true }, AsJSON()); err != nil {
+			t.Error(err)
+		}
+		afterStream(service)
+		return server.Other
+	}, replies, server.Options{MaxConnections: 1, ShortWay: func([]byte) bool { return false }}, env)
+	go func() { _ = edge.Serve() }() // a failure shows in the request
+	t.Cleanup(func() { enginetest.Check(t, edge.Shutdown(context.Background())) })
+
+	client := http.Client{Timeout: writeTimeout}
+	answer, err := client.Get("http://" + listener.Addr().String())
+	enginetest.Check(t, err)
+	return answer
+}
+
+func TestAViewerWhoLosesTheLastPlaceGets503(t *testing.T) {
+	answer := requestStream(t, nil, func(s *Service) { s.viewers.Add(1) })
+	defer answer.Body.Close()
+	var refusal fault.Error
+	enginetest.Check(t, json.NewDecoder(answer.Body).Decode(&refusal))
+	if answer.StatusCode != http.StatusServiceUnavailable || answer.Header.Get("Retry-After") != "5" || refusal.Code != fault.Unavailable {
+		t.Errorf("got %s, %v and %q", answer.Status, answer.Header, refusal.Code)
+	}
 }

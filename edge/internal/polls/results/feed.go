@@ -3,6 +3,7 @@ package results
 import (
 	"context"
 	"net"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,7 +15,7 @@ const feedInterval = 250 * time.Millisecond
 // feed polls the results of a poll that has viewers. It never waits for them: each takes
 // the latest state when it is ready, so a slow one skips states and delays nobody.
 type feed struct {
-	// latest is nil once the poll is deleted or the edge stops.
+	// latest is nil once the poll is deleted, the feed has panicked or the edge stops.
 	latest atomic.Pointer[State]
 	stop   context.CancelFunc
 
@@ -63,6 +64,12 @@ func (f *feed) publish(state *State) {
 func (s *Service) run(ctx context.Context, f *feed, id string) {
 	// The viewers leave at once, also while a read below waits for a store.
 	context.AfterFunc(ctx, func() { f.publish(nil) })
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.env.Log.Error("a feed of results failed", "panic", cause, "stack", string(debug.Stack()))
+			f.stop()
+		}
+	}()
 	ticker := time.NewTicker(feedInterval)
 	defer ticker.Stop()
 	for {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -102,5 +103,13 @@ func TestAViewerWhoLosesTheLastPlaceGets503(t *testing.T) {
 	enginetest.Check(t, json.NewDecoder(answer.Body).Decode(&refusal))
 	if answer.StatusCode != http.StatusServiceUnavailable || answer.Header.Get("Retry-After") != "5" || refusal.Code != fault.Unavailable {
 		t.Errorf("got %s, %v and %q", answer.Status, answer.Header, refusal.Code)
+	}
+}
+
+func TestAPanicInAFeedEndsOnlyItsStreams(t *testing.T) {
+	answer := requestStream(t, func(string) (*poll.Poll, error) { panic("a bug") }, func(*Service) {})
+	defer answer.Body.Close()
+	if _, err := io.ReadAll(answer.Body); err != nil || answer.StatusCode != http.StatusOK {
+		t.Errorf("got %s, %v", answer.Status, err)
 	}
 }

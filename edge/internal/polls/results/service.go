@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -100,6 +101,7 @@ func (s *Service) Read(p *poll.Poll) (*State, error) {
 	}
 	for asked := r.begun.Load(); ; {
 		shared, err, _ := r.flight.Do("", func() (any, error) {
+			runtime.Gosched() // lets the requests that have arrived share this read, also on one core with a store that never waits
 			number := r.begun.Add(1)
 			state, err := s.read(p, r.last)
 			if err == nil {

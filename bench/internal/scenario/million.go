@@ -51,9 +51,12 @@ func (s *session) million(ctx context.Context) error {
 	if !s.cluster() {
 		s.report.Add("the server's peak memory, beyond --cache-size", many.peak-cacheBytes/1e6, "MB", report.AtMost(standaloneBytes/1e6))
 	}
+	var slowest float64
 	for i, list := range many.lists {
 		s.report.Add(list.Name+", many against few", list.Value/few.lists[i].Value, "×", report.AtMost(2))
+		slowest = max(slowest, list.Value)
 	}
+	s.report.Add("the slowest of these with many links", slowest, "ms", s.inCluster(report.AtMost(300)))
 	s.report.Note("A list counts as costing about the same if eleven times the links at most double its time.")
 	return nil
 }

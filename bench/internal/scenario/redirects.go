@@ -150,7 +150,7 @@ func (s *session) unknown(ctx context.Context) error {
 		if _, err := load.Sweep(ctx, s.api.URL, s.unknownKeys(100), nil); err != nil {
 			return err
 		}
-		if err := race(ctx, 1, floor, edge); err != nil {
+		if err := race(ctx, s.Rounds, floor, edge); err != nil {
 			return err
 		}
 		return s.profiled(ctx, "unknown", edge)
@@ -158,6 +158,6 @@ func (s *session) unknown(ctx context.Context) error {
 		return err
 	}
 	s.show(edge)
-	s.showAgainst(floor, edge, nil)
+	s.showAgainst(floor, edge, s.inCluster(report.AtLeast(0.35)))
 	return nil
 }

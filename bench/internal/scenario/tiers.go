@@ -89,14 +89,20 @@ func (s *session) catalogTier(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(empty(), floor.run(ctx)); err != nil {
-		return err
+	rounds := 1
+	if s.cluster() {
+		rounds = s.Rounds
 	}
-	if _, err := s.answeredBy(ctx, "catalog", func() error { return sweep(edge) }); err != nil {
-		return err
+	for range rounds {
+		if err := errors.Join(empty(), floor.run(ctx)); err != nil {
+			return err
+		}
+		if _, err := s.answeredBy(ctx, "catalog", func() error { return sweep(edge) }); err != nil {
+			return err
+		}
 	}
 	s.warmed = true
 	s.show(edge)
-	s.showAgainst(floor, edge, nil)
+	s.showAgainst(floor, edge, s.inCluster(report.AtLeast(0.20)))
 	return nil
 }

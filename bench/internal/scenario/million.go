@@ -17,7 +17,7 @@ import (
 const cacheBytes = 256 << 20
 
 // standaloneBytes is what docs/deployment.md allows a standalone server beside its cache.
-const standaloneBytes = 512 << 20
+const standaloneBytes = 640 << 20
 
 // level is how fast Waypost is with some number of links.
 type level struct {

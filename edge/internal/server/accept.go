@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -26,14 +27,25 @@ const (
 // Serve answers requests until Shutdown. It outlasts a shortage of file descriptors.
 func (s *Server) Serve() error {
 	defer close(s.toSpare)
+	var beside sync.WaitGroup
+	if s.options.Plain != nil {
+		beside.Go(func() { s.accept(s.options.Plain, nil) })
+	}
+	s.accept(s.env.Listener, s.options.TLS)
+	beside.Wait()
+	return nil
+}
+
+// accept admits a listener's connections until it is closed. They speak TLS unless config is nil.
+func (s *Server) accept(listener net.Listener, config *tls.Config) {
 	warnings := rate.Sometimes{Interval: time.Minute}
 	for {
-		accepted, err := s.env.Listener.Accept()
+		accepted, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
-			return nil
+			return
 		}
 		if err == nil {
-			err = s.admit(accepted)
+			err = s.admit(accepted, config)
 		}
 		if err != nil {
 			warnings.Do(func() { s.env.Log.Warn("cannot accept connections", "error", err) })
@@ -43,8 +55,13 @@ func (s *Server) Serve() error {
 }
 
 // admit serves a connection on a goroutine of its own, or refuses it if too many are open.
-func (s *Server) admit(accepted net.Conn) error {
-	c, err := newConn(accepted)
+func (s *Server) admit(accepted net.Conn, config *tls.Config) (err error) {
+	var c *conn
+	if config == nil {
+		c, err = newConn(accepted)
+	} else {
+		c, err = newTLSConn(accepted, config)
+	}
 	if err != nil {
 		return errors.Join(err, accepted.Close())
 	}
@@ -56,7 +73,7 @@ func (s *Server) admit(accepted net.Conn) error {
 		}
 		return nil
 	}
-	if tcp, ok := accepted.(*net.TCPConn); ok { // a TLS handshake would hold up the next Accept
+	if tcp, ok := c.Conn.(*net.TCPConn); ok { // a TLS handshake would hold up the next Accept
 		_, _ = fmt.Fprintf(tcp, tooManyHead+tooManyText, len(tooManyText)) // the client may be gone
 	}
 	_ = accepted.Close() // nothing is left to do about a failure
@@ -79,6 +96,13 @@ func (s *Server) work(c *conn) {
 // So between requests a connection holds none of fasthttp's buffers.
 func (s *Server) serveConn(c *conn) {
 	defer s.conns.remove(c)
+	if c.transport != nil {
+		if err := c.handshake(); err != nil {
+			s.env.Log.Debug("a TLS handshake failed", "error", err)
+			_ = c.Close() // Shutdown may have been first
+			return
+		}
+	}
 	for s.awaitRequest(c) {
 		if err := s.http.ServeConn(c); err != nil {
 			s.env.Log.Debug("a connection failed", "error", err)
@@ -95,7 +119,9 @@ func (s *Server) serveConn(c *conn) {
 // Shutdown stops listening, and waits for the requests under way until ctx ends.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.stopping.Store(true)
-	_ = s.env.Listener.Close() // its owner may have been first
+	for _, listener := range s.listeners() {
+		_ = listener.Close() // its owner may have been first
+	}
 	for !s.conns.closeIdle() {
 		select {
 		case <-ctx.Done():
@@ -149,7 +175,7 @@ func (s *connSet) closeIdle() (ended bool) {
 	s.ended = ended
 	s.mu.Unlock()
 	for _, c := range claimed {
-		_ = c.Conn.Close() // its goroutine may have been first
+		_ = c.bare().Close() // its goroutine may have been first; closing TLS could wait for the client
 	}
 	return ended
 }

@@ -24,9 +24,11 @@ const (
 type conn struct {
 	net.Conn
 	deadlines
-	socket   socket
-	accepted time.Time
-	state    atomic.Int32
+	socket socket
+	// transport is what Conn encrypts to, or nil without TLS.
+	transport *transport
+	accepted  time.Time
+	state     atomic.Int32
 	// onReadable is the short way's callback for the poller. It is kept because making it would allocate.
 	onReadable func(fd uintptr) bool
 
@@ -82,10 +84,18 @@ func (c *conn) Read(p []byte) (int, error) {
 
 func (c *conn) Write(p []byte) (int, error) { return c.socket.Write(p) }
 
+// bare returns the connection that was accepted, also from under TLS.
+func (c *conn) bare() net.Conn {
+	if c.transport != nil {
+		return c.transport.Conn
+	}
+	return c.Conn
+}
+
 // tcp returns the TCP connection, also from under TLS, or nil if there is none.
 func (c *conn) tcp() *net.TCPConn {
-	inner := c.Conn
-	if wrapper, ok := inner.(interface{ NetConn() net.Conn }); ok {
+	inner := c.bare()
+	if wrapper, ok := inner.(interface{ NetConn() net.Conn }); ok { // the listener's own TLS
 		inner = wrapper.NetConn()
 	}
 	tcp, _ := inner.(*net.TCPConn)

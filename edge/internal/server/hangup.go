@@ -42,6 +42,9 @@ func (c *conn) hungUp() (closed bool) {
 		err = raw.Control(func(fd uintptr) {
 			n, _, err := syscall.Recvfrom(int(fd), make([]byte, 1), syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
 			closed = (n == 0 && err == nil) || errors.Is(err, syscall.ECONNRESET)
+			if n > 0 && c.transport != nil { // a TLS client says goodbye before it closes
+				closed = peerClosed(fd)
+			}
 		})
 	}
 	return closed || err != nil

@@ -2,9 +2,11 @@
 package server
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"runtime/debug"
 	"sync"
@@ -33,6 +35,9 @@ type Options struct {
 	// ShortWay reports whether a request may take the short way. The handler must then answer
 	// from memory that it puts in ctx.Response: it may wait, but it cannot stream, hijack or read the connection.
 	ShortWay func(*fasthttp.RequestCtx) bool
+	// TLS, if set, is spoken on the main listener. Plain may then be a second one without it.
+	TLS   *tls.Config
+	Plain net.Listener
 }
 
 // Server serves one handler.
@@ -62,10 +67,19 @@ func New(handler Handler, replies *Replies, options Options, env ops.Env) *Serve
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,
 	}
 	s.metrics = newMetrics(env.Metrics, s.conns.count)
-	if err := tuneListener(env.Listener); err != nil {
-		env.Log.Debug("requests will cost more system calls", "error", err)
+	for _, listener := range s.listeners() {
+		if err := tuneListener(listener); err != nil {
+			env.Log.Debug("requests will cost more system calls", "error", err)
+		}
 	}
 	return s
+}
+
+func (s *Server) listeners() []net.Listener {
+	if s.options.Plain == nil {
+		return []net.Listener{s.env.Listener}
+	}
+	return []net.Listener{s.env.Listener, s.options.Plain}
 }
 
 // Handle answers one request.

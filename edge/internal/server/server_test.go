@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"io"
 	"log/slog"
@@ -50,10 +51,14 @@ func listen(t testing.TB) net.Listener {
 var ways = []string{"/short", "/ordinary"}
 
 func start(t testing.TB, listener net.Listener, maxConnections int, handler fasthttp.RequestHandler) *Server {
+	return startWith(t, listener, Options{MaxConnections: maxConnections}, handler)
+}
+
+func startWith(t testing.TB, listener net.Listener, options Options, handler fasthttp.RequestHandler) *Server {
 	env := ops.Env{Listener: listener, Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
 	replies, err := NewReplies(page.Source{}, env.Log)
 	must(t, err)
-	options := Options{MaxConnections: maxConnections, ShortWay: func(ctx *fasthttp.RequestCtx) bool { return string(ctx.Path()) == "/short" }}
+	options.ShortWay = func(ctx *fasthttp.RequestCtx) bool { return string(ctx.Path()) == "/short" }
 	s := New(func(ctx *fasthttp.RequestCtx) Route { handler(ctx); return Redirect }, replies, options, env)
 	go func() { _ = s.Serve() }() // a failure shows in the requests
 	t.Cleanup(func() { must(t, s.Shutdown(context.Background())) })
@@ -71,8 +76,13 @@ func tellWay(ctx *fasthttp.RequestCtx) {
 
 func get(path string) string { return "GET " + path + " HTTP/1.1\r\nHost: waypost\r\n\r\n" }
 
+type halfCloser interface {
+	net.Conn
+	CloseWrite() error
+}
+
 type client struct {
-	*net.TCPConn
+	halfCloser
 	t       testing.TB
 	answers *bufio.Reader
 }
@@ -82,7 +92,13 @@ func dial(t testing.TB, s *Server) *client {
 	must(t, err)
 	t.Cleanup(func() { _ = c.Close() }) // a test may have closed it
 	must(t, c.SetDeadline(time.Now().Add(time.Minute)))
-	return &client{c, t, bufio.NewReaderSize(c, 128)}
+	if s.options.TLS == nil {
+		return &client{c, t, bufio.NewReaderSize(c, 128)}
+	}
+	roots := x509.NewCertPool()
+	roots.AddCert(s.options.TLS.Certificates[0].Leaf)
+	encrypted := tls.Client(c, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"})
+	return &client{encrypted, t, bufio.NewReaderSize(encrypted, 128)}
 }
 
 func (c *client) send(text string) *client {
@@ -139,9 +155,13 @@ func TestConnectionsPastTheLimitGet503UntilOneCloses(t *testing.T) {
 }
 
 func TestShutdownClosesIdleConnectionsAndFinishesRequests(t *testing.T) {
+	withAndWithoutTLS(t, testShutdown)
+}
+
+func testShutdown(t *testing.T, options Options) {
 	for _, way := range ways {
 		began, finish := make(chan struct{}), make(chan struct{})
-		s := start(t, listen(t), 10, func(ctx *fasthttp.RequestCtx) {
+		s := startWith(t, listen(t), options, func(ctx *fasthttp.RequestCtx) {
 			if ctx.QueryArgs().Has("slow") {
 				close(began)
 				<-finish
@@ -171,7 +191,11 @@ func TestShutdownClosesIdleConnectionsAndFinishesRequests(t *testing.T) {
 }
 
 func TestOnlySilentAndSlowClientsRunIntoTheReadTimeout(t *testing.T) {
-	s := start(t, listen(t), 10, tellWay)
+	withAndWithoutTLS(t, testReadTimeout)
+}
+
+func testReadTimeout(t *testing.T, options Options) {
+	s := startWith(t, listen(t), options, tellWay)
 	var patient, slow []*client
 	for _, way := range ways {
 		patient, slow = append(patient, dial(t, s).send(get(way))), append(slow, dial(t, s).send(get(way)))
@@ -181,7 +205,11 @@ func TestOnlySilentAndSlowClientsRunIntoTheReadTimeout(t *testing.T) {
 		slow[i].expect(http.StatusOK)
 		slow[i].send("GET " + ways[i] + " HTTP/1.1\r\nHo")
 	}
+	unheard, err := net.Dial("tcp", s.env.Listener.Addr().String()) // it does not even begin a handshake
+	must(t, errors.Join(err, unheard.SetDeadline(time.Now().Add(time.Minute))))
 	dial(t, s).expectClose()
+	_, err = io.ReadAll(unheard)
+	must(t, errors.Join(err, unheard.Close()))
 	for i, way := range ways {
 		slow[i].expect(http.StatusRequestTimeout)
 		patient[i].send(get(way)).expect(http.StatusOK)

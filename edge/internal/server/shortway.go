@@ -39,6 +39,9 @@ func (x *exchange) release() { x.pool.Put(x) }
 // awaitRequest answers requests the short way until one needs fasthttp, and leaves its start in c.received.
 // It returns false when the connection is to be closed.
 func (s *Server) awaitRequest(c *conn) bool {
+	if c.transport != nil {
+		return s.awaitEncrypted(c)
+	}
 	if c.socket.raw == nil {
 		n, _ := c.socket.Read(c.firstByte[:]) // without a byte there is nobody to tell of an error
 		c.received = c.firstByte[:n]

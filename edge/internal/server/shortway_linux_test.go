@@ -63,7 +63,7 @@ func TestAReadSaysWhetherAnotherIsNeeded(t *testing.T) {
 func TestACloseThatComesWithTheRequestIsNoticed(t *testing.T) {
 	c := dial(t, start(t, listen(t), 1, tellWay))
 	c.send(get("/short")).expect(http.StatusOK)
-	raw, err := c.SyscallConn()
+	raw, err := c.halfCloser.(*net.TCPConn).SyscallConn()
 	must(t, err)
 	must(t, raw.Control(func(fd uintptr) { // so that both are in one packet
 		must(t, unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_CORK, 1))

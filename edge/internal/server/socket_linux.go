@@ -101,3 +101,10 @@ func (t *transfer) call(number, fd, flags uintptr) {
 		}
 	}
 }
+
+// peerClosed reports whether the peer has closed its side, even behind data that is still unread.
+func peerClosed(fd uintptr) bool {
+	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLRDHUP}}
+	n, err := unix.Poll(watched, 0)
+	return err == nil && n > 0
+}

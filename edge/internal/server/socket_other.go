@@ -21,6 +21,8 @@ func (s *socket) open(c net.Conn) error {
 
 func (*socket) endWithNextWrite() {}
 
+func peerClosed(uintptr) bool { return false }
+
 func tuneListener(net.Listener) error { return nil }
 
 type message struct{}

@@ -3,6 +3,8 @@ package control
 import (
 	"cmp"
 	"fmt"
+	"net/mail"
+	"net/url"
 	"slices"
 	"time"
 
@@ -20,6 +22,8 @@ type Config struct {
 	PollMaxOptions int           `default:"10" help:"The most options that a poll may have."`
 	ClickRetention time.Duration `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
 	SessionIdle    time.Duration `default:"336h" help:"How long a login lasts without being used."`
+	ACMEURL        string        `name:"acme-url" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The directory of the certificate authority for --tls=auto, whose terms you accept by using it (default: Let's Encrypt's)."`
+	ACMEEmail      string        `name:"acme-email" placeholder:"ADDRESS" help:"Where the certificate authority can reach you."`
 }
 
 // Check refuses a bad value with a message that names its setting.
@@ -40,6 +44,12 @@ func (c Config) Check() error {
 	case c.SessionIdle < time.Second:
 		return fmt.Errorf("--session-idle: %v is less than a second", c.SessionIdle)
 	}
+	if u, err := url.Parse(c.ACMEURL); c.ACMEURL != "" && (err != nil || u.Scheme != "https" || u.Hostname() == "") {
+		return fmt.Errorf("--acme-url: %q is not the https:// address of an ACME directory", c.ACMEURL)
+	}
+	if parsed, err := mail.ParseAddress(c.ACMEEmail); c.ACMEEmail != "" && (err != nil || parsed.Address != c.ACMEEmail) {
+		return fmt.Errorf("--acme-email: %q is not an address such as ops@example.com", c.ACMEEmail)
+	}
 	return nil
 }
 
@@ -53,6 +63,6 @@ func (c Config) settings(server setting.Server) config.Settings {
 		BaseURL: server.BaseURL, Secret: server.Secret, RateLimits: server.RateLimits,
 		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
-		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle,
+		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
 	}
 }

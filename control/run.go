@@ -4,6 +4,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -25,6 +26,9 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 	if err := cfg.Check(); err != nil {
 		return err
 	}
+	if env.AutoTLS() && cfg.ACMEURL == "" {
+		return errors.New("--acme-url: missing; --tls=auto needs a certificate authority")
+	}
 	features := app.New(cfg.settings(env.Server), stores, env.Log)
 	handler, err := newHandler(features, env)
 	if err != nil {
@@ -39,6 +43,9 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) erro
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	jobs.Go(func() { features.Jobs.Run(ctx) })
+	if env.AutoTLS() {
+		jobs.Go(func() { features.Certificates.Run(ctx) })
+	}
 	return serve(ctx, env, handler)
 }
 

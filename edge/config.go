@@ -20,6 +20,9 @@ type Config struct {
 	MaxConnections int           `default:"32768" help:"Open connections; further ones get 503."`
 	MaxViewers     int           `default:"20000" help:"Open streams of live poll results; further ones get 503."`
 	AccessLog      bool          `help:"Log each request that the edge answers itself."`
+	TLSCert        string        `name:"tls-cert" placeholder:"FILE" help:"Your own certificate with its chain, in PEM. With --tls-key it turns on TLS at --listen. Both are read again when they change."`
+	TLSKey         string        `name:"tls-key" placeholder:"FILE" help:"The private key of --tls-cert, in PEM."`
+	HTTPListen     string        `name:"http-listen" placeholder:"HOST:PORT" help:"Where to serve plain HTTP beside TLS: ACME challenges, short links, and a redirect to HTTPS for the rest (default: :80 with --tls=auto, else nowhere)."`
 
 	// ControlURL is a flag of waypost-edge alone: standalone knows where its control is.
 	ControlURL *url.URL `kong:"-"`
@@ -39,6 +42,8 @@ func (c *Config) Check() error {
 		return errors.New("--max-connections: give 1 or more")
 	case c.MaxViewers < 0:
 		return errors.New("--max-viewers: give 0 or more")
+	case (c.TLSCert == "") != (c.TLSKey == ""):
+		return errors.New("--tls-cert and --tls-key: give both or neither")
 	case c.ControlURL != nil:
 		return setting.CheckOrigin("--control-url", c.ControlURL)
 	}

@@ -62,7 +62,7 @@ func TestACacheHitAllocatesNothing(t *testing.T) {
 		clickSpool, err := spool.Open(t.TempDir(), 64<<20)
 		must(t, err)
 		defer func() { must(t, clickSpool.Close()) }()
-		p, err := assemble(t.Context(), Config{CacheSize: 1 << 20}, env, stores, clickSpool)
+		p, err := assemble(t.Context(), Config{CacheSize: 1 << 20}, env, stores, clickSpool, nil)
 		must(t, err)
 		defer p.start(t.Context())()
 

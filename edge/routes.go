@@ -1,9 +1,12 @@
 package edge
 
 import (
+	"net/url"
+
 	"github.com/fasthttp/router"
 	"github.com/valyala/fasthttp"
 
+	"waypost/edge/internal/certificates"
 	"waypost/edge/internal/lookup"
 	"waypost/edge/internal/polls/api"
 	"waypost/edge/internal/polls/pages"
@@ -28,6 +31,9 @@ type routes struct {
 	cache     *lookup.Cache
 	pollAPI   *api.Handler
 	pollPages *pages.Handler
+
+	baseURL      *url.URL
+	certificates certificates.Source
 }
 
 func (r *routes) addFixed() {

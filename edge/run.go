@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"path/filepath"
 	"sync"
 
@@ -37,12 +38,20 @@ func Run(ctx context.Context, cfg Config, env ops.Env, stores store.Stores) (err
 	if err := cfg.Check(); err != nil {
 		return err
 	}
+	// First, since a control beside this edge may already have the certificate authority connect.
+	plain, err := listenPlain(ctx, cfg, env)
+	if err != nil {
+		return err
+	}
+	if plain != nil {
+		defer func() { _ = plain.Close() }() // the server may have closed it
+	}
 	clickSpool, err := spool.Open(filepath.Join(cfg.DataDir, "spool"), int64(cfg.SpoolSize))
 	if err != nil {
 		return fmt.Errorf("--data-dir: %w", err)
 	}
 	defer func() { err = errors.Join(err, clickSpool.Close()) }()
-	p, err := assemble(ctx, cfg, env, stores, clickSpool)
+	p, err := assemble(ctx, cfg, env, stores, clickSpool, plain)
 	if err != nil {
 		return err
 	}
@@ -79,8 +88,8 @@ func (p *plane) start(ctx context.Context) (stop func()) {
 	return func() { cancel(); tasks.Wait() }
 }
 
-// assemble builds the parts. Event streams end when stopping does.
-func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clickSpool *spool.Spool) (*plane, error) {
+// assemble builds the parts. Event streams end when stopping does. plain is the port beside TLS, or nil.
+func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.Stores, clickSpool *spool.Spool, plain net.Listener) (*plane, error) {
 	p := &plane{sites: lookup.NewSitesCache(stores.Tables, env.Log)}
 	p.sites.DefaultHost = env.BaseURL.Hostname()
 	addrs := server.NewAddrResolver(env.TrustedProxies, env.Log)
@@ -95,9 +104,12 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	if err != nil {
 		return nil, err
 	}
-	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run}
 
-	r := &routes{sites: p.sites, cache: cache}
+	r := &routes{sites: p.sites, cache: cache, baseURL: env.BaseURL}
+	if r.certificates, err = openCertificates(stopping, cfg, env, stores, p.sites); err != nil {
+		return nil, err
+	}
+	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run, r.certificates.Run}
 	if r.replies, err = server.NewReplies(page.Source{}, env.Log); err != nil {
 		return nil, err
 	}
@@ -119,6 +131,11 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 		return nil, err
 	}
 	r.addFixed()
-	p.server = server.New(r.serve, r.replies, server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: mayTakeShortWay}, env)
+	handler := r.serve
+	options := server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: mayTakeShortWay, TLS: r.certificates.Config()}
+	if plain != nil {
+		handler, options.Plain = r.serveBesideTLS, plain
+	}
+	p.server = server.New(handler, r.replies, options, env)
 	return p, nil
 }

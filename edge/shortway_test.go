@@ -167,7 +167,7 @@ func holdAll(t *testing.T, conversations []conversation, wrap func(net.Listener)
 	clickSpool, err := spool.Open(t.TempDir(), 64<<20)
 	must(t, err)
 	defer func() { must(t, clickSpool.Close()) }()
-	p, err := assemble(t.Context(), Config{CacheSize: 1 << 20, MaxConnections: len(conversations)}, env, stores, clickSpool)
+	p, err := assemble(t.Context(), Config{CacheSize: 1 << 20, MaxConnections: len(conversations)}, env, stores, clickSpool, nil)
 	must(t, err)
 	stopTasks := p.start(t.Context())
 	go func() { _ = p.server.Serve() }() // a failure shows in the conversations

@@ -27,10 +27,11 @@ type command struct {
 
 func main() {
 	var c command
-	parser := kong.Must(&c, setting.Options("waypost-edge", "The edge of a Waypost cluster: redirects, votes and poll pages.", version, "127.0.0.1:8080", "127.0.0.1:9180")...)
+	options := setting.Options("waypost-edge", "The edge of a Waypost cluster: redirects, votes and poll pages.", version, "127.0.0.1:8080", "127.0.0.1:9180")
+	parser := kong.Must(&c, append(options, setting.PublicListen())...)
 	_, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
-	c.Edge.ControlURL = c.ControlURL
+	c.Edge.ControlURL, c.Server.OwnCertificate = c.ControlURL, c.Edge.TLSCert != ""
 	parser.FatalIfErrorf(errors.Join(c.Engines.Check(), c.Edge.Check(), c.Server.Check()))
 	parser.FatalIfErrorf(ops.Run(context.Background(), c.Server, version, c.serve))
 }

@@ -28,7 +28,7 @@ type commands struct {
 
 func main() {
 	options := setting.Options("waypost", "Self-hosted short links and polls.", version, "127.0.0.1:8080", "127.0.0.1:9180")
-	parser := kong.Must(&commands{}, append(options, remote.NarrowEnvironment(), kong.BindTo(context.Background(), (*context.Context)(nil)))...)
+	parser := kong.Must(&commands{}, append(options, setting.PublicListen(), remote.NarrowEnvironment(), kong.BindTo(context.Background(), (*context.Context)(nil)))...)
 	remote.Complete(parser)
 	args := os.Args[1:]
 	if len(args) == 0 {

@@ -37,6 +37,7 @@ func (c *serveCommand) with(ctx context.Context, serve func(context.Context, ops
 	if err := errors.Join(c.Edge.Check(), c.Control.Check()); err != nil {
 		return err
 	}
+	c.Server.OwnCertificate = c.Edge.TLSCert != ""
 	if c.Engines.Given() {
 		err = c.Engines.Check()
 	} else if c.Server.Secret == "" {

@@ -22,6 +22,20 @@ groups:
         annotations:
           summary: "{{ $labels.job }} on {{ $labels.instance }} is near its limit of open files."
 
+      - alert: WaypostCertificateExpiring
+        expr: waypost_certificate_expiry_seconds < 7 * 86400
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: "A certificate on {{ $labels.instance }} has less than a week left."
+
+      - alert: WaypostCertificateMissing
+        expr: waypost_certificates_missing > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} turns visitors away for lack of a certificate."
+
   - name: waypost-requests
     rules:
       - alert: WaypostRequestsFailing

@@ -193,3 +193,28 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, instance: a }
             exp_annotations: { summary: "a went away with clicks in its spool." }
+
+  - name: a certificate in its last week, and not a fresh one or an edge without TLS
+    interval: 1m
+    input_series:
+      - { series: 'waypost_certificate_expiry_seconds{instance="a"}', values: "600000-60x20" }
+      - { series: 'waypost_certificate_expiry_seconds{instance="b"}', values: "2600000-60x20" }
+      - { series: 'waypost_certificate_expiry_seconds{instance="c"}', values: "Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf Inf" }
+    alert_rule_test:
+      - alertname: WaypostCertificateExpiring
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: critical, instance: a }
+            exp_annotations: { summary: "A certificate on a has less than a week left." }
+
+  - name: a certificate that does not come, and not one that took some minutes
+    interval: 1m
+    input_series:
+      - { series: 'waypost_certificates_missing{instance="a"}', values: "1x35" }
+      - { series: 'waypost_certificates_missing{instance="b"}', values: "0x25 1x10" }
+    alert_rule_test:
+      - alertname: WaypostCertificateMissing
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a }
+            exp_annotations: { summary: "a turns visitors away for lack of a certificate." }

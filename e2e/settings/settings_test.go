@@ -53,11 +53,17 @@ func TestTheManualListsEveryFlagAndWhoTakesIt(t *testing.T) {
 }
 
 func TestABadValueStopsTheStartAndNamesItsSetting(t *testing.T) {
-	good := []string{"WAYPOST_LISTEN=127.0.0.1:0", "WAYPOST_OPS_LISTEN=127.0.0.1:0"}
+	good := []string{"WAYPOST_LISTEN=127.0.0.1:0", "WAYPOST_OPS_LISTEN=127.0.0.1:0", "WAYPOST_ACME_URL=https://127.0.0.1:1/dir"}
 	for variable, named := range map[string]string{
 		"WAYPOST_LISTEN=8080":                     "--listen",
 		"WAYPOST_BASE_URL=go.example.com":         "--base-url",
 		"WAYPOST_BASE_URL=https://example.com/go": "--base-url",
+		"WAYPOST_TLS=on":                          "--tls",
+		"WAYPOST_TLS=auto":                        "--base-url",
+		"WAYPOST_TLS_CERT=alone.pem":              "--tls-key",
+		"WAYPOST_HTTP_LISTEN=127.0.0.1:0":         "--http-listen",
+		"WAYPOST_ACME_URL=http://127.0.0.1:1/dir": "--acme-url",
+		"WAYPOST_ACME_EMAIL=nobody":               "--acme-email",
 		"WAYPOST_SECRET=short":                    "--secret",
 		"WAYPOST_TRUSTED_PROXIES=everyone":        "--trusted-proxies",
 		"WAYPOST_ANONYMOUS=some":                  "--anonymous",

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,8 +20,10 @@ var transport = &http.Transport{MaxIdleConnsPerHost: 256}
 type Client struct {
 	Base string
 	// Token goes in Authorization: a session token, an API key or a manage token.
-	Token  string
-	header http.Header
+	Token string
+	// Transport, if set, replaces the one for plain HTTP.
+	Transport http.RoundTripper
+	header    http.Header
 }
 
 // With returns a client that also sends the header, which may be Host.
@@ -71,7 +74,7 @@ func (c Client) Try(ctx context.Context, method, path, body string) (Response, e
 	}
 	maps.Copy(request.Header, c.header)
 	request.Host = c.header.Get("Host")
-	response, err := transport.RoundTrip(request)
+	response, err := cmp.Or[http.RoundTripper](c.Transport, transport).RoundTrip(request)
 	if err != nil {
 		return Response{}, err
 	}

@@ -24,6 +24,8 @@ type Server struct {
 	Name, URL, OpsURL, DataDir string
 	// Args is the whole command line. A change shows at the next Start; of two values for a flag the last counts.
 	Args []string
+	// Env is added to its environment.
+	Env []string
 
 	logPath string
 }
@@ -53,7 +55,7 @@ func (s *Server) Start(ctx context.Context) error {
 		return err
 	}
 	cmd := exec.Command(s.Args[0], s.Args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = cleanEnvironment(), log, log
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(cleanEnvironment(), s.Env...), log, log
 	process, err := local.StartProcess(cmd)
 	if err = errors.Join(err, log.Close()); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
 )
@@ -40,6 +41,8 @@ type Options struct {
 	Dir, Bin string
 	// EdgeCPUs and ControlCPUs pin the servers, in taskset's notation.
 	EdgeCPUs, ControlCPUs string
+	// Adjust, if set, may change the servers before they start.
+	Adjust func(*Stack)
 }
 
 // Stack is one installation.
@@ -50,6 +53,8 @@ type Stack struct {
 	// Control is the same server as the only edge in standalone.
 	Edges   []*Server
 	Control *Server
+	// Transport is that of the stack's clients.
+	Transport http.RoundTripper
 }
 
 // Launch starts a stack and waits until it is ready. The caller ends it with Kill, also after an error.
@@ -57,6 +62,9 @@ func Launch(ctx context.Context, o Options) (*Stack, error) {
 	s, err := Plan(o)
 	if err != nil {
 		return s, err
+	}
+	if o.Adjust != nil {
+		o.Adjust(s)
 	}
 	for _, server := range s.servers() {
 		if err := server.Start(ctx); err != nil {
@@ -112,7 +120,7 @@ func (s *Stack) engineFlags() []string {
 }
 
 // Client returns a client of the first edge, without a login.
-func (s *Stack) Client() Client { return Client{Base: s.URL} }
+func (s *Stack) Client() Client { return Client{Base: s.URL, Transport: s.Transport} }
 
 // Kill ends every server at once.
 func (s *Stack) Kill() (err error) {

@@ -2,13 +2,8 @@ package storage
 
 import (
 	"context"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
 	"fmt"
 	"net"
 	"os"
@@ -18,7 +13,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -34,21 +28,10 @@ import (
 // enginePassword is what the docs write in place of one.
 const enginePassword = "PASSWORD"
 
-// certificate writes a key and a self-signed certificate for 127.0.0.1 to one file, which serves as server, client and authority.
 func certificate(t *testing.T) (path string) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	stack.Must(t, err)
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "engine"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, IsCA: true, BasicConstraintsValid: true,
-		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
-	}
-	public, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	stack.Must(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	stack.Must(t, err)
 	path = filepath.Join(t.TempDir(), "engine.pem")
-	stack.Must(t, os.WriteFile(path, append(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), 0o600))
+	_, err := local.WriteCertificate(path)
+	stack.Must(t, err)
 	return path
 }
 
@@ -100,7 +83,8 @@ func lockedRedis(t *testing.T, cert string) (url func(user string) string, admin
 }
 
 // lockedMongo starts a MongoDB that wants TLS and a password, and returns the URL for the user control or edge.
-func lockedMongo(t *testing.T, cert string) (url func(user string) string) {
+// grant runs a command as the administrator.
+func lockedMongo(t *testing.T, cert string) (url func(user string) string, grant func(command string)) {
 	address := serve(t, tool.Mongod(), "--bind_ip", "127.0.0.1", "--nounixsocket", "--dbpath", ".", "--wiredTigerCacheSizeGB", "0.25", "--auth",
 		"--tlsMode", "requireTLS", "--tlsCertificateKeyFile", cert, "--tlsCAFile", cert, "--tlsAllowConnectionsWithoutCertificates", "--port")
 	run := func(login, database string, commands ...string) {
@@ -120,5 +104,5 @@ func lockedMongo(t *testing.T, cert string) (url func(user string) string) {
 	run("root:"+enginePassword+"@", "waypost", documented(t, "json"), user("edge", "waypostEdge"), user("control", "readWrite"))
 	return func(user string) string {
 		return fmt.Sprintf("mongodb://%s:%s@%s/waypost?tls=true&tlsCAFile=%s", user, enginePassword, address, cert)
-	}
+	}, func(command string) { run("root:"+enginePassword+"@", "waypost", command) }
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"waypost/e2e/stack"
 	"waypost/shared/account"
 	"waypost/shared/ballotbox"
@@ -21,13 +23,14 @@ import (
 
 func TestAnEdgeDoesItsWorkOverTLSWithTheDocumentedRightsAndNoMore(t *testing.T) {
 	cert := certificate(t)
-	mongoAs := lockedMongo(t, cert)
+	mongoAs, grant := lockedMongo(t, cert)
 	redisAs, redisAdmin := lockedRedis(t, cert)
 	s := stack.Start(t, stack.Options{
 		Setup: stack.Cluster, MongoURL: mongoAs("control"), RedisURL: redisAs("default"),
 		EdgeFlags: []string{"--mongo-url", mongoAs("edge"), "--redis-url", redisAs("edge")},
 	})
 	useEverything(t, s)
+	askForACertificate(t, s.Edges[0], redisAdmin, func() { grant(documented(t, "js")) })
 	if denied, err := redisAdmin.ACLLog(t.Context(), 10).Result(); err != nil || len(denied) > 0 {
 		for _, entry := range denied {
 			t.Errorf("Redis denied %s to %s", entry.Object, entry.Username)
@@ -91,6 +94,21 @@ func useEverything(t *testing.T, s *stack.Stack) {
 	visitor.Post(t, byInvite+"/vote", invitedBallots(t, owner, byInvite)[0]).Expect(t, http.StatusOK)
 	visitor.Get(t, byAddress+"/results").Expect(t, http.StatusOK)
 	visitor.Get(t, strings.TrimPrefix(byAddress, "/api/v1/polls")).Expect(t, http.StatusOK)
+}
+
+// askForACertificate has the edge name the right that --tls=auto needs, and ask once it is granted. Control has no such flag, so it orders nothing.
+func askForACertificate(t *testing.T, edge *stack.Server, redisAdmin *redis.Client, grant func()) {
+	stack.Must(t, edge.Kill())
+	edge.Args = append(edge.Args, "--tls", "auto", "--base-url", "https://go.waypost.test", "--http-listen", "127.0.0.1:0")
+	stack.Must(t, edge.Start(t.Context()))
+	storetest.Await(t, "the edge names the right", func() bool { return strings.Contains(edge.Output(), "find on the collection certificates") })
+	notices := redisAdmin.PSubscribe(t.Context(), "{notices}*")
+	defer notices.Close()
+	grant()
+	storetest.Await(t, "the edge asks", func() bool {
+		notice, _ := notices.ReceiveTimeout(t.Context(), time.Second) // without one, the wait goes on
+		return strings.Contains(fmt.Sprint(notice), store.CertificateTopic+"go.waypost.test")
+	})
 }
 
 // resumeALargeTally has the edge read an archive in pieces after a wipe, log a vote, and read the tally once that has filled it.

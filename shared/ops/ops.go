@@ -39,16 +39,13 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 	if err := settings.Check(); err != nil {
 		return err
 	}
-	// Both planes time idle connections out themselves. Keep-alive probes and Multipath TCP would only make each new one more expensive.
-	config := net.ListenConfig{KeepAlive: -1}
-	config.SetMultipathTCP(false)
-	listener, err := config.Listen(ctx, "tcp", settings.Listen)
+	listener, err := Listen(ctx, settings.Listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer func() { _ = listener.Close() }() // the plane may have closed it
 	if settings.BaseURL == nil {
-		settings.BaseURL = setting.BaseURLOf(listener.Addr().(*net.TCPAddr).AddrPort())
+		settings.BaseURL = settings.DefaultBaseURL(listener.Addr().(*net.TCPAddr).AddrPort())
 	}
 	log := newLog(settings)
 	limitMemory(memlimit.FromCgroup, log)
@@ -78,6 +75,14 @@ func Run(ctx context.Context, settings setting.Server, version string, serve fun
 		Server: settings, Version: version, Listener: listener, Log: log, Metrics: port.metrics, Out: os.Stdout,
 		Ready: func() { port.ready.Store(true) },
 	})
+}
+
+// Listen opens a port for a plane. Both time idle connections out themselves, so
+// keep-alive probes and Multipath TCP would only make each new one more expensive.
+func Listen(ctx context.Context, address string) (net.Listener, error) {
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", address)
 }
 
 func newLog(s setting.Server) *slog.Logger {

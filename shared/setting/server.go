@@ -24,13 +24,17 @@ type Server struct {
 	Listen          string        `default:"${listen}" placeholder:"HOST:PORT" help:"Where to serve (default: ${default})."`
 	OpsListen       string        `default:"${ops_listen}" placeholder:"HOST:PORT" help:"Where to serve /metrics, /healthz, /readyz and /debug/pprof/ (default: ${default})."`
 	BaseURL         *url.URL      `placeholder:"URL" help:"The public address of the default domain, such as https://go.example.com. It follows --listen, except in waypost-control."`
-	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies and keys the visitor and voter hashes; 32 characters or more, the same on every server. Standalone generates one."`
+	TLS             string        `name:"tls" default:"off" enum:"off,auto" help:"With auto, control gets and renews certificates for the base URL and the custom domains, and the edge serves them, by default at :443. Give it to every server."`
+	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies, keys the visitor and voter hashes, and encrypts certificates' keys; 32 characters or more, the same on every server. Standalone generates one."`
 	TrustedProxies  peer.Proxies  `placeholder:"CIDR,..." help:"The proxies whose X-Forwarded-For is trusted."`
 	RateLimits      bool          `default:"true" negatable:"" help:"Limit logins, sign-ups, link passwords, reports, votes and anonymous creation. Turn off for load tests."`
 	DrainDelay      time.Duration `default:"0s" help:"How long to go on serving after a stop signal while /readyz fails, so that a load balancer can move away."`
 	ShutdownTimeout time.Duration `default:"25s" help:"How long a stop may take to finish requests and ship the spool."`
 	LogLevel        slog.Level    `default:"info" help:"The least severe messages to log: debug, info, warn or error."`
 	LogFormat       string        `default:"text" enum:"text,json" help:"How to write the log: ${enum}."`
+
+	// OwnCertificate says that the edge has --tls-cert, so that the base URL is https.
+	OwnCertificate bool `kong:"-"`
 }
 
 // Check refuses a bad value with a message that names its setting.
@@ -44,6 +48,9 @@ func (s *Server) Check() error {
 		if err := CheckOrigin("--base-url", s.BaseURL); err != nil {
 			return err
 		}
+	}
+	if err := s.checkTLS(); err != nil {
+		return err
 	}
 	if utf8.RuneCountInString(string(s.Secret)) < MinSecret {
 		return fmt.Errorf("--secret: give %d characters or more, for example the output of: openssl rand -hex 32", MinSecret)

@@ -32,6 +32,9 @@ const (
 // SitesTopic is published after the domains or the blocked hosts changed. No name is spelled like it.
 const SitesTopic = "sites"
 
+// CertificateTopic, followed by a host, is how an edge asks control for that host's first certificate.
+const CertificateTopic = "certificate:"
+
 // Cache is the link cache that edges share, and the notices that invalidate their own caches.
 // Its names are link.Name strings, and its values are the edge's to encode.
 type Cache interface {
@@ -42,6 +45,7 @@ type Cache interface {
 	// MarkChanging replaces each name's value with a marker for MarkerLife, then publishes the names.
 	MarkChanging(ctx context.Context, names ...string) error
 	// Publish tells every watcher to invalidate what it has cached for the topics: names, or SitesTopic.
+	// It also carries CertificateTopic.
 	Publish(ctx context.Context, topics ...string) error
 	// Watch subscribes once, and calls changed for each topic published. It calls alive when the
 	// subscription stands and then about five times a second, each time after a round trip

@@ -98,6 +98,7 @@ stranger outsider viewer editor owner read write token admin
 401 403 403 403 403 403 403 401 201  POST /api/v1/admin/invitations
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/workspaces
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/domains
+401 403 403 403 403 403 403 401 200  GET /api/v1/admin/certificates
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/jobs
 401 403 403 403 403 403 403 401 404  POST /api/v1/admin/jobs/none/retry
 200 200 200 200 200 200 200 200 200  GET /health

@@ -8,6 +8,7 @@ import (
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
+	"waypost/control/internal/certificates"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/store"
@@ -46,6 +47,14 @@ type jobBody struct {
 	LastError    string    `json:"last_error"`
 }
 
+type certificateBody struct {
+	Host        string    `json:"host"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero" required:"false" doc:"Absent until an order has succeeded."`
+	NextOrderAt time.Time `json:"next_order_at" doc:"When it is renewed, or a failed order is tried again."`
+	Ordering    bool      `json:"ordering" doc:"An order is under way."`
+	LastError   string    `json:"last_error,omitempty" doc:"Why the last order failed."`
+}
+
 func (a *API) adminRoutes() {
 	const tag = "Administration"
 	route(a, operation{route: "GET /api/v1/admin/users", id: "listUsers", tag: tag, summary: "List the accounts, oldest first", about: forAdmins},
@@ -76,4 +85,6 @@ func (a *API) adminRoutes() {
 		})
 	route(a, operation{route: "GET /api/v1/admin/domains", id: "listAllDomains", tag: tag, summary: "List every domain", about: forAdmins},
 		listsAll(a.app.Domains.ListAll, bodyOfDomain))
+	route(a, operation{route: "GET /api/v1/admin/certificates", id: "listCertificates", tag: tag, summary: "List the automatic TLS certificates", about: forAdmins},
+		listsAll(a.app.Certificates.List, func(c certificates.Status) certificateBody { return certificateBody(c) }))
 }

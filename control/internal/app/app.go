@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
+	"waypost/control/internal/certificates"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
@@ -27,18 +28,19 @@ import (
 // App is safe for concurrent use, and any number may share one set of stores.
 type App struct {
 	*config.Settings
-	Abuse      *abuse.Service
-	Access     *access.Service
-	Accounts   *accounts.Service
-	Domains    *domains.Service
-	Jobs       *jobs.Queue
-	Links      *links.Service
-	Polls      *polls.Service
-	Release    *release.Service
-	Stats      *stats.Service
-	Tickets    *tickets.Service
-	Transfer   *transfer.Service
-	Workspaces *workspaces.Service
+	Abuse        *abuse.Service
+	Access       *access.Service
+	Accounts     *accounts.Service
+	Certificates *certificates.Service
+	Domains      *domains.Service
+	Jobs         *jobs.Queue
+	Links        *links.Service
+	Polls        *polls.Service
+	Release      *release.Service
+	Stats        *stats.Service
+	Tickets      *tickets.Service
+	Transfer     *transfer.Service
+	Workspaces   *workspaces.Service
 	// Answers lets the pages answer a form that arrives twice as they did the first time.
 	Answers once.Answers
 }
@@ -52,6 +54,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Access = access.New(a.Settings, stores)
 	a.Tickets = tickets.New(a.Settings, stores, a.Access)
 	a.Domains = domains.New(a.Settings, stores, a.Access, edges)
+	a.Certificates = certificates.New(a.Settings, stores, a.Domains)
 	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
 	a.Links = links.New(a.Settings, stores, a.Access, edges, a.Domains, a.Release)
 	a.Polls = polls.New(a.Settings, stores, a.Access, edges, a.Release)

@@ -29,6 +29,8 @@ type Settings struct {
 	PollMaxOptions    int
 	// A LinkTTL or ClickRetention of 0 is forever.
 	LinkTTL, PollTTL, ClickRetention, SessionIdle time.Duration
+	// ACMEURL and ACMEEmail are the certificate authority, and the contact that it is given.
+	ACMEURL, ACMEEmail string
 
 	// Clock tells the time. A test may replace it before the first call.
 	Clock func() time.Time

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 
+	"waypost/control/internal/certificates"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
 	"waypost/control/internal/paging"
@@ -52,7 +53,8 @@ func (x *request) domains() error {
 
 type allDomainsView struct {
 	adminFrame
-	Domains []link.Domain
+	Domains      []link.Domain
+	Certificates []certificates.Status
 	// Workspaces is empty when there are too many to choose from. Names has those that were read, by id.
 	Workspaces []page.Option
 	Names      map[string]string
@@ -64,6 +66,9 @@ func (x *request) allDomains() (err error) {
 		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
 	}), "")}
 	if view.Domains, err = x.app.Domains.ListAll(x.ctx(), x.user); err != nil {
+		return err
+	}
+	if view.Certificates, err = x.app.Certificates.List(x.ctx(), x.user); err != nil {
 		return err
 	}
 	workspaces, err := x.app.Workspaces.ListAll(x.ctx(), x.user, paging.Request{Limit: paging.MaxSize})

@@ -7,7 +7,7 @@ if (!db.hello().isWritablePrimary) {
   quit(1);
 }
 if (!db.getRole("waypostEdge")) {
-  const collections = ["format", "keys", "domains", "blocked_hosts", "visit_counts", "tally_copies", "poll_invites"];
+  const collections = ["format", "keys", "domains", "blocked_hosts", "visit_counts", "tally_copies", "poll_invites", "certificates"];
   const privileges = collections.map((collection) => ({ actions: ["find"], resource: { db: "waypost", collection } }));
   db.createRole({ role: "waypostEdge", roles: [], privileges });
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"waypost/shared/account"
+	"waypost/shared/certificate"
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/link/linktest"
@@ -81,12 +82,12 @@ func TestEverythingSurvivesTheWayToAClusterAndBack(t *testing.T) {
 	ctx, from := t.Context(), storetest.Standalone(t)
 	fill(t, from, linkBatch+2)
 	for _, to := range []store.Stores{storetest.Cluster(t, storetest.Engines(t)), storetest.Standalone(t)} {
-		must(t, to.Tickets.Insert(ctx, account.Ticket{ID: "first administrator"}))
+		must(t, to.Tickets.Insert(ctx, account.Ticket{ID: "first administrator"}), to.Certificates.Insert(ctx, certificate.Certificate{Host: "go.example"}))
 		must(t, Restore(ctx, to, bytes.NewReader(archiveOf(t, from)), func(warning string) { t.Error(warning) }))
 
 		contents, err := Verify(ctx, bytes.NewReader(archiveOf(t, to)))
 		must(t, err)
-		same(t, "contents", contents, Contents{Links: linkBatch + 2, Polls: 1, Records: 2, Clicks: 1})
+		same(t, "contents", contents, Contents{Links: linkBatch + 2, Polls: 1, Records: 3, Clicks: 1})
 		names := []link.Name{{Key: "k0"}, {Key: "k1"}, {Key: fmt.Sprint("k", linkBatch+1)}, {Key: "Poll123"}}
 		was, err1 := from.Keys.Resolve(ctx, names)
 		is, err2 := to.Keys.Resolve(ctx, names)

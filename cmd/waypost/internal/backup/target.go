@@ -97,6 +97,7 @@ func checkNoClicks(ctx context.Context, analytics store.Analytics) error {
 
 // claimEmpty returns ErrNotEmpty unless nobody has used the stores. A server that was merely
 // started has left the ticket for a first administrator, which must not open the restored data.
+// It may also have got a certificate, which stays.
 func claimEmpty(ctx context.Context, s store.Stores) error {
 	if err := s.Keys.Each(ctx, func(store.Holder) error { return holds("links or polls") }); err != nil {
 		return err
@@ -109,7 +110,7 @@ func claimEmpty(ctx context.Context, s store.Stores) error {
 		if err != nil {
 			return err
 		}
-		if len(found) > 0 && table != s.Tickets.Name() {
+		if len(found) > 0 && table != s.Tickets.Name() && table != s.Certificates.Name() {
 			return holds(table)
 		}
 	}

@@ -48,10 +48,12 @@ tools: $(LOCALCTL) ## Fetch every tool that a test can use, and name those to in
 
 dist: ## Write release archives and their checksums to dist/ (PLATFORMS narrows them)
 	rm -rf dist
+	go build -o bin/dev/ ./deploy/notices
 	set -e; for platform in $(PLATFORMS); do \
 		name=waypost_$(VERSION)_$$platform; \
 		GOOS=$${platform%_*} GOARCH=$${platform#*_} \
 			go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/ $(PROGRAMS:%=./cmd/%); \
+		GOOS=$${platform%_*} GOARCH=$${platform#*_} bin/dev/notices $(PROGRAMS:%=./cmd/%) > dist/$$name/NOTICES.txt; \
 		cp -R $(wildcard README.md LICENSE) docs deploy/systemd dist/$$name/; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \

@@ -3,6 +3,7 @@ package packages_test
 
 import (
 	"crypto/sha256"
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"os/exec"
@@ -44,8 +45,28 @@ func TestInstalledAndUnpackedProgramsWorkWithoutTheirSource(t *testing.T) {
 	stack.Must(t, os.RemoveAll(clone))
 	t.Chdir(t.TempDir())
 
+	t.Run("notices", func(t *testing.T) { checkNotices(t, filepath.Join(unpacked, name)) })
 	t.Run("installed", func(t *testing.T) { checkPrograms(t, filepath.Join(prefix, "bin")) })
 	t.Run("unpacked", func(t *testing.T) { checkPrograms(t, filepath.Join(unpacked, name)) })
+}
+
+// checkNotices holds the notices to the modules that the programs themselves say they contain.
+func checkNotices(t *testing.T, dir string) {
+	notices, err := os.ReadFile(filepath.Join(dir, "NOTICES.txt"))
+	stack.Must(t, err)
+	wanted := []string{"Go and its standard library: LICENSE", "IP2Location LITE", "Permission is hereby granted"}
+	for _, program := range []string{"waypost", "waypost-edge", "waypost-control"} {
+		info, err := buildinfo.ReadFile(filepath.Join(dir, program))
+		stack.Must(t, err)
+		for _, module := range info.Deps {
+			wanted = append(wanted, module.Path+" "+module.Version+": ")
+		}
+	}
+	for _, want := range wanted {
+		if !strings.Contains(string(notices), want) {
+			t.Errorf("the notices lack %q", want)
+		}
+	}
 }
 
 func checkPrograms(t *testing.T, bin string) {

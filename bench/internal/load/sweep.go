@@ -16,7 +16,7 @@ const patience = 30 * time.Second
 // Sweep sends each of the script's paths once, as fast as they are answered. It checks every status and,
 // unless location is nil, that the nth answer leads to location(n).
 func Sweep(ctx context.Context, base string, script *Script, location func(n int) string) (Burst, error) {
-	client := fasthttp.Client{MaxConnsPerHost: Connections, MaxIdemponentCallAttempts: 1} // a repeat would be a second click
+	client := fasthttp.Client{MaxConnsPerHost: Connections, TLSConfig: script.TLS, MaxIdemponentCallAttempts: 1} // a repeat would be a second click
 	defer client.CloseIdleConnections()
 	took := make(Latencies, len(script.Paths))
 	var next atomic.Int64
@@ -51,6 +51,9 @@ func (s *Script) fill(request *fasthttp.Request, base string, n int) {
 	request.Header.SetMethod(s.Method)
 	for name, values := range s.Visitors[n%len(s.Visitors)] {
 		request.Header.Set(name, values[0])
+	}
+	if s.Close {
+		request.SetConnectionClose()
 	}
 	if s.Body != "" {
 		request.Header.SetContentType("application/json")

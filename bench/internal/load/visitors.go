@@ -1,6 +1,7 @@
 package load
 
 import (
+	"crypto/tls"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -83,8 +84,10 @@ type Script struct {
 	Body string
 	// Status is that of every right answer.
 	Status int
-	// Close has wrk ask the server to close after each answer, so that every request comes on a new connection.
+	// Close asks the server to close after each answer, so that every request comes on a new connection.
 	Close bool
+	// TLS is how Sweep connects to an https address.
+	TLS *tls.Config
 }
 
 // start is a request up to its headers, which rest holds, with the body.

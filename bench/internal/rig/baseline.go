@@ -19,7 +19,8 @@ import (
 // Baseline is a server that Waypost is compared with.
 type Baseline struct {
 	*local.Process
-	URL string
+	// TLSURL is empty unless it has a certificate.
+	URL, TLSURL string
 }
 
 // StartFloor builds and starts the server that sends every request to one location.
@@ -51,6 +52,7 @@ http {
 %s  }
   server {
     listen %s;
+    %s
     if ($destination = "") { return 404; }
     add_header Cache-Control "private, no-store";
     return 302 $destination;
@@ -58,8 +60,13 @@ http {
 }
 `
 
+// The cipher is the one that Go chooses.
+const nginxTLS = `listen %s ssl; ssl_certificate %[2]q; ssl_certificate_key %[2]q;
+    ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;`
+
 // StartNginx starts nginx with a map of the first count links and a buffered access log.
-func StartNginx(ctx context.Context, dir string, cores Cores, links load.Links, count int) (*Baseline, error) {
+// Unless pemFile is empty, it also serves TLS with the certificate and key in that file.
+func StartNginx(ctx context.Context, dir string, cores Cores, links load.Links, count int, pemFile string) (*Baseline, error) {
 	program, err := tool.Nginx().Path(ctx)
 	if err != nil {
 		return nil, err
@@ -68,15 +75,27 @@ func StartNginx(ctx context.Context, dir string, cores Cores, links load.Links, 
 	if err != nil {
 		return nil, err
 	}
+	var tlsLines, tlsURL string
+	if pemFile != "" {
+		tlsAddress, err := freeAddress()
+		if err != nil {
+			return nil, err
+		}
+		tlsLines, tlsURL = fmt.Sprintf(nginxTLS, tlsAddress, pemFile), "https://"+tlsAddress
+	}
 	var entries strings.Builder
 	for i := range count {
 		fmt.Fprintf(&entries, "    %s %q;\n", links.Path(i), links.URL(i))
 	}
 	config := filepath.Join(dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, max(2*count, 2048), &entries, address), 0o600); err != nil {
+	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, max(2*count, 2048), &entries, address, tlsLines), 0o600); err != nil {
 		return nil, err
 	}
-	return startBaseline(ctx, cores, address, links.Path(0), program, "-p", dir, "-c", config, "-e", "stderr")
+	nginx, err := startBaseline(ctx, cores, address, links.Path(0), program, "-p", dir, "-c", config, "-e", "stderr")
+	if err == nil {
+		nginx.TLSURL = tlsURL
+	}
+	return nginx, err
 }
 
 func freeAddress() (string, error) {

@@ -53,7 +53,7 @@ func (s *session) raceCached(ctx context.Context, name, title string, script *lo
 		s.show(edge)
 		return nil
 	}
-	server, err := rig.StartNginx(ctx, s.dir, s.cores, s.links, s.Links)
+	server, err := rig.StartNginx(ctx, s.dir, s.cores, s.links, s.Links, "")
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ func all() []scenario {
 		{name: "hot", about: "Redirects of cached links, in a Zipf mix.", run: (*session).hot},
 		{name: "connections", about: "The same, each on a new connection.", run: (*session).newConnections},
 		{name: "sizes", about: "What a link and a click take to store.", run: (*session).sizes, localOnly: true},
+		{name: "https", about: "Hot redirects over TLS, on kept and on new connections.", run: (*session).https, localOnly: true},
 		{name: "latency", about: "Hot redirects at fixed rates, timed from when each was due.", run: (*session).latency},
 		{name: "rules", about: "Redirects of links with three rules and two variants.", run: (*session).rules},
 		{name: "unknown", about: "Keys that do not exist.", run: (*session).unknown},

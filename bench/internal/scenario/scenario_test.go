@@ -73,10 +73,11 @@ func TestAToyRunMeasuresAndChecks(t *testing.T) {
 	}
 	enginetest.Require(t, tool.Wrk())
 	enginetest.Require(t, tool.Nginx())
-	o := toy(t, "hot", "connections")
+	o := toy(t, "hot", "connections", "https")
 	o.Bin = stack.Bin(t)
 	var out strings.Builder
-	if err := Run(t.Context(), o, &out); err != nil || !strings.Contains(out.String(), "target ≥ 0.85") || !strings.Contains(out.String(), "target ≥ 1.1") {
+	if err := Run(t.Context(), o, &out); err != nil || !strings.Contains(out.String(), "target ≥ 0.85") || !strings.Contains(out.String(), "target ≥ 1.1") ||
+		!strings.Contains(out.String(), "new connections, per CPU-second, against nginx") {
 		t.Errorf("got %v after\n%s", err, &out)
 	}
 }

@@ -3,6 +3,8 @@ package https
 import (
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
+	"flag"
 	"io"
 	"log"
 	"net"
@@ -38,7 +40,8 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	if err := os.Setenv("PEBBLE_VA_NOSLEEP", "1"); err != nil {
+	// These tests mostly wait for the authority, so more of them than there are cores can run at once.
+	if err := errors.Join(flag.Set("test.parallel", "6"), os.Setenv("PEBBLE_VA_NOSLEEP", "1")); err != nil {
 		log.Fatal(err)
 	}
 	m.Run()

@@ -86,7 +86,7 @@ func requestStream(t *testing.T, lookUp func(string) (*poll.Poll, error), afterS
 		}
 		afterStream(service)
 		return server.Other
-	}, replies, server.Options{MaxConnections: 1, ShortWay: func([]byte) bool { return false }}, env)
+	}, replies, server.Options{MaxConnections: 1}, env)
 	go func() { _ = edge.Serve() }() // a failure shows in the request
 	t.Cleanup(func() { enginetest.Check(t, edge.Shutdown(context.Background())) })
 

@@ -15,7 +15,7 @@ import (
 )
 
 // handshakesPerSecond sizes a round of new connections, so that it takes about --duration.
-const handshakesPerSecond = 2500
+const handshakesPerSecond = 1500
 
 func (s *session) https(ctx context.Context) error {
 	pemFile, err := filepath.Abs(filepath.Join(s.dir, "https.pem"))

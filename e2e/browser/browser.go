@@ -33,6 +33,7 @@ func Start(t testing.TB) *Browser {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("test-third-party-cookie-phaseout", true), // as in a private window, which the headless shell does not know
 		chromedp.DisableGPU,
 		chromedp.WSURLReadTimeout(patience),
 	)

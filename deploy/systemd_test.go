@@ -29,18 +29,18 @@ func adapted(t *testing.T, path string, oldNew ...string) string {
 func TestTheUnitIsValidAndConfined(t *testing.T) {
 	analyze := enginetest.Require(t, tool.SystemdAnalyze())
 	unit := adapted(t, "systemd/waypost.service", "/usr/local/bin/waypost", "/bin/true")
-	checkUnit(t, analyze, unit)
+	checkUnit(t, analyze, unit, "15")
 	enginetest.Check(t, os.Mkdir(unit+".d", 0o755))
 	enginetest.Check(t, os.Rename(adapted(t, "systemd/https.conf"), filepath.Join(unit+".d", "https.conf")))
-	checkUnit(t, analyze, unit)
+	checkUnit(t, analyze, unit, "17")
 }
 
-func checkUnit(t *testing.T, analyze, unit string) {
+func checkUnit(t *testing.T, analyze, unit, mostExposure string) {
 	// An unknown directive is only a warning, so the output counts too.
 	output, err := exec.Command(analyze, "verify", unit).CombinedOutput()
 	if err != nil || strings.Contains(string(output), "waypost.service") {
 		t.Errorf("verify: %v\n%s", err, output)
 	}
 	// Exposure runs from 0 to 100, and a unit without hardening has over 90.
-	enginetest.Output(t, exec.Command(analyze, "security", "--offline=true", "--threshold=17", unit))
+	enginetest.Output(t, exec.Command(analyze, "security", "--offline=true", "--threshold="+mostExposure, unit))
 }

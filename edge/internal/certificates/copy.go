@@ -30,7 +30,7 @@ func readCopy(path string) ([]certificate.Certificate, error) {
 	}
 	switch {
 	case file.Version > copyVersion:
-		return nil, &store.NewerError{What: "the copy", Found: file.Version, Known: copyVersion}
+		return nil, &store.NewerError{What: path, Found: file.Version, Known: copyVersion}
 	case err != nil:
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -77,6 +78,9 @@ func NewOrdered(stopping context.Context, dataDir string, sites *lookup.SitesCac
 		return nil, fmt.Errorf("--base-url: %w", err)
 	}
 	copied, err := readCopy(o.copyPath)
+	if _, newer := errors.AsType[*store.NewerError](err); newer {
+		return nil, err
+	}
 	if err != nil {
 		o.log.Warn("ignoring the copy of the certificates", "file", o.copyPath, "error", err)
 	}

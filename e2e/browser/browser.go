@@ -33,7 +33,9 @@ func Start(t testing.TB) *Browser {
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("hide-scrollbars", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("test-third-party-cookie-phaseout", true), // as in a private window, which the headless shell does not know
+		// The whole browser does these two in a private window by itself, and the headless shell does not.
+		chromedp.Flag("test-third-party-cookie-phaseout", true),
+		chromedp.Flag("site-per-process", true),
 		chromedp.DisableGPU,
 		chromedp.WSURLReadTimeout(patience),
 	)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/mail"
+	"net/netip"
 	"net/url"
 	"slices"
 	"time"
@@ -15,15 +16,17 @@ import (
 
 // Config is what control is told beyond the settings of every server.
 type Config struct {
-	Anonymous      string        `placeholder:"all|polls|none" help:"What may be created without an account (default: all while --listen and the base URL are loopback, else polls)."`
-	Signup         string        `placeholder:"open|invite" help:"Who may create an account (default: open while --listen and the base URL are loopback, else invite)."`
-	LinkTTL        time.Duration `name:"link-ttl" default:"8760h" help:"How long a link lives unless its maker says otherwise, and the most that anything made without an account may live; 0 is forever."`
-	PollTTL        time.Duration `name:"poll-ttl" default:"168h" help:"How long a poll lives unless its maker says otherwise."`
-	PollMaxOptions int           `default:"10" help:"The most options that a poll may have."`
-	ClickRetention time.Duration `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
-	SessionIdle    time.Duration `default:"336h" help:"How long a login lasts without being used."`
-	ACMEURL        string        `name:"acme-url" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The directory of the certificate authority for --tls=auto, whose terms you accept by using it (default: Let's Encrypt's)."`
-	ACMEEmail      string        `name:"acme-email" placeholder:"ADDRESS" help:"Where the certificate authority can reach you."`
+	Anonymous       string         `placeholder:"all|polls|none" help:"What may be created without an account (default: all while --listen and the base URL are loopback, else polls)."`
+	Signup          string         `placeholder:"open|invite" help:"Who may create an account (default: open while --listen and the base URL are loopback, else invite)."`
+	LinkTTL         time.Duration  `name:"link-ttl" default:"8760h" help:"How long a link lives unless its maker says otherwise, and the most that anything made without an account may live; 0 is forever."`
+	PollTTL         time.Duration  `name:"poll-ttl" default:"168h" help:"How long a poll lives unless its maker says otherwise."`
+	PollMaxOptions  int            `default:"10" help:"The most options that a poll may have."`
+	ClickRetention  time.Duration  `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
+	AuditRetention  time.Duration  `default:"0s" help:"How long the audit log keeps an entry, such as 8760h; 0 is forever."`
+	WebhookNetworks []netip.Prefix `placeholder:"CIDR" help:"Private networks that webhooks may reach, such as 10.0.0.0/8."`
+	SessionIdle     time.Duration  `default:"336h" help:"How long a login lasts without being used."`
+	ACMEURL         string         `name:"acme-url" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The directory of the certificate authority for --tls=auto, whose terms you accept by using it (default: Let's Encrypt's)."`
+	ACMEEmail       string         `name:"acme-email" placeholder:"ADDRESS" help:"Where the certificate authority can reach you."`
 }
 
 // Check refuses a bad value with a message that names its setting.
@@ -41,6 +44,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("--poll-max-options: %d is not between 2 and %d", c.PollMaxOptions, poll.MaxOptions)
 	case c.ClickRetention != 0 && c.ClickRetention < 24*time.Hour:
 		return fmt.Errorf("--click-retention: %v is less than 24h; 0 is forever", c.ClickRetention)
+	case c.AuditRetention != 0 && c.AuditRetention < 24*time.Hour:
+		return fmt.Errorf("--audit-retention: %v is less than 24h; 0 is forever", c.AuditRetention)
 	case c.SessionIdle < time.Second:
 		return fmt.Errorf("--session-idle: %v is less than a second", c.SessionIdle)
 	}
@@ -64,5 +69,6 @@ func (c Config) settings(server setting.Server) config.Settings {
 		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
+		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks,
 	}
 }

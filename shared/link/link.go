@@ -33,6 +33,8 @@ type Link struct {
 	// BlockCauses says why Blocked is set. Change both through SetBlock.
 	BlockCauses BlockCauses `json:"block_causes,omitempty"`
 
+	// CreatedBy is the id of the user or the workspace's API key that made or imported the link, if that is known.
+	CreatedBy string    `json:"created_by,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// DeletedAt marks a link that is kept only to hold its key for its workspace.

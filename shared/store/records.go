@@ -10,6 +10,8 @@ import (
 type Records interface {
 	// Insert returns ErrExists when the table has the record's ID or its Unique.
 	Insert(ctx context.Context, table string, r Record) error
+	// InsertMany stores records whose keys are new, in one round trip. After an error some may be stored.
+	InsertMany(ctx context.Context, table string, records []Record) error
 	// Find returns up to limit records whose id sorts after the given one, in the order of their ids.
 	Find(ctx context.Context, table string, where Where, after string, limit int) ([]Record, error)
 	// Due returns up to limit of the records selected whose ExpiresAt is set and has passed, the earliest first.

@@ -34,6 +34,20 @@ func (t Table[T]) Insert(ctx context.Context, value T) error {
 	return t.records.Insert(ctx, t.name, r)
 }
 
+// InsertMany stores values whose keys are new, in one round trip. After an error some may be stored.
+func (t Table[T]) InsertMany(ctx context.Context, values []T) (err error) {
+	if len(values) == 0 {
+		return nil
+	}
+	records := make([]Record, len(values))
+	for i, value := range values {
+		if records[i], err = t.encode(value, 1); err != nil {
+			return err
+		}
+	}
+	return t.records.InsertMany(ctx, t.name, records)
+}
+
 // Get returns the value with the id, or ErrNotFound.
 func (t Table[T]) Get(ctx context.Context, id string) (T, error) {
 	value, _, err := t.one(ctx, Where{ByID, id})

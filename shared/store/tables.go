@@ -30,6 +30,8 @@ type Tables struct {
 	TallyPieces Table[TallyPiece]
 	PollInvites Table[poll.Invites]
 	Jobs        Table[Job]
+	Audit       Table[AuditEntry]
+	WebhookTables
 	// Certificates are found by Due when their next order is.
 	Certificates Table[certificate.Certificate]
 	// Restores is not among Names, since it is about the data and no part of it.
@@ -62,6 +64,8 @@ func NewTables(records Records) Tables {
 	t.TallyPieces = Table[TallyPiece]{t.TallyCopies.name, func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records}
 	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
 	t.Jobs = addTable(&t, "jobs", Job.keys)
+	t.Audit = addTable(&t, "audit", AuditEntry.keys)
+	t.addWebhookTables()
 	t.Certificates = addTable(&t, "certificates", func(c certificate.Certificate) RecordKeys { return RecordKeys{ID: c.Host, ExpiresAt: c.DueAt} })
 	// An edge has the right to read "format", where MongoDB also keeps the catalog's version.
 	t.Restores = Table[UnfinishedRestore]{"format", func(UnfinishedRestore) RecordKeys { return RecordKeys{ID: RestoreID} }, records}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/record"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -91,12 +92,12 @@ func (s *Service) CheckMemberships(ctx context.Context, userID string, workspace
 
 // BlockContent blocks what the user controls, and the further workspaces. They are
 // recorded first, so that an unblock finds them all, even after a block that was interrupted.
-func (s *Service) BlockContent(ctx context.Context, user account.User, further []string) (account.User, error) {
+func (s *Service) BlockContent(ctx context.Context, actor access.Actor, user account.User, further []string) (account.User, error) {
 	workspaces, err := s.controlledBy(ctx, user)
 	if err != nil {
 		return user, err
 	}
-	user, err = s.stores.Users.Update(ctx, user.ID, func(u *account.User) error {
+	user, err = audit.Logged(s.audit, s.stores.Users, audit.OfUser).Update(ctx, actor, user.ID, func(u *account.User) error {
 		u.Block = &account.ContentBlock{Workspaces: union(u.BlockedWorkspaces(), workspaces, further)}
 		return nil
 	})
@@ -109,12 +110,18 @@ func (s *Service) BlockContent(ctx context.Context, user account.User, further [
 
 // UnblockContent lifts the user's block and, if asked, the direct blocks in the same workspaces.
 // It returns how many links and polls stay blocked there.
-func (s *Service) UnblockContent(ctx context.Context, user account.User, direct bool) (_ account.User, still int64, err error) {
+func (s *Service) UnblockContent(ctx context.Context, actor access.Actor, user account.User, direct bool) (_ account.User, still int64, err error) {
 	workspaces, err := s.controlledBy(ctx, user)
 	if err != nil {
 		return user, 0, err
 	}
-	still, err = s.changeBlocks(ctx, union(workspaces, user.BlockedWorkspaces()), func(b blockable) {
+	workspaces = union(workspaces, user.BlockedWorkspaces())
+	if direct {
+		if err := s.audit.Append(ctx, actor, audit.Did("direct_blocks_lifted", audit.AboutUser(user.ID, audit.Value("workspaces", workspaces)))); err != nil {
+			return user, 0, err
+		}
+	}
+	still, err = s.changeBlocks(ctx, workspaces, func(b blockable) {
 		b.SetBlock(link.BlockCause(user.ID), false)
 		if direct {
 			b.SetBlock(link.DirectBlock, false)
@@ -123,7 +130,7 @@ func (s *Service) UnblockContent(ctx context.Context, user account.User, direct 
 	if err != nil {
 		return user, 0, err
 	}
-	user, err = s.stores.Users.Update(ctx, user.ID, func(u *account.User) error { u.Block = nil; return nil })
+	user, err = audit.Logged(s.audit, s.stores.Users, audit.OfUser).Update(ctx, actor, user.ID, func(u *account.User) error { u.Block = nil; return nil })
 	return user, still, record.OrNotFound(err, "user")
 }
 

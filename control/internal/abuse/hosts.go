@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
 	"waypost/control/internal/paging"
@@ -23,6 +24,10 @@ func (s *Service) BlockedHosts(ctx context.Context, actor access.Actor, p paging
 		return paging.Page[link.BlockedHost]{}, err
 	}
 	return paging.OfTable(ctx, s.stores.BlockedHosts, p, func(h link.BlockedHost) string { return h.Host })
+}
+
+func (s *Service) loggedHosts() audit.Table[link.BlockedHost] {
+	return audit.Logged(s.audit, s.stores.BlockedHosts, audit.OfBlockedHost)
 }
 
 // BlockHost blocks a host and its subdomains, also for existing links. The reason may be empty.
@@ -43,7 +48,7 @@ func (s *Service) BlockHost(ctx context.Context, actor access.Actor, host, reaso
 		return blocked, err
 	}
 	defer s.domains.HostsChanged(ctx)
-	if err = s.stores.BlockedHosts.Insert(ctx, blocked); errors.Is(err, store.ErrExists) {
+	if err = s.loggedHosts().Insert(ctx, actor, blocked); errors.Is(err, store.ErrExists) {
 		err = fault.New(fault.Conflict, "%s is blocked already.", blocked.Host).On("host")
 	}
 	return blocked, err
@@ -56,9 +61,9 @@ func (s *Service) UnblockHost(ctx context.Context, actor access.Actor, host stri
 	}
 	defer s.domains.HostsChanged(ctx)
 	// Try the exact text first: an IP address may be stored in a notation that is now normalized differently, or refused.
-	err := s.stores.BlockedHosts.Delete(ctx, host)
+	err := s.loggedHosts().Delete(ctx, actor, host)
 	if errors.Is(err, store.ErrNotFound) {
-		err = s.stores.BlockedHosts.Delete(ctx, domains.NormalizeHost(host))
+		err = s.loggedHosts().Delete(ctx, actor, domains.NormalizeHost(host))
 	}
 	return record.OrNotFound(err, "blocked host")
 }

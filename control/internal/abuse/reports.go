@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
@@ -30,6 +31,7 @@ type Service struct {
 	*config.Settings
 	stores     stores
 	access     *access.Service
+	audit      *audit.Service
 	domains    *domains.Service
 	links      *links.Service
 	polls      *polls.Service
@@ -47,9 +49,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
 	own := stores{all.Reports, all.BlockedHosts, all.Links, all.Polls, all.Users, all.Members, all.Workspaces}
-	return &Service{Settings: settings, stores: own, access: access, domains: domains, links: links, polls: polls, workspaces: workspaces}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit, domains: domains, links: links, polls: polls, workspaces: workspaces}
 }
 
 // MaxReason is the length of the longest reason for a report, in characters.
@@ -140,5 +142,5 @@ func (s *Service) DismissReport(ctx context.Context, actor access.Actor, id stri
 	if err := actor.NeedAdmin(); err != nil {
 		return err
 	}
-	return record.OrNotFound(s.stores.Reports.Delete(ctx, id), "report")
+	return record.OrNotFound(audit.Logged(s.audit, s.stores.Reports, audit.OfReport).Delete(ctx, actor, id), "report")
 }

@@ -114,7 +114,7 @@ func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error
 	if r.user.Disabled || r.key.Expired(s.Now()) {
 		return store.ErrNotFound
 	}
-	actor.User, actor.Workspace, actor.Role = &r.user, r.key.Workspace, account.Viewer
+	actor.User, actor.Key, actor.Workspace, actor.Role = &r.user, &r.key, r.key.Workspace, account.Viewer
 	if slices.Contains(r.key.Scopes, account.Write) && r.member.Role != account.Viewer {
 		actor.Role = account.Editor
 	}
@@ -134,10 +134,11 @@ func (s *Service) readKey(ctx context.Context, hashes []string) (_ []keyRecords,
 	if r.key, err = s.stores.APIKeys.GetUnique(ctx, hashes[0]); err != nil {
 		return nil, err
 	}
-	if r.user, err = s.stores.Users.Get(ctx, r.key.User); err != nil {
-		return nil, err
+	if r.key.OfWorkspace() {
+		r.user, r.member.Role = account.User{ID: r.key.ID, Workspace: r.key.Workspace, CreatedAt: r.key.CreatedAt}, account.Editor
+	} else if r.user, err = s.stores.Users.Get(ctx, r.key.User); err == nil {
+		r.member, err = s.stores.Members.Get(ctx, account.MemberID(r.key.Workspace, r.key.User))
 	}
-	r.member, err = s.stores.Members.Get(ctx, account.MemberID(r.key.Workspace, r.key.User))
 	return slices.Repeat([]keyRecords{r}, len(hashes)), err
 }
 

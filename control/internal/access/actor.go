@@ -12,8 +12,10 @@ import (
 // Actor{Address: a} is anonymous; the others come from Authenticate.
 type Actor struct {
 	Address netip.Addr
-	// User is nil without an account. For an API key it is the key's creator.
+	// User is nil without an account. For an API key it is the key's creator, and for a workspace's own key a stand-in with the key's id.
 	User *account.User
+	// Key is the API key that the request came with, if any.
+	Key *account.APIKey
 	// Workspace is where the actor lists and creates, and Role is what it may do there:
 	// for an API key, the lesser of its scopes and its creator's role.
 	Workspace string
@@ -31,6 +33,14 @@ func Operator(workspace string) Actor {
 
 // WithManageToken returns the actor who has only a manage token.
 func WithManageToken(token string) Actor { return Actor{manageToken: token} }
+
+// ID is that of the actor's user, or of the workspace's own API key. It is empty without either.
+func (a Actor) ID() string {
+	if a.User == nil {
+		return ""
+	}
+	return a.User.ID
+}
 
 // LoggedIn reports whether the actor is a person with a session, which an API key is not.
 func (a Actor) LoggedIn() bool { return a.sessionHash != "" }
@@ -117,6 +127,9 @@ func (a Actor) CheckScopes(scopes []account.Scope) error {
 	}
 	return nil
 }
+
+// AsUser returns the actor of someone whose identity the caller has checked, for the audit log. It has no role and no session.
+func (a Actor) AsUser(user account.User) Actor { return Actor{Address: a.Address, User: &user} }
 
 // SeesAPIKey reports whether a key of the actor's workspace is listed to them: an owner sees all, and others their own.
 func (a Actor) SeesAPIKey(key account.APIKey) bool {

@@ -7,6 +7,7 @@ import (
 
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
@@ -24,6 +25,8 @@ type Service struct {
 	*config.Settings
 	stores     stores
 	access     *access.Service
+	audit      *audit.Service
+	users      audit.Table[account.User]
 	tickets    *tickets.Service
 	workspaces *workspaces.Service
 	abuse      *abuse.Service
@@ -38,9 +41,10 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, log *audit.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
 	own := stores{all.Users, all.Members, all.Workspaces, all.Tickets}
-	s := &Service{Settings: settings, stores: own, access: access, tickets: tickets, workspaces: workspaces, abuse: abuse}
+	s := &Service{Settings: settings, stores: own, access: access, audit: log, tickets: tickets, workspaces: workspaces, abuse: abuse}
+	s.users = audit.Logged(log, all.Users, audit.OfUser)
 	s.deletions = jobs.Register(queue, "delete_account", s.deleteUser)
 	return s
 }
@@ -81,13 +85,13 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in In
 	if err := s.checkInput(ctx, actor, id, in); err != nil {
 		return edited, err
 	}
-	if edited.User, err = s.changeRights(ctx, id, in.Admin, in.Disabled); err != nil {
+	if edited.User, err = s.changeRights(ctx, actor, id, in.Admin, in.Disabled); err != nil {
 		return edited, err
 	}
 	if in.ContentBlocked.Value {
-		edited.User, err = s.abuse.BlockContent(ctx, edited.User, in.BlockWorkspaces)
+		edited.User, err = s.abuse.BlockContent(ctx, actor, edited.User, in.BlockWorkspaces)
 	} else if in.ContentBlocked.Set {
-		edited.User, edited.StillBlocked, err = s.abuse.UnblockContent(ctx, edited.User, in.LiftDirectBlocks)
+		edited.User, edited.StillBlocked, err = s.abuse.UnblockContent(ctx, actor, edited.User, in.LiftDirectBlocks)
 	}
 	if err != nil {
 		return edited, err
@@ -112,10 +116,10 @@ func (s *Service) checkInput(ctx context.Context, actor access.Actor, id string,
 
 // changeRights sets the flags, and undoes that if no administrator is left. It checks after
 // the write, because two administrators may be demoted at the same time.
-func (s *Service) changeRights(ctx context.Context, id string, admin, disabled input.Field[bool]) (account.User, error) {
+func (s *Service) changeRights(ctx context.Context, actor access.Actor, id string, admin, disabled input.Field[bool]) (account.User, error) {
 	var wasAdmin bool
 	write := func(ctx context.Context, admin, disabled input.Field[bool]) (account.User, error) {
-		user, err := s.stores.Users.Update(ctx, id, func(u *account.User) error {
+		user, err := s.users.Update(ctx, actor, id, func(u *account.User) error {
 			wasAdmin = u.Administers()
 			if admin.Set {
 				u.SetAdmin(admin.Value)

@@ -23,7 +23,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor access.Actor, curren
 	if err != nil {
 		return err
 	}
-	user, err := s.setPassword(ctx, actor.User.ID, hash)
+	user, err := s.setPassword(ctx, actor, hash)
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 	user.SessionEpoch++ // the new session belongs to the epoch that setPassword begins
 	login, err := s.access.StartSession(ctx, user, func() error {
 		return s.tickets.Spend(ctx, ticket, func() (err error) {
-			user, err = s.setPassword(ctx, ticket.User, hash)
+			user, err = s.setPassword(ctx, actor.AsUser(user), hash)
 			return err
 		})
 	})
@@ -61,12 +61,12 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 }
 
 // setPassword also ends the user's sessions and reset tickets, which were issued under the old password.
-func (s *Service) setPassword(ctx context.Context, userID, hash string) (account.User, error) {
-	err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(userID), func(t account.Ticket) (string, bool) { return t.ID, t.Purpose == account.PasswordReset })
+func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash string) (account.User, error) {
+	err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(actor.User.ID), func(t account.Ticket) (string, bool) { return t.ID, t.Purpose == account.PasswordReset })
 	if err != nil {
 		return account.User{}, err
 	}
-	user, err := s.stores.Users.Update(ctx, userID, func(u *account.User) error {
+	user, err := s.users.Update(ctx, actor, actor.User.ID, func(u *account.User) error {
 		if u.Disabled {
 			return access.AccountDisabled()
 		}

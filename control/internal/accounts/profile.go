@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
@@ -25,7 +26,7 @@ func (s *Service) SetTimeZone(ctx context.Context, actor access.Actor, zone stri
 		}
 		zone = known.String()
 	}
-	user, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.TimeZone = zone; return nil })
+	user, err := s.users.Update(ctx, actor, actor.User.ID, func(u *account.User) error { u.TimeZone = zone; return nil })
 	return user, record.OrNotFound(err, "user")
 }
 
@@ -79,7 +80,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, password strin
 	if err != nil {
 		return err
 	}
-	if _, err := s.changeRights(ctx, actor.User.ID, input.Set(false), input.Field[bool]{}); err != nil {
+	if _, err := s.changeRights(ctx, actor, actor.User.ID, input.Set(false), input.Field[bool]{}); err != nil {
 		return err
 	}
 	// Leaving a shared workspace can still be refused, so that comes before the job, which cannot be undone.
@@ -87,12 +88,14 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, password strin
 	for _, d := range departures {
 		if d.alone {
 			job.Workspaces = append(job.Workspaces, d.ID)
-		} else if err := s.handOver(ctx, actor, d.Workspace); err != nil {
+		} else if err := s.leave(ctx, actor, d.Workspace); err != nil {
 			return err
 		}
 	}
-	_, err = s.deletions.Start(ctx, job, jobs.RequestPatience)
-	return err
+	return s.audit.Around(ctx, actor, func() error {
+		_, err := s.deletions.Start(ctx, job, jobs.RequestPatience)
+		return err
+	}, audit.Did("deleted", audit.AboutUser(job.User)))
 }
 
 // deletion is the payload of the job that deletes a user and the workspaces that only they were in.
@@ -121,17 +124,19 @@ func (s *Service) deleteUser(ctx context.Context, job deletion) error {
 	return record.IgnoreNotFound(s.stores.Users.Delete(ctx, user.ID))
 }
 
-// handOver leaves a workspace to its other members.
-func (s *Service) handOver(ctx context.Context, actor access.Actor, w workspaces.Workspace) error {
+// leave leaves a workspace to its other members.
+func (s *Service) leave(ctx context.Context, actor access.Actor, w workspaces.Workspace) error {
 	if w.Own && w.Name == actor.User.Email { // the address must not outlast the account
 		if _, err := s.stores.Workspaces.Update(ctx, w.ID, func(w *account.Workspace) error { w.Name = "Workspace"; return nil }); err != nil {
 			return err
 		}
 	}
-	if w.Role == account.Owner {
-		if err := s.workspaces.StepDown(ctx, w.ID, actor.User.ID, account.Viewer); err != nil {
-			return err
+	return s.audit.Around(ctx, actor, func() error {
+		if w.Role == account.Owner {
+			if err := s.workspaces.StepDown(ctx, w.ID, actor.User.ID, account.Viewer); err != nil {
+				return err
+			}
 		}
-	}
-	return s.workspaces.Leave(ctx, w.ID, actor.User.ID)
+		return s.workspaces.Leave(ctx, w.ID, actor.User.ID)
+	}, audit.Deleted(audit.OfMember(account.Member{Workspace: w.ID, User: actor.User.ID, Role: w.Role})).As("removed"))
 }

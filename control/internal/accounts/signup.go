@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/input"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
+	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/peer"
@@ -39,7 +41,7 @@ func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (ac
 	if user.PasswordHash, err = s.hashPassword(ctx, "password", in.Password); err != nil {
 		return access.Login{}, err
 	}
-	create := func() error { return s.createUser(ctx, user, ticket) }
+	create := func() error { return s.createUser(ctx, actor, user, ticket) }
 	if in.Ticket == "" {
 		return s.access.StartSession(ctx, user, create)
 	}
@@ -67,8 +69,14 @@ func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticke
 	return ticket.Ticket, nil
 }
 
-// createUser stores the user last, so that nobody can log in to an incomplete account, and an error leaves no account.
-func (s *Service) createUser(ctx context.Context, user account.User, ticket account.Ticket) error {
+// createUser makes an account with its own workspace, and joins it to the ticket's, if that has one.
+func (s *Service) createUser(ctx context.Context, actor access.Actor, user account.User, ticket account.Ticket) error {
+	return s.audit.Around(ctx, actor.AsUser(user), func() error { return s.insertUser(ctx, user, ticket) },
+		audit.Created(audit.OfUser(user)), workspaces.Joined(ticket, user.ID))
+}
+
+// insertUser stores the user last, so that nobody can log in to an incomplete account, and an error leaves no account.
+func (s *Service) insertUser(ctx context.Context, user account.User, ticket account.Ticket) error {
 	if err := s.workspaces.CheckAcceptance(ctx, access.Actor{}, ticket); err != nil {
 		return err
 	}

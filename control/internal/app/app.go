@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/certificates"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
@@ -21,6 +22,7 @@ import (
 	"waypost/control/internal/stats"
 	"waypost/control/internal/tickets"
 	"waypost/control/internal/transfer"
+	"waypost/control/internal/webhooks"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/store"
 )
@@ -31,6 +33,7 @@ type App struct {
 	Abuse        *abuse.Service
 	Access       *access.Service
 	Accounts     *accounts.Service
+	Audit        *audit.Service
 	Certificates *certificates.Service
 	Domains      *domains.Service
 	Jobs         *jobs.Queue
@@ -40,6 +43,7 @@ type App struct {
 	Stats        *stats.Service
 	Tickets      *tickets.Service
 	Transfer     *transfer.Service
+	Webhooks     *webhooks.Service
 	Workspaces   *workspaces.Service
 	// Answers lets the pages answer a form that arrives twice as they did the first time.
 	Answers once.Answers
@@ -50,24 +54,27 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	settings.Clock, settings.Log = time.Now, log
 	a := &App{Settings: &settings, Answers: once.New(stores.Answers, settings.Secret)}
 	edges := edgecache.New(stores.Cache, log)
-	a.Jobs = jobs.New(stores.Jobs, a.Now, log)
+	a.Audit = audit.New(a.Settings, stores)
+	a.Jobs = jobs.New(stores.Jobs, a.Audit, a.Now, log)
 	a.Access = access.New(a.Settings, stores)
-	a.Tickets = tickets.New(a.Settings, stores, a.Access)
-	a.Domains = domains.New(a.Settings, stores, a.Access, edges)
+	a.Tickets = tickets.New(a.Settings, stores, a.Access, a.Audit)
+	a.Domains = domains.New(a.Settings, stores, a.Access, a.Audit, edges)
 	a.Certificates = certificates.New(a.Settings, stores, a.Domains)
 	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
-	a.Links = links.New(a.Settings, stores, a.Access, edges, a.Domains, a.Release)
-	a.Polls = polls.New(a.Settings, stores, a.Access, edges, a.Release)
+	a.Links = links.New(a.Settings, stores, a.Access, a.Audit, edges, a.Domains, a.Release)
+	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release)
+	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
-	a.Transfer = transfer.New(a.Settings, stores, a.Domains, a.Links)
-	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Tickets, a.Domains, a.Links, a.Polls)
-	a.Abuse = abuse.New(a.Settings, stores, a.Access, a.Domains, a.Links, a.Polls, a.Workspaces)
-	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Tickets, a.Workspaces, a.Abuse)
+	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
+	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
+	a.Abuse = abuse.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links, a.Polls, a.Workspaces)
+	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Workspaces, a.Abuse)
 
 	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
 	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)
 	a.Jobs.Every(time.Hour, "find_former_domains", a.Domains.FindFormer)
 	a.Jobs.Every(time.Hour, "expire_clicks", a.Stats.ExpireClicks)
+	a.Jobs.Every(time.Hour, "expire_audit_entries", a.Audit.Expire)
 	a.Jobs.Every(time.Minute, "roll_up_clicks", a.Stats.RollUp)
 	a.Jobs.Every(2*time.Second, "archive_visits", a.Links.ArchiveVisits)
 	a.Jobs.Every(2*time.Second, "archive_tallies", a.Polls.ArchiveTallies)

@@ -3,6 +3,7 @@ package config
 
 import (
 	"log/slog"
+	"net/netip"
 	"net/url"
 	"time"
 
@@ -27,8 +28,10 @@ type Settings struct {
 	Anonymous, Signup string
 	RateLimits        bool
 	PollMaxOptions    int
-	// A LinkTTL or ClickRetention of 0 is forever.
-	LinkTTL, PollTTL, ClickRetention, SessionIdle time.Duration
+	// A LinkTTL or a retention of 0 is forever.
+	LinkTTL, PollTTL, ClickRetention, AuditRetention, SessionIdle time.Duration
+	// WebhookNetworks are the private networks that webhooks may reach.
+	WebhookNetworks []netip.Prefix
 	// ACMEURL and ACMEEmail are the certificate authority, and the contact that it is given.
 	ACMEURL, ACMEEmail string
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/input"
@@ -24,6 +25,7 @@ type Service struct {
 	*config.Settings
 	stores stores
 	access *access.Service
+	audit  *audit.Service
 	edges  *edgecache.Notifier
 	cache  hostsCache
 }
@@ -37,9 +39,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier) *Service {
 	own := stores{all.Domains, all.BlockedHosts, all.Workspaces, all.Keys, all.Records}
-	return &Service{Settings: settings, stores: own, access: access, edges: edges}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges}
 }
 
 const maxDomains = 1000
@@ -96,7 +98,7 @@ func (s *Service) Add(ctx context.Context, actor access.Actor, host, workspace s
 		return link.Domain{}, record.LimitReached(maxDomains, "domains")
 	}
 	domain := link.Domain{Host: host, Workspace: workspace, CreatedAt: s.Now()}
-	return domain, s.insert(ctx, domain)
+	return domain, s.audit.Around(ctx, actor, func() error { return s.insert(ctx, domain) }, audit.Created(audit.OfDomain(domain)))
 }
 
 // insert stores a new domain, or puts it in the place of a former one.
@@ -124,7 +126,7 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in 
 	if err != nil {
 		return link.Domain{}, err
 	}
-	domain, err := s.stores.Domains.Update(ctx, NormalizeHost(host), func(d *link.Domain) error {
+	domain, err := audit.Logged(s.audit, s.stores.Domains, audit.OfDomain).Update(ctx, actor, NormalizeHost(host), func(d *link.Domain) error {
 		if d.Former() {
 			return store.ErrNotFound
 		}
@@ -170,14 +172,20 @@ func (s *Service) Remove(ctx context.Context, actor access.Actor, host string) e
 		return err
 	}
 	defer s.HostsChanged(ctx)
-	_, err := s.stores.Domains.Update(ctx, NormalizeHost(host), func(d *link.Domain) error {
-		if d.Former() {
-			return store.ErrNotFound
-		}
-		Retire(d)
-		return nil
-	})
-	return record.OrNotFound(err, "domain")
+	domain, err := s.stores.Domains.Get(ctx, NormalizeHost(host))
+	if err != nil {
+		return record.OrNotFound(err, "domain")
+	}
+	return s.audit.Around(ctx, actor, func() error {
+		_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
+			if d.Former() {
+				return record.NotFound("domain")
+			}
+			Retire(d)
+			return nil
+		})
+		return err
+	}, audit.Deleted(audit.OfDomain(domain)))
 }
 
 // Retire turns a domain into a former one: only its host and its creation time are kept.

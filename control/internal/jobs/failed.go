@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
 	"waypost/shared/store"
@@ -31,13 +32,17 @@ func (q *Queue) Retry(ctx context.Context, actor access.Actor, id string) error 
 	if err := actor.NeedAdmin(); err != nil {
 		return err
 	}
-	_, err := q.table.Update(ctx, id, func(j *store.Job) error {
+	_, err := audit.Logged(q.audit, q.table, describe).Update(ctx, actor, id, func(j *store.Job) error {
 		if j.GaveUp() {
 			j.DueAt, j.FailingSince = q.in(0), time.Time{}
 		}
 		return nil
 	})
 	return record.OrNotFound(err, "job")
+}
+
+func describe(j store.Job) audit.Snapshot {
+	return audit.Snapshot{Type: "job", ID: j.ID, Name: j.Kind, Admin: true, Fields: []audit.Field{audit.Value("gave_up", j.GaveUp())}}
 }
 
 func (q *Queue) countFailed(ctx context.Context) error {

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"waypost/control/internal/audit"
 	"waypost/shared/secret"
 	"waypost/shared/store"
 )
@@ -19,6 +20,7 @@ import (
 // Queue holds the kinds of job and the periodic tasks of one control. Register them all before Run.
 type Queue struct {
 	table   store.Table[store.Job]
+	audit   *audit.Service
 	clock   func() time.Time
 	log     *slog.Logger
 	metrics metrics
@@ -27,8 +29,8 @@ type Queue struct {
 }
 
 // New returns a queue on the catalog's table of jobs.
-func New(table store.Table[store.Job], clock func() time.Time, log *slog.Logger) *Queue {
-	q := &Queue{table: table, clock: clock, log: log, metrics: newMetrics(), timing: defaultTiming()}
+func New(table store.Table[store.Job], audit *audit.Service, clock func() time.Time, log *slog.Logger) *Queue {
+	q := &Queue{table: table, audit: audit, clock: clock, log: log, metrics: newMetrics(), timing: defaultTiming()}
 	q.Every(15*time.Second, "count_failed_jobs", q.countFailed)
 	return q
 }

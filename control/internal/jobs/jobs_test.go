@@ -12,6 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
+	"waypost/control/internal/config"
 	"waypost/shared/fault"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -25,7 +27,7 @@ func must(t *testing.T, err error) {
 }
 
 func quickQueue(stores store.Stores) *Queue {
-	q := New(stores.Jobs, time.Now, slog.New(slog.DiscardHandler))
+	q := New(stores.Jobs, audit.New(&config.Settings{Clock: time.Now}, stores), time.Now, slog.New(slog.DiscardHandler))
 	q.timing.poll, q.timing.minBackoff = 10*time.Millisecond, time.Millisecond
 	return q
 }

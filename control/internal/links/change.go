@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
@@ -28,7 +29,7 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 		}
 		claimed = was
 		claimed.Workspace, claimed.ManageHash = actor.Workspace, ""
-		return s.Replace(ctx, was, claimed)
+		return s.replaceAs(ctx, actor, was, claimed, audit.Did("claimed", audit.OfLink(&claimed)))
 	})
 	if err != nil {
 		return Link{}, record.OrNotFound(err, "link with this manage token")
@@ -49,7 +50,7 @@ func (s *Service) block(ctx context.Context, actor access.Actor, id string, bloc
 	err = s.change(ctx, id, func(ctx context.Context, was link.Link) error {
 		next = was
 		next.SetBlock(link.DirectBlock, blocked)
-		return s.Replace(ctx, was, next)
+		return s.replaceAs(ctx, actor, was, next, updated(&was, &next).ByAdmin())
 	})
 	return next, record.OrNotFound(err, "link")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/batch"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
@@ -28,6 +29,7 @@ type Service struct {
 	*config.Settings
 	stores  stores
 	access  *access.Service
+	audit   *audit.Service
 	edges   *edgecache.Notifier
 	domains *domains.Service
 	release *release.Service
@@ -46,9 +48,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
 	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
-	s := &Service{Settings: settings, stores: own, access: access, edges: edges, domains: domains, release: release}
+	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, domains: domains, release: release}
 	s.newLinks = batch.NewGroup(s.checkAndCreate)
 	return s
 }
@@ -83,7 +85,7 @@ func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner
 	var links []link.Link
 	var places []int
 	for i, in := range inputs {
-		l := link.Link{ID: secret.NewID(), Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: now, ExpiresAt: input.After(now, s.LinkTTL)}
+		l := link.Link{ID: secret.NewID(), Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedBy: actor.ID(), CreatedAt: now, ExpiresAt: input.After(now, s.LinkTTL)}
 		if l, results[i].Err = s.applyInput(ctx, hosts, actor, l, in, now); results[i].Err == nil {
 			links, places = append(links, l), append(places, i)
 		}
@@ -92,12 +94,13 @@ func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner
 	if err != nil {
 		return nil, err
 	}
+	var events []audit.Event
 	for n, i := range places {
 		if results[i].Err = refusals[n]; refusals[n] == nil {
-			results[i].Link = s.view(hosts, links[n])
+			results[i].Link, events = s.view(hosts, links[n]), append(events, audit.Created(audit.OfLink(&links[n])))
 		}
 	}
-	return results, nil
+	return results, s.audit.Append(ctx, actor, events...)
 }
 
 // Get returns one link with its clicks.
@@ -156,21 +159,32 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in In
 		}
 		next.Revision = was.Revision + 1
 		if next.Name != was.Name {
-			return s.rename(ctx, was, next)
+			return s.rename(ctx, actor, was, next)
 		}
-		return s.Replace(ctx, was, next)
+		return s.replaceAs(ctx, actor, was, next, updated(&was, &next))
 	})
 	return next, err
 }
 
-// Replace stores next under the name of was, or returns store.ErrStale.
+func updated(was, next *link.Link) audit.Event {
+	return audit.Updated(audit.OfLink(was), audit.OfLink(next))
+}
+
+// Replace stores next under the name of was, or returns store.ErrStale. It is for changes that follow from another, and logs nothing.
 func (s *Service) Replace(ctx context.Context, was, next link.Link) error {
+	return s.replaceAs(ctx, access.Actor{}, was, next, audit.Event{})
+}
+
+// replaceAs is Replace for a change that the actor asked for.
+func (s *Service) replaceAs(ctx context.Context, actor access.Actor, was, next link.Link, event audit.Event) error {
 	next.Revision = was.Revision + 1
-	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error { return s.stores.Links.Replace(ctx, was, next) }, was.Name)
+	return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+		return s.audit.Around(ctx, actor, func() error { return s.stores.Links.Replace(ctx, was, next) }, event)
+	}, was.Name)
 }
 
 // rename moves a link to another name. The old key stays reserved, like a deleted link's, since it may be in print.
-func (s *Service) rename(ctx context.Context, was, next link.Link) error {
+func (s *Service) rename(ctx context.Context, actor access.Actor, was, next link.Link) error {
 	found, err := s.CheckNames(ctx, []link.Link{next})
 	if err != nil {
 		return err
@@ -190,7 +204,7 @@ func (s *Service) rename(ctx context.Context, was, next link.Link) error {
 				return err
 			}
 		}
-		return s.stores.Links.Replace(ctx, was, next)
+		return s.audit.Around(ctx, actor, func() error { return s.stores.Links.Replace(ctx, was, next) }, updated(&was, &next))
 	}, was.Name, next.Name)
 	if errors.Is(err, store.ErrExists) {
 		return aliasTaken(next.Key)
@@ -217,7 +231,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, con
 		if err := condition.Check(l.Revision, "link"); err != nil {
 			return err
 		}
-		return s.Remove(ctx, l)
+		return s.replaceAs(ctx, actor, l, tombstone(&l, l.ID, s.Now()), audit.Deleted(audit.OfLink(&l)))
 	})
 }
 

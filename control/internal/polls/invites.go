@@ -17,7 +17,7 @@ type Invite struct {
 
 // CreateInvites makes count invites to a poll that takes one vote per invite.
 func (s *Service) CreateInvites(ctx context.Context, actor access.Actor, id string, count int) ([]Invite, error) {
-	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
+	p, err := s.changeAs(ctx, actor, s.asEditor(ctx, actor, id), func(p *poll.Poll) error {
 		switch {
 		case count < 1 || count > poll.MaxInvitesAtOnce:
 			return fault.Invalid("count", "Ask for 1 to %d invites at a time.", poll.MaxInvitesAtOnce).

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/input"
@@ -29,6 +30,7 @@ type Service struct {
 	*config.Settings
 	stores  stores
 	access  *access.Service
+	audit   *audit.Service
 	edges   *edgecache.Notifier
 	release *release.Service
 	ballots ballotbox.Box
@@ -40,9 +42,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, edges *edgecache.Notifier, release *release.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, release *release.Service) *Service {
 	own := stores{all.Polls, all.PollInvites}
-	return &Service{Settings: settings, stores: own, access: access, edges: edges, release: release, ballots: ballotbox.New(all)}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, release: release, ballots: ballotbox.New(all)}
 }
 
 // Input is a new poll, or the changes to one. A zero Value that is Set restores the default.
@@ -108,7 +110,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Pol
 	s.edges.Announce(ctx, p.Name())
 	view := s.view(p)
 	view.ManageToken = manageToken
-	return view, nil
+	return view, s.audit.Append(ctx, actor, audit.Created(audit.OfPoll(&p)))
 }
 
 func (s *Service) defaultExpiry(p *poll.Poll, deadline time.Time) time.Time {
@@ -172,10 +174,14 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 	if manageToken == "" {
 		return Poll{}, fault.Invalid("manage_token", "Give the manage token of the poll.")
 	}
-	return s.edit(ctx, access.WithManageToken(manageToken), id, func(p *poll.Poll) error {
+	p, err := s.changeAs(ctx, actor, s.asEditor(ctx, access.WithManageToken(manageToken), id), func(p *poll.Poll) error {
 		p.Workspace, p.ManageHash = actor.Workspace, ""
 		return nil
 	})
+	if err != nil {
+		return Poll{}, err
+	}
+	return s.withCount(ctx, p), nil
 }
 
 // Block takes a poll away from the public, or gives it back. It is for administrators.
@@ -187,7 +193,7 @@ func (s *Service) Block(ctx context.Context, actor access.Actor, id string, bloc
 		p, err := s.stores.Polls.Get(ctx, id)
 		return p, record.OrNotFound(err, "poll")
 	}
-	_, err := s.Change(ctx, read, func(p *poll.Poll) error {
+	_, err := s.changeAs(ctx, actor, read, func(p *poll.Poll) error {
 		p.SetBlock(link.DirectBlock, blocked)
 		return nil
 	})
@@ -196,7 +202,7 @@ func (s *Service) Block(ctx context.Context, actor access.Actor, id string, bloc
 
 // edit changes a poll that the actor may edit, and returns it with its voters.
 func (s *Service) edit(ctx context.Context, actor access.Actor, id string, change func(*poll.Poll) error) (Poll, error) {
-	p, err := s.Change(ctx, s.asEditor(ctx, actor, id), change)
+	p, err := s.changeAs(ctx, actor, s.asEditor(ctx, actor, id), change)
 	if err != nil {
 		return Poll{}, err
 	}
@@ -205,49 +211,6 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, chang
 
 func (s *Service) asEditor(ctx context.Context, actor access.Actor, id string) func() (poll.Poll, error) {
 	return func() (poll.Poll, error) { return s.authorized(ctx, actor, id, account.Editor) }
-}
-
-// Change reads a poll, applies change and stores it. Once it returns, votes are checked against the new revision.
-// If this process dies before that, the edges pass the new revision to the live store with their next votes.
-func (s *Service) Change(ctx context.Context, read func() (poll.Poll, error), change func(*poll.Poll) error) (next poll.Poll, err error) {
-	err = record.RetryStale(ctx, func() error {
-		was, err := read()
-		if err != nil {
-			return err
-		}
-		next = was
-		if err := change(&next); err != nil {
-			return err
-		}
-		// A later deadline or expiry reopens a poll too, and its results must say so.
-		if now := s.Now(); was.Closed(now) && !next.Closed(now) {
-			next.ReopenedAt = now
-		}
-		next.Revision++
-		return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
-			if err := s.holdVotes(ctx, &was, &next); err != nil {
-				return err
-			}
-			if err := s.stores.Polls.Replace(ctx, was, next); err != nil {
-				return err
-			}
-			s.edges.Announce(ctx, next.Name()) // for an edge that read the old revision since the marker was set
-			return s.ballots.Announce(ctx, &next)
-		}, was.Name())
-	})
-	return next, err
-}
-
-// holdVotes makes sure that no ballot, counted or in flight, would mean something else under next.
-func (s *Service) holdVotes(ctx context.Context, was, next *poll.Poll) error {
-	field := was.FrozenField(next)
-	if field == "" {
-		return nil
-	}
-	if empty, err := s.ballots.Hold(ctx, was); err != nil || empty {
-		return err
-	}
-	return fault.New(fault.Conflict, "This poll has votes, so its options and the rules of its ballot are fixed. Start a new poll to change them.").On(field)
 }
 
 // Delete deletes a poll, if its revision meets the condition. The empty condition always holds.
@@ -260,7 +223,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, con
 		if err := condition.Check(p.Revision, "poll"); err != nil {
 			return err
 		}
-		return s.release.DeletePoll(ctx, p)
+		return s.audit.Around(ctx, actor, func() error { return s.release.DeletePoll(ctx, p) }, audit.Deleted(audit.OfPoll(&p)))
 	})
 }
 

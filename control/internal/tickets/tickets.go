@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
@@ -21,6 +22,7 @@ type Service struct {
 	*config.Settings
 	stores stores
 	access *access.Service
+	audit  *audit.Service
 }
 
 type stores struct {
@@ -30,9 +32,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service) *Service {
 	own := stores{all.Tickets, all.Users, all.Workspaces}
-	return &Service{Settings: settings, stores: own, access: access}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit}
 }
 
 const (
@@ -66,7 +68,19 @@ func (s *Service) Issue(ctx context.Context, maker access.Actor, ticket account.
 	token := secret.NewToken(ticketPrefix)
 	ticket.ID, ticket.Hash, ticket.CreatedAt = secret.NewID(), secret.Hash(token), s.Now()
 	ticket.ExpiresAt = ticket.CreatedAt.Add(life)
-	return Issued{Ticket: ticket, Token: token, URL: s.BaseURL.JoinPath("app", page, token).String()}, s.stores.Tickets.Insert(ctx, ticket)
+	err = s.audit.Around(ctx, maker, func() error { return s.stores.Tickets.Insert(ctx, ticket) }, eventOf(ticket))
+	return Issued{Ticket: ticket, Token: token, URL: s.BaseURL.JoinPath("app", page, token).String()}, err
+}
+
+func eventOf(ticket account.Ticket) audit.Event {
+	switch ticket.Purpose {
+	case account.Invitation:
+		return audit.Created(audit.OfInvitation(ticket))
+	case account.PasswordReset:
+		return audit.Did("reset_link_issued", audit.AboutUser(ticket.User))
+	default:
+		return audit.Event{}
+	}
 }
 
 // SetupLink returns a link that makes the first administrator, or "" when there is one. It is for whoever starts the server.

@@ -2,12 +2,14 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/linkfile"
@@ -22,6 +24,7 @@ import (
 type Service struct {
 	*config.Settings
 	stores  stores
+	audit   *audit.Service
 	domains *domains.Service
 	links   *links.Service
 	// importing is a semaphore for the imports that are running.
@@ -35,9 +38,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, domains *domains.Service, links *links.Service) *Service {
+func New(settings *config.Settings, all store.Stores, audit *audit.Service, domains *domains.Service, links *links.Service) *Service {
 	own := stores{all.Workspaces, all.VisitCounts, all.Analytics}
-	return &Service{Settings: settings, stores: own, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce)}
+	return &Service{Settings: settings, stores: own, audit: audit, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce)}
 }
 
 const (
@@ -109,7 +112,7 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 		return ImportReport{}, fault.Limited(30 * time.Second)
 	}
 
-	im := newImporter(s, actor.Workspace, options.DryRun)
+	im := newImporter(s, actor, options.DryRun)
 	var batch []importRow
 	size := 0
 	summary, err := linkfile.Read(file, options.DateOrder, func(e linkfile.Entry) error {
@@ -122,6 +125,10 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 	})
 	if err == nil {
 		err = im.importBatch(ctx, batch)
+	}
+	if created := im.report.Created; created > 0 && !options.DryRun {
+		subject := audit.Snapshot{Type: "links", Workspace: actor.Workspace, Fields: []audit.Field{audit.Value("created", created)}}
+		err = cmp.Or(err, s.audit.Append(ctx, actor, audit.Did("imported", subject)))
 	}
 	if err != nil {
 		return ImportReport{}, err

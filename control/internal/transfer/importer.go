@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"waypost/control/internal/access"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
 	"waypost/control/internal/linkfile"
@@ -36,8 +37,8 @@ const (
 // importer is one import.
 type importer struct {
 	*Service
-	workspace string
-	report    ImportReport
+	workspace, maker string
+	report           ImportReport
 	// claims holds the links that earlier rows will create and the catalog does not have yet, by the hash of their names.
 	// A dry run keeps 24 bytes a link. A real run empties it with each write.
 	claims map[uint64]claim
@@ -64,9 +65,9 @@ type importRow struct {
 	attempt int
 }
 
-func newImporter(s *Service, workspace string, dryRun bool) *importer {
+func newImporter(s *Service, actor access.Actor, dryRun bool) *importer {
 	return &importer{
-		Service: s, workspace: workspace, claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
+		Service: s, workspace: actor.Workspace, maker: actor.ID(), claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
 		report: ImportReport{DryRun: dryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
 	}
 }
@@ -139,7 +140,7 @@ func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
 	} else if err := link.CheckImportedKey(l.Key); err != nil {
 		return err
 	}
-	if l.ID = secret.NewID(); l.CreatedAt.IsZero() {
+	if l.ID, l.CreatedBy = secret.NewID(), im.maker; l.CreatedAt.IsZero() {
 		l.CreatedAt = now
 	}
 	return nil

@@ -114,6 +114,9 @@ func (x *request) menu() [][]menuItem {
 			item("API keys", root+"/keys", "key"), item("Import and export", root+"/import", "transfer"),
 		},
 	}
+	if x.actor.Can(account.Owner) {
+		groups[1] = append(groups[1], item("Webhooks", root+"/webhooks", "arrow"))
+	}
 	if x.user.Admin() {
 		groups = append(groups, []menuItem{item("Administration", adminRoot, "shield")})
 	}

@@ -71,6 +71,7 @@ func (s *site) workspaceRoutes() {
 	s.route(get, root+"/links/{id}/statistics.csv", member, (*request).statisticsCSV)
 	s.route(get, root+"/links/{id}/share", member, (*request).shareLink)
 	s.route(both, root+"/links/{id}/edit", member, editor, (*request).editLink)
+	s.route(post, root+"/links/{id}/move", member, editor, (*request).moveLink)
 	s.linkRoutes(root+"/links/{id}", member)
 
 	s.route(get, root+"/overview", member, (*request).statistics)
@@ -91,6 +92,7 @@ func (s *site) workspaceRoutes() {
 	s.route(get, root+"/domains", member, (*request).domains)
 	s.route(post, root+"/domains/{host}", member, (*request).domains)
 	s.route(both, root+"/import", member, (*request).transfer)
+	s.webhookRoutes(root)
 }
 
 func (s *site) adminRoutes() {

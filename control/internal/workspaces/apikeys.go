@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/input"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
@@ -20,6 +21,8 @@ type APIKeyInput struct {
 	Name      string
 	Scopes    []account.Scope
 	ExpiresAt time.Time
+	// OfWorkspace makes a key that belongs to the workspace, and so outlives its maker's membership. That is for owners.
+	OfWorkspace bool
 }
 
 // CreateAPIKey makes a key for the actor's workspace, and returns its token, which is shown once.
@@ -30,6 +33,12 @@ func (s *Service) CreateAPIKey(ctx context.Context, actor access.Actor, in APIKe
 	}
 	token = secret.NewToken(access.APIKeyPrefix)
 	key = account.APIKey{ID: secret.NewID(), Hash: secret.Hash(token), Workspace: actor.Workspace, User: actor.User.ID, CreatedAt: s.Now()}
+	if in.OfWorkspace {
+		if err := actor.Need(account.Owner); err != nil {
+			return key, "", err
+		}
+		key.User = ""
+	}
 	if key.Name, err = input.Text("name", in.Name, input.MaxName); err != nil {
 		return key, "", err
 	}
@@ -46,7 +55,7 @@ func (s *Service) CreateAPIKey(ctx context.Context, actor access.Actor, in APIKe
 	if err := record.CheckLimit(ctx, s.stores.APIKeys, record.ByWorkspace(key.Workspace), maxAPIKeys, "API keys in a workspace"); err != nil {
 		return key, "", err
 	}
-	return key, token, s.stores.APIKeys.Insert(ctx, key)
+	return key, token, audit.Logged(s.audit, s.stores.APIKeys, audit.OfAPIKey).Insert(ctx, actor, key)
 }
 
 // APIKeys lists the keys of the actor's workspace: all for an owner, and their own for others.
@@ -70,5 +79,5 @@ func (s *Service) DeleteAPIKey(ctx context.Context, actor access.Actor, id strin
 	if err := s.access.AuthorizeAPIKey(ctx, actor, key); err != nil {
 		return err
 	}
-	return record.OrNotFound(s.stores.APIKeys.Delete(ctx, id), "API key")
+	return record.OrNotFound(audit.Logged(s.audit, s.stores.APIKeys, audit.OfAPIKey).Delete(ctx, actor, id), "API key")
 }

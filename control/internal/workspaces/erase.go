@@ -38,10 +38,12 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 		func() error {
 			return record.DeleteWhere(ctx, s.stores.Members, in, func(m account.Member) (string, bool) { return account.MemberID(id, m.User), true })
 		},
+		func() error { return s.webhooks.Erase(ctx, id) },
 		func() error { return s.links.ChangeEach(ctx, id, s.links.Remove) },
 		func() error { return s.polls.DeleteAll(ctx, id) },
 		func() error { return s.domains.ChangeEach(ctx, id, domains.Retire) },
 		func() error { return record.IgnoreNotFound(s.stores.Workspaces.Delete(ctx, id)) },
+		func() error { return s.audit.Erase(ctx, id) },
 		func() error { return s.stores.Analytics.EraseWorkspace(ctx, id) },
 	} {
 		if err := step(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
@@ -104,7 +105,7 @@ func (s *Service) RevokeInvitation(ctx context.Context, actor access.Actor, id s
 	if err := s.access.AuthorizeOwnerOrAdmin(ctx, actor, ticket.Workspace, "invitation"); err != nil {
 		return err
 	}
-	return record.OrNotFound(s.stores.Tickets.Delete(ctx, id), "invitation")
+	return record.OrNotFound(audit.Logged(s.audit, s.stores.Tickets, audit.OfInvitation).Delete(ctx, actor, id), "invitation")
 }
 
 // AcceptInvitation spends a ticket on the actor's own account, and returns the workspace that it leads to.
@@ -122,11 +123,18 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor access.Actor, toke
 	}
 	if ticket.Purpose == account.FirstAdmin {
 		return actor.User.Workspace, s.tickets.Spend(ctx, ticket, func() error {
-			_, err := s.stores.Users.Update(ctx, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
+			_, err := audit.Logged(s.audit, s.stores.Users, audit.OfUser).Update(ctx, actor, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
 			return err
 		})
 	}
-	return ticket.Workspace, s.tickets.Spend(ctx, ticket, func() error { return s.Join(ctx, ticket, actor.User.ID) })
+	return ticket.Workspace, s.tickets.Spend(ctx, ticket, func() error {
+		return s.audit.Around(ctx, actor, func() error { return s.Join(ctx, ticket, actor.User.ID) }, Joined(ticket, actor.User.ID))
+	})
+}
+
+// Joined is the audit event of Join. A ticket without a workspace has none.
+func Joined(ticket account.Ticket, userID string) audit.Event {
+	return audit.Did("joined", audit.OfMember(account.Member{Workspace: ticket.Workspace, User: userID, Role: ticket.Role}))
 }
 
 // CheckAcceptance returns why the actor, or the account that they would sign up for, cannot use a valid ticket now.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
 	"waypost/shared/fault"
@@ -60,21 +61,32 @@ func (s *Service) SetRole(ctx context.Context, actor access.Actor, userID string
 	if err := access.CheckRole(role); err != nil {
 		return err
 	}
-	if role == account.Owner {
-		return s.writeRole(ctx, actor.Workspace, userID, role)
+	was, err := s.stores.Members.Get(ctx, account.MemberID(actor.Workspace, userID))
+	if err != nil {
+		return record.OrNotFound(err, "member")
 	}
-	return s.demote(ctx, actor.Workspace, userID, role)
+	next, write := was, s.demote
+	if next.Role = role; role == account.Owner {
+		write = s.writeRole
+	}
+	return s.audit.Around(ctx, actor, func() error { return write(ctx, actor.Workspace, userID, role) }, audit.Updated(audit.OfMember(was), audit.OfMember(next)))
 }
 
-// RemoveMember takes a member, and the API keys they made, out of the actor's workspace. Anyone may remove themselves.
+// RemoveMember takes a member, and their own API keys, out of the actor's workspace. Anyone may remove themselves.
 func (s *Service) RemoveMember(ctx context.Context, actor access.Actor, userID string) error {
 	if err := actor.NeedSelfOrOwner(userID); err != nil {
 		return err
 	}
-	if err := s.demote(ctx, actor.Workspace, userID, account.Viewer); err != nil {
-		return err
+	member, err := s.stores.Members.Get(ctx, account.MemberID(actor.Workspace, userID))
+	if err != nil {
+		return record.OrNotFound(err, "member")
 	}
-	return s.Leave(ctx, actor.Workspace, userID)
+	return s.audit.Around(ctx, actor, func() error {
+		if err := s.demote(ctx, actor.Workspace, userID, account.Viewer); err != nil {
+			return err
+		}
+		return s.Leave(ctx, actor.Workspace, userID)
+	}, audit.Deleted(audit.OfMember(member)).As("removed"))
 }
 
 // Leave deletes a membership and the member's API keys in that workspace. It checks no rights.

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
@@ -15,6 +16,7 @@ import (
 	"waypost/control/internal/polls"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
+	"waypost/control/internal/webhooks"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/secret"
@@ -26,10 +28,12 @@ type Service struct {
 	*config.Settings
 	stores   stores
 	access   *access.Service
+	audit    *audit.Service
 	tickets  *tickets.Service
 	domains  *domains.Service
 	links    *links.Service
 	polls    *polls.Service
+	webhooks *webhooks.Service
 	erasures jobs.Kind[erasure]
 }
 
@@ -43,9 +47,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service, webhooks *webhooks.Service) *Service {
 	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Analytics}
-	s := &Service{Settings: settings, stores: own, access: access, tickets: tickets, domains: domains, links: links, polls: polls}
+	s := &Service{Settings: settings, stores: own, access: access, audit: audit, tickets: tickets, domains: domains, links: links, polls: polls, webhooks: webhooks}
 	s.erasures = jobs.Register(queue, "erase_workspace", s.erase)
 	return s
 }
@@ -99,7 +103,8 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, name string) (
 	if err := s.checkWorkspaceLimit(ctx, actor.User.ID); err != nil {
 		return Workspace{}, err
 	}
-	return Workspace{Workspace: w, Role: account.Owner}, s.Insert(ctx, w, actor.User.ID)
+	err = s.audit.Around(ctx, actor, func() error { return s.Insert(ctx, w, actor.User.ID) }, audit.Created(audit.OfWorkspace(w)))
+	return Workspace{Workspace: w, Role: account.Owner}, err
 }
 
 func (s *Service) checkWorkspaceLimit(ctx context.Context, userID string) error {
@@ -119,7 +124,7 @@ func (s *Service) Rename(ctx context.Context, actor access.Actor, id, name strin
 	if err := s.access.Authorize(ctx, actor, access.Owner{Workspace: id}, account.Owner, "workspace"); err != nil {
 		return Workspace{}, err
 	}
-	w, err := s.stores.Workspaces.Update(ctx, id, func(w *account.Workspace) (err error) {
+	w, err := audit.Logged(s.audit, s.stores.Workspaces, audit.OfWorkspace).Update(ctx, actor, id, func(w *account.Workspace) (err error) {
 		w.Name, err = input.Text("name", name, input.MaxName)
 		return err
 	})
@@ -137,7 +142,14 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) err
 	case holder != "":
 		return fault.New(fault.Conflict, "This workspace came with an account, and is deleted only with it.")
 	}
-	return s.StartErasure(ctx, id)
+	w, err := s.stores.Workspaces.Get(ctx, id)
+	if err != nil {
+		return record.OrNotFound(err, "workspace")
+	}
+	// The workspace's own log goes with it.
+	subject := audit.OfWorkspace(w)
+	subject.Name, subject.Workspace = w.Name, ""
+	return s.audit.Around(ctx, actor, func() error { return s.StartErasure(ctx, id) }, audit.Deleted(subject).ByAdmin())
 }
 
 // holderOf returns the id of the user whose own workspace this is, or "".

@@ -54,16 +54,22 @@ func (s *records) index(ctx context.Context, table string) error {
 }
 
 func (s *records) Insert(ctx context.Context, table string, r store.Record) error {
-	document, err := recordDocumentOf(r)
-	if err != nil {
-		return err
+	return s.InsertMany(ctx, table, []store.Record{r})
+}
+
+func (s *records) InsertMany(ctx context.Context, table string, batch []store.Record) (err error) {
+	documents := make([]recordDocument, len(batch))
+	for i, r := range batch {
+		if documents[i], err = recordDocumentOf(r); err != nil {
+			return err
+		}
 	}
 	ctx, cancel := bounded(ctx, s.db)
 	defer cancel()
 	if err := s.index(ctx, table); err != nil {
 		return err
 	}
-	_, err = s.db.Collection(table).InsertOne(ctx, document)
+	_, err = s.db.Collection(table).InsertMany(ctx, documents)
 	return failure(err)
 }
 

@@ -12,10 +12,28 @@ import (
 // records implements store.Records. An empty key is stored as NULL, which no index holds and no value equals.
 type records struct{ db *database }
 
+const insertRecord = `INSERT INTO records (name, id, unique_key, workspace, user, expires_at, revision, body)
+	VALUES (?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?, ?, ?)`
+
 func (s records) Insert(ctx context.Context, table string, r store.Record) error {
-	_, err := s.db.exec(ctx, `INSERT INTO records (name, id, unique_key, workspace, user, expires_at, revision, body)
-		VALUES (?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?, ?, ?)`, recordValues(table, r)...)
+	_, err := s.db.exec(ctx, insertRecord, recordValues(table, r)...)
 	return err
+}
+
+func (s records) InsertMany(ctx context.Context, table string, batch []store.Record) error {
+	return s.db.write(ctx, func(tx *sql.Tx) error {
+		insert, err := tx.PrepareContext(ctx, insertRecord)
+		if err != nil {
+			return err
+		}
+		defer insert.Close()
+		for _, r := range batch {
+			if _, err := insert.ExecContext(ctx, recordValues(table, r)...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (s records) Replace(ctx context.Context, table string, r store.Record) error {

@@ -1,0 +1,3 @@
+package web
+
+func (x *request) moveLink() error { return nil }

@@ -25,6 +25,8 @@ type Config struct {
 	AuditRetention  time.Duration  `default:"0s" help:"How long the audit log keeps an entry, such as 8760h; 0 is forever."`
 	WebhookNetworks []netip.Prefix `placeholder:"CIDR" help:"Private networks that webhooks may reach, such as 10.0.0.0/8."`
 	SessionIdle     time.Duration  `default:"336h" help:"How long a login lasts without being used."`
+	SMTPURL         string         `name:"smtp-url" placeholder:"URL" help:"The mail server, as smtp://user:password@host:587 or smtps://; TLS is required except on loopback. Without it no mail is sent."`
+	MailFrom        string         `placeholder:"ADDRESS" help:"The sender of every mail, with or without a name."`
 	ACMEURL         string         `name:"acme-url" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The directory of the certificate authority for --tls=auto, whose terms you accept by using it (default: Let's Encrypt's)."`
 	ACMEEmail       string         `name:"acme-email" placeholder:"ADDRESS" help:"Where the certificate authority can reach you."`
 }
@@ -49,6 +51,9 @@ func (c Config) Check() error {
 	case c.SessionIdle < time.Second:
 		return fmt.Errorf("--session-idle: %v is less than a second", c.SessionIdle)
 	}
+	if _, err := config.ParseSMTP(c.SMTPURL, c.MailFrom); err != nil {
+		return err
+	}
 	if u, err := url.Parse(c.ACMEURL); c.ACMEURL != "" && (err != nil || u.Scheme != "https" || u.Hostname() == "") {
 		return fmt.Errorf("--acme-url: %q is not the https:// address of an ACME directory", c.ACMEURL)
 	}
@@ -64,11 +69,12 @@ func (c Config) settings(server setting.Server) config.Settings {
 	if server.Local() {
 		anonymous, signup = config.AnonymousAll, config.SignupOpen
 	}
+	smtp, _ := config.ParseSMTP(c.SMTPURL, c.MailFrom) // Check has passed
 	return config.Settings{
 		BaseURL: server.BaseURL, Secret: server.Secret, RateLimits: server.RateLimits,
 		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
-		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks,
+		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp,
 	}
 }

@@ -26,10 +26,10 @@ func NewOperator(base *url.URL, stores store.Stores, log *slog.Logger) Operator 
 // Invite returns a link with which one person signs up and, unless workspace is "", joins it in the role.
 func (o Operator) Invite(ctx context.Context, workspace string, role account.Role) (string, error) {
 	if workspace == "" {
-		ticket, err := o.app.Workspaces.InviteAccount(ctx, access.Operator(""))
+		ticket, err := o.app.Workspaces.InviteAccount(ctx, access.Operator(""), "")
 		return ticket.URL, err
 	}
-	ticket, err := o.app.Workspaces.Invite(ctx, access.Operator(workspace), role)
+	ticket, err := o.app.Workspaces.Invite(ctx, access.Operator(workspace), role, "")
 	return ticket.URL, err
 }
 

@@ -10,9 +10,11 @@ const (
 	FirstAdmin    Purpose = "first_admin"
 	Invitation    Purpose = "invitation"
 	PasswordReset Purpose = "password_reset"
+	// EmailConfirmation proves that the address of an account is its user's.
+	EmailConfirmation Purpose = "email_confirmation"
 )
 
-// Ticket is a single-use link that expires, such as an invitation or a password reset. Users pass it on themselves.
+// Ticket is a single-use link that expires, such as an invitation or a password reset.
 type Ticket struct {
 	ID      string  `json:"id"`
 	Hash    string  `json:"hash"`
@@ -20,7 +22,9 @@ type Ticket struct {
 	// Workspace and Role are what an invitation offers, if more than an account.
 	Workspace string `json:"workspace,omitempty"`
 	Role      Role   `json:"role,omitempty"`
-	// User is whose password a reset changes, or who made an invitation.
+	// Email is the address that the ticket is mailed to, and the only one that can use an invitation. It may be empty.
+	Email string `json:"email,omitempty"`
+	// User is whose account a reset or a confirmation is for, or who made an invitation.
 	User string `json:"user,omitempty"`
 	// Maker is the id of the user who made it, or OperatorMaker, and Rights are those that they held then.
 	// The first release stored neither.
@@ -30,7 +34,8 @@ type Ticket struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// OperatorMaker is the Maker of a ticket from a command that ran on the stores themselves.
+// OperatorMaker is the Maker of a ticket that depends on nobody's rights: one from a command that ran
+// on the stores themselves, or one that the server mailed to an account's own address.
 const OperatorMaker = "operator"
 
 // Rights is a version of a user's rights. It changes when a right is lost, and does not change back when it is regained.

@@ -39,6 +39,8 @@ type AuditChange struct {
 	Before json.RawMessage `json:"before,omitempty"`
 	After  json.RawMessage `json:"after,omitempty"`
 	Secret bool            `json:"secret,omitempty"`
+	// User says that After is an account: its id as stored, and its address as read, while it exists.
+	User bool `json:"user,omitempty"`
 }
 
 // HistoryOf selects the audit entries about one subject, from all logs.

@@ -12,7 +12,9 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
+	"waypost/control/internal/mail"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/polls"
@@ -32,10 +34,12 @@ type Service struct {
 	stores     stores
 	access     *access.Service
 	audit      *audit.Service
+	mail       *mail.Service
 	domains    *domains.Service
 	links      *links.Service
 	polls      *polls.Service
 	workspaces *workspaces.Service
+	notices    jobs.Kind[notice]
 }
 
 type stores struct {
@@ -49,9 +53,11 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, mail *mail.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
 	own := stores{all.Reports, all.BlockedHosts, all.Links, all.Polls, all.Users, all.Members, all.Workspaces}
-	return &Service{Settings: settings, stores: own, access: access, audit: audit, domains: domains, links: links, polls: polls, workspaces: workspaces}
+	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: audit, domains: domains, links: links, polls: polls, workspaces: workspaces}
+	s.notices = jobs.Register(queue, "notify_of_report", s.notifyAdmins)
+	return s
 }
 
 // MaxReason is the length of the longest reason for a report, in characters.
@@ -93,12 +99,20 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, host, key, rea
 	}
 	full := len(queue) == maxReports
 	// A few reports put a target in the queue; more would crowd out the others.
-	if len(slices.DeleteFunc(queue, func(r link.Report) bool { return r.Target != report.Target })) >= maxReportsPerTarget {
+	earlier := len(slices.DeleteFunc(queue, func(r link.Report) bool { return r.Target != report.Target }))
+	if earlier >= maxReportsPerTarget {
 		return nil
 	}
 	if full {
 		return fault.Limited(time.Hour)
 	}
+	if earlier == 0 {
+		if err := s.scheduleNotice(ctx, report); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, store.WriteDeadline) // the notice is due then
+	defer cancel()
 	return s.stores.Reports.Insert(ctx, report)
 }
 

@@ -135,7 +135,7 @@ func (s *Service) readKey(ctx context.Context, hashes []string) (_ []keyRecords,
 		return nil, err
 	}
 	if r.key.OfWorkspace() {
-		r.user, r.member.Role = account.User{ID: r.key.ID, Workspace: r.key.Workspace, CreatedAt: r.key.CreatedAt}, account.Editor
+		r.user, r.member.Role = account.User{ID: r.key.ID, CreatedAt: r.key.CreatedAt}, account.Editor
 	} else if r.user, err = s.stores.Users.Get(ctx, r.key.User); err == nil {
 		r.member, err = s.stores.Members.Get(ctx, account.MemberID(r.key.Workspace, r.key.User))
 	}

@@ -11,6 +11,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
+	"waypost/control/internal/mail"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
@@ -23,14 +24,16 @@ import (
 // Service manages accounts.
 type Service struct {
 	*config.Settings
-	stores     stores
-	access     *access.Service
-	audit      *audit.Service
-	users      audit.Table[account.User]
-	tickets    *tickets.Service
-	workspaces *workspaces.Service
-	abuse      *abuse.Service
-	deletions  jobs.Kind[deletion]
+	stores        stores
+	access        *access.Service
+	audit         *audit.Service
+	mail          *mail.Service
+	users         audit.Table[account.User]
+	tickets       *tickets.Service
+	workspaces    *workspaces.Service
+	abuse         *abuse.Service
+	deletions     jobs.Kind[deletion]
+	resetRequests jobs.Kind[resetRequest]
 }
 
 type stores struct {
@@ -41,11 +44,12 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, log *audit.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, log *audit.Service, mail *mail.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
 	own := stores{all.Users, all.Members, all.Workspaces, all.Tickets}
-	s := &Service{Settings: settings, stores: own, access: access, audit: log, tickets: tickets, workspaces: workspaces, abuse: abuse}
+	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: log, tickets: tickets, workspaces: workspaces, abuse: abuse}
 	s.users = audit.Logged(log, all.Users, audit.OfUser)
 	s.deletions = jobs.Register(queue, "delete_account", s.deleteUser)
+	s.resetRequests = jobs.Register(queue, "mail_reset_link", s.mailReset)
 	return s
 }
 

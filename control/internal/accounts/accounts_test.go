@@ -41,7 +41,7 @@ func TestWithSignUpByInvitationOnlyAnAdministratorsCreatesAnAccount(t *testing.T
 	s, ctx := apptest.New(t), t.Context()
 	s.Signup = config.SignupInvite
 	invite := func(maker access.Actor) string {
-		issued, err := s.Workspaces.Invite(ctx, maker, account.Viewer)
+		issued, err := s.Workspaces.Invite(ctx, maker, account.Viewer, "")
 		s.Must(err)
 		return issued.Token
 	}

@@ -23,7 +23,7 @@ func (s *Service) ChangePassword(ctx context.Context, actor access.Actor, curren
 	if err != nil {
 		return err
 	}
-	user, err := s.setPassword(ctx, actor, hash)
+	user, err := s.setPassword(ctx, actor, hash, false)
 	if err != nil {
 		return err
 	}
@@ -49,8 +49,8 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 	}
 	user.SessionEpoch++ // the new session belongs to the epoch that setPassword begins
 	login, err := s.access.StartSession(ctx, user, func() error {
-		return s.tickets.Spend(ctx, ticket, func() (err error) {
-			user, err = s.setPassword(ctx, actor.AsUser(user), hash)
+		return s.tickets.Spend(ctx, ticket.Ticket, func() (err error) {
+			user, err = s.setPassword(ctx, actor.AsUser(user), hash, ticket.FromMail)
 			return err
 		})
 	})
@@ -61,7 +61,7 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 }
 
 // setPassword also ends the user's sessions and reset tickets, which were issued under the old password.
-func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash string) (account.User, error) {
+func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash string, confirmsEmail bool) (account.User, error) {
 	err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(actor.User.ID), func(t account.Ticket) (string, bool) { return t.ID, t.Purpose == account.PasswordReset })
 	if err != nil {
 		return account.User{}, err
@@ -70,10 +70,13 @@ func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash stri
 		if u.Disabled {
 			return access.AccountDisabled()
 		}
-		u.PasswordHash = hash
+		u.PasswordHash, u.EmailConfirmed = hash, u.EmailConfirmed || confirmsEmail
 		u.SessionEpoch++
 		return nil
 	})
+	if err == nil {
+		s.notifyOfPassword(ctx, user)
+	}
 	return user, record.OrNotFound(err, "user")
 }
 

@@ -41,11 +41,12 @@ func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (ac
 	if user.PasswordHash, err = s.hashPassword(ctx, "password", in.Password); err != nil {
 		return access.Login{}, err
 	}
-	create := func() error { return s.createUser(ctx, actor, user, ticket) }
+	user.EmailConfirmed = ticket.FromMail
+	create := func() error { return s.createUser(ctx, actor, user, ticket.Ticket) }
 	if in.Ticket == "" {
 		return s.access.StartSession(ctx, user, create)
 	}
-	return s.access.StartSession(ctx, user, func() error { return s.tickets.Spend(ctx, ticket, create) })
+	return s.access.StartSession(ctx, user, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
 }
 
 func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {
@@ -53,33 +54,40 @@ func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {
 }
 
 // signupTicket returns the ticket that lets someone sign up. Open sign-up without a token gives the zero ticket.
-func (s *Service) signupTicket(ctx context.Context, token string) (account.Ticket, error) {
+func (s *Service) signupTicket(ctx context.Context, token string) (tickets.Ticket, error) {
 	if token == "" {
-		return account.Ticket{}, s.access.CheckSignup()
+		return tickets.Ticket{}, s.access.CheckSignup()
 	}
 	ticket, err := s.tickets.Get(ctx, token)
 	switch {
 	case err != nil:
-		return account.Ticket{}, err
-	case ticket.Purpose == account.PasswordReset:
-		return account.Ticket{}, tickets.Unusable()
+		return tickets.Ticket{}, err
+	case ticket.Purpose != account.Invitation && ticket.Purpose != account.FirstAdmin:
+		return tickets.Ticket{}, tickets.Unusable()
 	case !ticket.CreatesAccount:
-		return account.Ticket{}, fault.New(fault.Forbidden, "This invitation is for someone who has an account. Log in, or ask an administrator for an account.")
+		return tickets.Ticket{}, fault.New(fault.Forbidden, "This invitation is for someone who has an account. Log in, or ask an administrator for an account.")
 	}
-	return ticket.Ticket, nil
+	return ticket, nil
 }
 
 // createUser makes an account with its own workspace, and joins it to the ticket's, if that has one.
 func (s *Service) createUser(ctx context.Context, actor access.Actor, user account.User, ticket account.Ticket) error {
-	return s.audit.Around(ctx, actor.AsUser(user), func() error { return s.insertUser(ctx, user, ticket) },
+	actor = actor.AsUser(user)
+	if err := s.workspaces.CheckAcceptance(ctx, actor, ticket); err != nil {
+		return err
+	}
+	err := s.audit.Around(ctx, actor, func() error { return s.insertUser(ctx, user, ticket) },
 		audit.Created(audit.OfUser(user)), workspaces.Joined(ticket, user.ID))
+	if err == nil && !user.EmailConfirmed && s.mail.Enabled() {
+		if err := s.mailConfirmation(ctx, user); err != nil {
+			s.Log.Warn("a new account was sent no confirmation; its page offers one", "user", user.ID, "error", err)
+		}
+	}
+	return err
 }
 
 // insertUser stores the user last, so that nobody can log in to an incomplete account, and an error leaves no account.
 func (s *Service) insertUser(ctx context.Context, user account.User, ticket account.Ticket) error {
-	if err := s.workspaces.CheckAcceptance(ctx, access.Actor{}, ticket); err != nil {
-		return err
-	}
 	if err := s.workspaces.Insert(ctx, account.Workspace{ID: user.Workspace, Name: user.Email, CreatedAt: user.CreatedAt}, user.ID); err != nil {
 		return err
 	}

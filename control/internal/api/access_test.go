@@ -13,6 +13,7 @@ import (
 	"waypost/e2e/stack"
 	"waypost/shared/account"
 	"waypost/shared/secret"
+	"waypost/shared/store"
 )
 
 const newPoll = `{"title":"Lunch?","options":["Soup","Salad"],"one_vote_per":"invite","show_results":"owner"}`
@@ -101,6 +102,15 @@ stranger outsider viewer editor owner read write token admin
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/certificates
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/jobs
 401 403 403 403 403 403 403 401 404  POST /api/v1/admin/jobs/none/retry
+401 404 403 403 200 403 403 404 404  GET /api/v1/audit?workspace=<team>
+401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/history
+401 403 403 403 403 403 403 401 200  GET /api/v1/admin/audit
+401 403 403 403 403 403 403 401 204  POST /api/v1/admin/workspaces/<spare>/handover {"email":"person1@example.org"}
+409 409 409 409 409 409 409 409 409  POST /api/v1/auth/forgot {"email":"a@example.org"}
+401 409 409 409 409 403 403 401 409  POST /api/v1/me/confirmation
+401 404 404 404 404 403 403 401 404  POST /api/v1/me/confirmation/accept {"ticket":"<ticket>"}
+401 403 403 403 403 403 403 401 200  GET /api/v1/admin/mail
+401 403 403 403 403 403 403 401 409  POST /api/v1/admin/mail/test
 200 200 200 200 200 200 200 200 200  GET /health
 200 200 200 200 200 200 200 200 200  GET /api/v1/openapi.json
 200 200 200 200 200 200 200 200 200  GET /api/v1/docs
@@ -110,6 +120,16 @@ edge  POST /key
 edge  GET /key+
 edge  POST /api/v1/polls/id/vote
 edge  GET /api/v1/polls/id/events`
+
+// unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
+var unlogged = regexp.MustCompile(`/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)
+
+func (w *world) newestEntry(t *testing.T) string {
+	t.Helper()
+	entries, err := w.stores.Audit.Find(t.Context(), store.Where{}, "", 1)
+	stack.Must(t, err)
+	return entries[0].ID
+}
 
 type accessRow struct {
 	statuses           []string
@@ -138,6 +158,7 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 		callers, rows := accessRows()
 		for _, row := range slices.DeleteFunc(rows, func(r accessRow) bool { return r.statuses[0] == "edge" }) {
 			var path, body string
+			changed, logged := false, false
 			for i, name := range callers {
 				// A read or a refusal leaves the things as they are, for the next caller.
 				if i == 0 || (row.method != "GET" && row.statuses[i-1][0] == '2') {
@@ -149,9 +170,18 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 				} else if !ok {
 					client = w.stranger.As(f.token)
 				}
+				before := w.newestEntry(t)
 				if got := client.Do(t, row.method, path, body); strconv.Itoa(got.Status) != row.statuses[i] {
 					t.Errorf("%s %s as %s: %d, want %s: %.150s", row.method, row.path, name, got.Status, row.statuses[i], got.Body)
 				}
+				succeeded, grew := row.statuses[i][0] == '2', w.newestEntry(t) != before
+				if grew && !succeeded {
+					t.Errorf("%s %s as %s was refused, and left an audit entry", row.method, row.path, name)
+				}
+				changed, logged = changed || succeeded && row.method != "GET", logged || grew
+			}
+			if request := row.method + " " + row.path; logged != (changed && !unlogged.MatchString(request)) {
+				t.Errorf("%s left an audit entry: %v", request, logged)
 			}
 		}
 	})
@@ -210,6 +240,7 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<loosePoll>":  func() string { return loose("polls", newPoll).ID },
 		"<apiKey>":     func() string { return own("keys", `{"name":"x","scopes":["read"]}`).ID },
 		"<invitation>": func() string { return own("invitations", `{"role":"viewer"}`).ID },
+		"<spare>":      func() string { return own("workspaces", `{"name":"x"}`).ID },
 		"<ticket>":     func() string { return own("invitations", `{"role":"viewer"}`).Ticket },
 		"<member>":     func() string { return f.w.member(t, f.owner, f.owner.Workspace, "viewer").ID },
 		"<domain>": func() string {

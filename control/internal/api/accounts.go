@@ -18,13 +18,14 @@ const (
 )
 
 type userBody struct {
-	ID        string    `json:"id"`
-	Email     string    `json:"email"`
-	Workspace string    `json:"workspace" doc:"The id of the user's own workspace."`
-	TimeZone  string    `json:"time_zone,omitempty"`
-	Admin     bool      `json:"admin"`
-	Disabled  bool      `json:"disabled,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
+	ID             string    `json:"id"`
+	Email          string    `json:"email"`
+	EmailConfirmed bool      `json:"email_confirmed,omitempty"`
+	Workspace      string    `json:"workspace" doc:"The id of the user's own workspace."`
+	TimeZone       string    `json:"time_zone,omitempty"`
+	Admin          bool      `json:"admin"`
+	Disabled       bool      `json:"disabled,omitempty"`
+	CreatedAt      time.Time `json:"created_at"`
 
 	ContentBlocked bool                `json:"content_blocked,omitempty"`
 	WorkspacesLeft []leftWorkspaceBody `json:"workspaces_left,omitempty" doc:"After an administrator's change: the shared workspaces that the block of the content has left alone."`
@@ -33,7 +34,7 @@ type userBody struct {
 
 func bodyOfUser(u account.User) userBody {
 	return userBody{
-		ID: u.ID, Email: u.Email, Workspace: u.Workspace, TimeZone: u.TimeZone, CreatedAt: u.CreatedAt,
+		ID: u.ID, Email: u.Email, EmailConfirmed: u.EmailConfirmed, Workspace: u.Workspace, TimeZone: u.TimeZone, CreatedAt: u.CreatedAt,
 		Admin: u.Admin, Disabled: u.Disabled, ContentBlocked: u.Block != nil,
 	}
 }

@@ -39,6 +39,11 @@ func bodyOfEditedUser(u accounts.Edited) userBody {
 	return body
 }
 
+type handoverFields struct {
+	Email string `json:"email" doc:"The address of the new owner's account."`
+	From  string `json:"from,omitempty" doc:"The id of the member who leaves. By default the account that the workspace came with, which gets an empty one."`
+}
+
 type jobBody struct {
 	ID           string    `json:"id"`
 	Kind         string    `json:"kind"`
@@ -72,11 +77,15 @@ func (a *API) adminRoutes() {
 			return answerTicket(a.app.Tickets.IssueReset(ctx, actor, in.ID))
 		})
 	route(a, operation{route: "POST /api/v1/admin/invitations", id: "inviteAccount", tag: tag, summary: "Make a link that lets one person sign up", about: forAdmins, status: http.StatusCreated},
-		func(ctx context.Context, actor access.Actor, _ *nothing) (*reply[ticketBody], error) {
-			return answerTicket(a.app.Workspaces.InviteAccount(ctx, actor))
+		func(ctx context.Context, actor access.Actor, in *optionalRequest[inviteeFields]) (*reply[ticketBody], error) {
+			return answerTicket(a.app.Workspaces.InviteAccount(ctx, actor, in.body().Email))
 		})
 	route(a, operation{route: "GET /api/v1/admin/workspaces", id: "listAllWorkspaces", tag: tag, summary: "List every workspace", about: forAdmins},
 		listsPage(a.app.Workspaces.ListAll, func(w account.Workspace) workspaceBody { return bodyOfWorkspace(workspaces.Workspace{Workspace: w}) }))
+	route(a, operation{route: "POST /api/v1/admin/workspaces/{id}/handover", id: "handOverWorkspace", tag: tag, summary: "Give a workspace a new owner", about: forAdmins},
+		func(ctx context.Context, actor access.Actor, in *requestOn[handoverFields]) (*nothing, error) {
+			return nil, a.app.Workspaces.HandOver(ctx, actor, workspaces.Handover{Workspace: in.ID, Email: in.Body.Email, From: in.Body.From})
+		})
 	route(a, operation{route: "GET /api/v1/admin/jobs", id: "listFailedJobs", tag: tag, summary: "List the background jobs that gave up", about: forAdmins},
 		listsPage(a.app.Jobs.ListFailed, func(j store.Job) jobBody { return jobBody{j.ID, j.Kind, j.Attempts, j.FailingSince, j.LastError} }))
 	route(a, operation{route: "POST /api/v1/admin/jobs/{id}/retry", id: "retryJob", tag: tag, summary: "Retry a background job that gave up", about: forAdmins},

@@ -14,6 +14,7 @@ type keyFields struct {
 	Name      string              `json:"name" doc:"1 to 100 characters."`
 	Scopes    []account.Scope     `json:"scopes" nullable:"false" doc:"read, or write, which includes it."`
 	ExpiresAt optional[time.Time] `json:"expires_at,omitzero" doc:"By default never."`
+	Owner     string              `json:"owner,omitempty" enum:"user,workspace" doc:"By default user. A workspace's key outlives its maker's membership; only owners make one."`
 }
 
 type keyBody struct {
@@ -21,22 +22,29 @@ type keyBody struct {
 	Key       string          `json:"key,omitempty" doc:"Shown once."`
 	Name      string          `json:"name"`
 	Scopes    []account.Scope `json:"scopes" nullable:"false"`
-	User      string          `json:"user" doc:"The id of its maker."`
+	User      string          `json:"user" doc:"The id of the user whose key it is. Empty for a workspace's key."`
+	Owner     string          `json:"owner" enum:"user,workspace"`
 	CreatedAt time.Time       `json:"created_at"`
 	ExpiresAt *time.Time      `json:"expires_at" doc:"null is never."`
 }
 
 func bodyOfKey(k account.APIKey) keyBody {
-	return keyBody{ID: k.ID, Name: k.Name, Scopes: k.Scopes, User: k.User, CreatedAt: k.CreatedAt, ExpiresAt: orNull(k.ExpiresAt)}
+	body := keyBody{ID: k.ID, Name: k.Name, Scopes: k.Scopes, User: k.User, Owner: "user", CreatedAt: k.CreatedAt, ExpiresAt: orNull(k.ExpiresAt)}
+	if k.OfWorkspace() {
+		body.Owner = "workspace"
+	}
+	return body
 }
 
 func (a *API) keyRoutes() {
 	const tag = "API keys"
 	route(a, operation{
 		route: "POST /api/v1/keys", id: "createKey", tag: tag, summary: "Create an API key", status: http.StatusCreated, inWorkspace: true,
-		about: "A key acts in one workspace, and can never do more than its maker can at that moment.",
+		about: "A key acts in one workspace. A user's key can never do more than its maker can at that moment.",
 	}, func(ctx context.Context, actor access.Actor, in *request[keyFields]) (*reply[keyBody], error) {
-		key, token, err := a.app.Workspaces.CreateAPIKey(ctx, actor, workspaces.APIKeyInput{Name: in.Body.Name, Scopes: in.Body.Scopes, ExpiresAt: in.Body.ExpiresAt.Value})
+		key, token, err := a.app.Workspaces.CreateAPIKey(ctx, actor, workspaces.APIKeyInput{
+			Name: in.Body.Name, Scopes: in.Body.Scopes, ExpiresAt: in.Body.ExpiresAt.Value, OfWorkspace: in.Body.Owner == "workspace",
+		})
 		body := bodyOfKey(key)
 		body.Key = token
 		return answer(body, err)

@@ -74,6 +74,7 @@ type linkBody struct {
 	URL           string     `json:"url"`
 	Title         string     `json:"title"`
 	Tags          []string   `json:"tags" nullable:"false"`
+	CreatedBy     string     `json:"created_by,omitempty" doc:"The id of the user, or of the workspace's API key, that made or imported it."`
 	CreatedAt     time.Time  `json:"created_at"`
 	ExpiresAt     *time.Time `json:"expires_at" doc:"null is never."`
 	Clicks        int64      `json:"clicks"`
@@ -93,7 +94,7 @@ type linkBody struct {
 func bodyOfLink(l links.Link) linkBody {
 	body := linkBody{
 		ID: l.ID, Key: l.Key, ShortURL: l.ShortURL, URL: l.URL, Title: l.Title, Tags: append([]string{}, l.Tags...),
-		CreatedAt: l.CreatedAt, ExpiresAt: orNull(l.ExpiresAt), Clicks: l.Clicks, ClicksUnknown: l.ClicksUnknown,
+		CreatedBy: l.CreatedBy, CreatedAt: l.CreatedAt, ExpiresAt: orNull(l.ExpiresAt), Clicks: l.Clicks, ClicksUnknown: l.ClicksUnknown,
 		Status: string(l.Status), Workspace: l.Workspace, ManageToken: l.ManageToken,
 		Domain: l.Domain, VisitsSpent: l.VisitsSpent, HasPassword: l.PasswordHash != "", Options: link.Options{Blocked: l.Blocked},
 	}

@@ -76,15 +76,24 @@ type ticketBody struct {
 	ID        string       `json:"id"`
 	URL       string       `json:"url,omitempty" doc:"The link to pass on. It works once, and is shown once."`
 	Ticket    string       `json:"ticket,omitempty" doc:"The token at the end of the link."`
+	Email     string       `json:"email,omitempty" doc:"The only address that can use it."`
+	Mailed    bool         `json:"mailed,omitempty" doc:"With a new one: a link is on its way to that address."`
 	Role      account.Role `json:"role,omitempty" enum:"owner,editor,viewer"`
 	ExpiresAt time.Time    `json:"expires_at"`
 }
 
 func answerTicket(t tickets.Issued, err error) (*reply[ticketBody], error) {
-	return answer(ticketBody{ID: t.ID, URL: t.URL, Ticket: t.Token, Role: t.Role, ExpiresAt: t.ExpiresAt}, err)
+	return answer(ticketBody{ID: t.ID, URL: t.URL, Ticket: t.Token, Email: t.Email, Mailed: t.Mailed, Role: t.Role, ExpiresAt: t.ExpiresAt}, err)
 }
 
 type (
+	inviteeFields struct {
+		Email string `json:"email,omitempty" doc:"Ties the link to this address, and mails it there if the server sends mail."`
+	}
+	invitationFields struct {
+		Role  account.Role `json:"role" enum:"owner,editor,viewer"`
+		Email string       `json:"email,omitempty" doc:"Ties the link to this address, and mails it there if the server sends mail."`
+	}
 	acceptance struct {
 		Ticket string `json:"ticket" doc:"The token at the end of the invitation."`
 	}
@@ -97,11 +106,13 @@ func (a *API) invitationRoutes() {
 	route(a, operation{
 		route: "POST /api/v1/invitations", id: "invite", tag: workspacesTag, summary: "Make a link that lets one person join", status: http.StatusCreated, inWorkspace: true,
 		about: "Where sign-up is by invitation, only an administrator's link also lets them create an account.",
-	}, func(ctx context.Context, actor access.Actor, in *request[roleFields]) (*reply[ticketBody], error) {
-		return answerTicket(a.app.Workspaces.Invite(ctx, actor, in.Body.Role))
+	}, func(ctx context.Context, actor access.Actor, in *request[invitationFields]) (*reply[ticketBody], error) {
+		return answerTicket(a.app.Workspaces.Invite(ctx, actor, in.Body.Role, in.Body.Email))
 	})
 	route(a, operation{route: "GET /api/v1/invitations", id: "listInvitations", tag: workspacesTag, summary: "List the open invitations", inWorkspace: true},
-		listsAll(a.app.Workspaces.Invitations, func(t account.Ticket) ticketBody { return ticketBody{ID: t.ID, Role: t.Role, ExpiresAt: t.ExpiresAt} }))
+		listsAll(a.app.Workspaces.Invitations, func(t account.Ticket) ticketBody {
+			return ticketBody{ID: t.ID, Email: t.Email, Role: t.Role, ExpiresAt: t.ExpiresAt}
+		}))
 	route(a, operation{route: "DELETE /api/v1/invitations/{id}", id: "revokeInvitation", tag: workspacesTag, summary: "Revoke an invitation"},
 		onID(a.app.Workspaces.RevokeInvitation))
 	route(a, operation{route: "POST /api/v1/invitations/accept", id: "acceptInvitation", tag: workspacesTag, summary: "Join a workspace with the account you have"},

@@ -16,6 +16,7 @@ import (
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
+	"waypost/control/internal/mail"
 	"waypost/control/internal/once"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/release"
@@ -38,6 +39,7 @@ type App struct {
 	Domains      *domains.Service
 	Jobs         *jobs.Queue
 	Links        *links.Service
+	Mail         *mail.Service
 	Polls        *polls.Service
 	Release      *release.Service
 	Stats        *stats.Service
@@ -57,18 +59,19 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Audit = audit.New(a.Settings, stores)
 	a.Jobs = jobs.New(stores.Jobs, a.Audit, a.Now, log)
 	a.Access = access.New(a.Settings, stores)
-	a.Tickets = tickets.New(a.Settings, stores, a.Access, a.Audit)
+	a.Mail = mail.New(a.Settings, stores, a.Jobs)
+	a.Tickets = tickets.New(a.Settings, stores, a.Access, a.Audit, a.Mail)
 	a.Domains = domains.New(a.Settings, stores, a.Access, a.Audit, edges)
 	a.Certificates = certificates.New(a.Settings, stores, a.Domains)
 	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
-	a.Links = links.New(a.Settings, stores, a.Access, a.Audit, edges, a.Domains, a.Release)
+	a.Links = links.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Domains, a.Release)
 	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release)
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
-	a.Abuse = abuse.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links, a.Polls, a.Workspaces)
-	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Workspaces, a.Abuse)
+	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Workspaces)
+	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Tickets, a.Workspaces, a.Abuse)
 
 	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
 	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)

@@ -35,12 +35,13 @@ type Service struct {
 type stores struct {
 	Entries    store.Table[store.AuditEntry]
 	Users      store.Table[account.User]
+	APIKeys    store.Table[account.APIKey]
 	Workspaces store.Table[account.Workspace]
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores) *Service {
-	s := &Service{Settings: settings, stores: stores{all.Audit, all.Users, all.Workspaces}}
+	s := &Service{Settings: settings, stores: stores{all.Audit, all.Users, all.APIKeys, all.Workspaces}}
 	s.inserts = batch.NewGroup(func(ctx context.Context, requests [][]store.AuditEntry) ([]struct{}, error) {
 		return make([]struct{}, len(requests)), s.stores.Entries.InsertMany(ctx, slices.Concat(requests...))
 	})

@@ -21,9 +21,9 @@ type Snapshot struct {
 
 // Field is one named value of a snapshot.
 type Field struct {
-	name   string
-	value  json.RawMessage
-	secret bool
+	name         string
+	value        json.RawMessage
+	secret, user bool
 }
 
 // Value is a field that the log shows. The value must encode as JSON.
@@ -39,6 +39,13 @@ func Value[T any](name string, value T) Field {
 func Secret(name, value string) Field {
 	f := Value(name, value)
 	f.secret = true
+	return f
+}
+
+// UserID is a field that holds the id of an account, which readers get as its address.
+func UserID(name, id string) Field {
+	f := Value(name, id)
+	f.user = true
 	return f
 }
 
@@ -100,7 +107,7 @@ func between(verb string, subject, was, next Snapshot) Event {
 	e.addLog(was.Workspace)
 	for _, f := range subject.Fields {
 		if before, after := was.field(f.name), next.field(f.name); !bytes.Equal(before.value, after.value) {
-			e.changes = append(e.changes, store.AuditChange{Field: f.name, Before: before.shown(), After: after.shown(), Secret: f.secret})
+			e.changes = append(e.changes, store.AuditChange{Field: f.name, Before: before.shown(), After: after.shown(), Secret: f.secret, User: f.user})
 		}
 	}
 	if subject.Admin {

@@ -45,35 +45,15 @@ func (s *Service) list(ctx context.Context, where store.Where, readersLog string
 		return Page{}, err
 	}
 	page := paging.PageOf(entries, limit, func(e store.AuditEntry) string { return e.ID })
-	known := map[store.AuditParty]string{}
+	names := names{stores: s.stores, known: map[store.AuditParty]string{}}
 	for i := range page.Items {
 		e := &page.Items[i]
 		if e.Log != readersLog {
 			e.Actor = store.AuditParty{Type: Elsewhere}
 		}
-		for _, party := range []*store.AuditParty{&e.Actor, &e.Subject} {
-			name, ok := known[*party]
-			if !ok {
-				if name, err = s.nameOf(ctx, *party); err != nil {
-					return Page{}, err
-				}
-				known[*party] = name
-			}
-			party.Name = name
+		if err := names.fill(ctx, e); err != nil {
+			return Page{}, err
 		}
 	}
 	return page, nil
-}
-
-func (s *Service) nameOf(ctx context.Context, party store.AuditParty) (string, error) {
-	switch {
-	case party.Name != "":
-	case party.Type == User, party.Type == memberType:
-		user, err := s.stores.Users.Get(ctx, party.ID)
-		return user.Email, record.IgnoreNotFound(err)
-	case party.Type == workspaceType:
-		workspace, err := s.stores.Workspaces.Get(ctx, party.ID)
-		return workspace.Name, record.IgnoreNotFound(err)
-	}
-	return party.Name, nil
 }

@@ -54,7 +54,7 @@ func OfAPIKey(k account.APIKey) Snapshot {
 // OfInvitation describes an invitation. One that leads to no workspace is the administration's.
 func OfInvitation(t account.Ticket) Snapshot {
 	return Snapshot{Type: "invitation", ID: t.ID, Workspace: t.Workspace, Admin: t.Workspace == "", Fields: []Field{
-		Value("role", t.Role), Value("expires_at", t.ExpiresAt),
+		Value("email", t.Email), Value("role", t.Role), Value("expires_at", t.ExpiresAt),
 	}}
 }
 

@@ -16,6 +16,7 @@ import (
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
 	"waypost/control/internal/release"
 	"waypost/shared/account"
@@ -48,7 +49,7 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
 	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, domains: domains, release: release}
 	s.newLinks = batch.NewGroup(s.checkAndCreate)

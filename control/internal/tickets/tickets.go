@@ -1,15 +1,18 @@
-// Package tickets issues and redeems one-time links: invitations, password resets and the first administrator's setup.
+// Package tickets issues and redeems one-time links: invitations, password resets, confirmations of an address and the first administrator's setup.
 package tickets
 
 import (
 	"context"
+	"crypto/hmac"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
+	"waypost/control/internal/mail"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
 	"waypost/shared/fault"
@@ -23,6 +26,7 @@ type Service struct {
 	stores stores
 	access *access.Service
 	audit  *audit.Service
+	mail   *mail.Service
 }
 
 type stores struct {
@@ -32,9 +36,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service) *Service {
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, mail *mail.Service) *Service {
 	own := stores{all.Tickets, all.Users, all.Workspaces}
-	return &Service{Settings: settings, stores: own, access: access, audit: audit}
+	return &Service{Settings: settings, stores: own, access: access, mail: mail, audit: audit}
 }
 
 const (
@@ -48,13 +52,17 @@ const (
 type Issued struct {
 	account.Ticket
 	Token, URL string
+	// Mailed says that the link is also on its way to the ticket's address.
+	Mailed bool
 }
 
 // Ticket is what a ticket's page shows before it is used.
 type Ticket struct {
 	account.Ticket
-	// WorkspaceName is what an invitation leads to, and Email is whose password a reset changes.
-	WorkspaceName, Email string
+	// WorkspaceName is what an invitation leads to.
+	WorkspaceName string
+	// FromMail says that the token came in the mail to Email, so its holder reads that mailbox.
+	FromMail bool
 	// CreatesAccount says whether someone without an account can sign up with it.
 	CreatesAccount bool
 }
@@ -65,10 +73,23 @@ func (s *Service) Issue(ctx context.Context, maker access.Actor, ticket account.
 	if err != nil {
 		return Issued{}, err
 	}
+	return s.store(ctx, maker, ticket, page, life)
+}
+
+// IssueToMailbox stores a reset or a confirmation for an account. Its link must go to the account's address alone.
+func (s *Service) IssueToMailbox(ctx context.Context, purpose account.Purpose, user account.User) (Issued, error) {
+	ticket := account.Ticket{Purpose: purpose, User: user.ID, Email: user.Email, Maker: account.OperatorMaker}
+	if purpose == account.PasswordReset {
+		return s.store(ctx, access.Actor{}, ticket, "reset", resetLife)
+	}
+	return s.store(ctx, access.Actor{}, ticket, "confirm", InvitationLife)
+}
+
+func (s *Service) store(ctx context.Context, maker access.Actor, ticket account.Ticket, page string, life time.Duration) (Issued, error) {
 	token := secret.NewToken(ticketPrefix)
 	ticket.ID, ticket.Hash, ticket.CreatedAt = secret.NewID(), secret.Hash(token), s.Now()
 	ticket.ExpiresAt = ticket.CreatedAt.Add(life)
-	err = s.audit.Around(ctx, maker, func() error { return s.stores.Tickets.Insert(ctx, ticket) }, eventOf(ticket))
+	err := s.audit.Around(ctx, maker, func() error { return s.stores.Tickets.Insert(ctx, ticket) }, eventOf(ticket))
 	return Issued{Ticket: ticket, Token: token, URL: s.BaseURL.JoinPath("app", page, token).String()}, err
 }
 
@@ -113,6 +134,7 @@ func (s *Service) Get(ctx context.Context, token string) (Ticket, error) {
 }
 
 func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
+	token, proof, _ := strings.Cut(token, proofMark)
 	stored, err := s.stores.Tickets.GetUnique(ctx, secret.Hash(token))
 	if err != nil {
 		return Ticket{}, err
@@ -121,8 +143,8 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 	if err != nil {
 		return Ticket{}, err
 	}
-	ticket := Ticket{Ticket: stored}
-	if stored.Purpose == account.PasswordReset {
+	ticket := Ticket{Ticket: stored, FromMail: stored.Email != "" && hmac.Equal([]byte(proof), []byte(s.proof(stored)))}
+	if stored.Purpose == account.PasswordReset || stored.Purpose == account.EmailConfirmation {
 		user, err := s.stores.Users.Get(ctx, stored.User)
 		if user.Disabled {
 			err = access.AccountDisabled()
@@ -156,12 +178,12 @@ func (s *Service) Check(ctx context.Context, ticket account.Ticket) (byAdmin boo
 }
 
 // GetFor is Get for a ticket that must have one of the purposes.
-func (s *Service) GetFor(ctx context.Context, token string, purposes ...account.Purpose) (account.Ticket, error) {
+func (s *Service) GetFor(ctx context.Context, token string, purposes ...account.Purpose) (Ticket, error) {
 	ticket, err := s.Get(ctx, token)
 	if err == nil && !slices.Contains(purposes, ticket.Purpose) {
 		err = Unusable()
 	}
-	return ticket.Ticket, err
+	return ticket, err
 }
 
 // Spend deletes the ticket and runs use. Of concurrent calls only one gets to run it. If use fails, the ticket is restored.

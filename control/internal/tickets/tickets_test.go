@@ -13,7 +13,7 @@ import (
 
 func TestATicketIsSpentOnlyByAUseThatSucceeds(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
-	issued, err := s.Workspaces.Invite(ctx, s.Team(), account.Viewer)
+	issued, err := s.Workspaces.Invite(ctx, s.Team(), account.Viewer, "")
 	s.Must(err)
 	for _, c := range []struct {
 		name string
@@ -33,7 +33,7 @@ func TestATicketHasOnePurposeAndALifetime(t *testing.T) {
 	admin := s.Admin()
 	reset, err := s.Tickets.IssueReset(ctx, admin, admin.User.ID)
 	s.Must(err)
-	invitation, err := s.Workspaces.InviteAccount(ctx, admin)
+	invitation, err := s.Workspaces.InviteAccount(ctx, admin, "")
 	s.Must(err)
 	s.Expect("a reset as an invitation", apptest.Err(s.Tickets.GetFor(ctx, reset.Token, account.Invitation)), fault.NotFound)
 	for _, c := range []struct {
@@ -62,7 +62,7 @@ func TestAnInvitationDoesNotComeBackWithItsMakersRole(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	owner := s.Team()
 	maker := s.Member(owner, account.Owner)
-	issued, err := s.Workspaces.Invite(ctx, maker, account.Editor)
+	issued, err := s.Workspaces.Invite(ctx, maker, account.Editor, "")
 	s.Must(err)
 	for _, role := range []account.Role{account.Editor, account.Owner} {
 		s.Must(s.Workspaces.SetRole(ctx, owner, maker.User.ID, role))

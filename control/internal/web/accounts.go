@@ -16,7 +16,8 @@ import (
 
 type accountView struct {
 	frame
-	Zone, Password, Deletion *page.Form
+	Confirmation, Zone, Password, Deletion *page.Form
+	EmailConfirmed                         bool
 	// Obstacle is why the account cannot be deleted now.
 	Obstacle string
 }
@@ -31,11 +32,18 @@ func conflictMessage(err error) (string, error) {
 
 func (x *request) account() (err error) {
 	view := accountView{
+		EmailConfirmed: x.user.User.EmailConfirmed,
+		Confirmation: x.submitNamed("confirm", nil, func(*fields) error {
+			return x.finish(x.app.Accounts.RequestConfirmation(x.ctx(), x.user), x.r.URL.Path, "A link that confirms your address is on its way.")
+		}),
 		Zone: x.submitNamed("zone", url.Values{"time_zone": {x.chosenZone()}}, func(f *fields) error {
 			_, err := x.app.Accounts.SetTimeZone(x.ctx(), x.user, f.text("time_zone"))
 			return x.finish(err, x.r.URL.Path, "Your time zone is saved.")
 		}),
 		Password: x.submitNamed("password", nil, func(f *fields) error {
+			if err := x.app.Accounts.CheckStrength("new_password", f.Get("new_password"), x.user.User.Email); err != nil {
+				return err
+			}
 			err := x.app.Accounts.ChangePassword(x.ctx(), x.user, f.Get("current_password"), f.Get("new_password"))
 			return x.finish(err, x.r.URL.Path, "Your password is changed, and your other logins have ended.")
 		}),
@@ -78,7 +86,7 @@ func (x *request) users() error {
 			view.Secret = x.ticketSecret("Link to reset the password", ticket)
 			return err
 		}
-		ticket, err := x.app.Workspaces.InviteAccount(x.ctx(), x.user)
+		ticket, err := x.app.Workspaces.InviteAccount(x.ctx(), x.user, f.text("email"))
 		view.Secret = x.ticketSecret("Link to sign up", ticket)
 		return err
 	})

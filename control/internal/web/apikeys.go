@@ -24,7 +24,7 @@ type apiKeyItem struct {
 func (x *request) apiKeys() (err error) {
 	var view apiKeysView
 	view.Form = x.submit(nil, func(f *fields) error {
-		in := workspaces.APIKeyInput{Name: f.text("name")}
+		in := workspaces.APIKeyInput{Name: f.text("name"), OfWorkspace: f.text("owner") == "workspace"}
 		for _, scope := range f.list("scopes", " ") {
 			in.Scopes = append(in.Scopes, account.Scope(scope))
 		}

@@ -19,8 +19,18 @@ type frame struct {
 	Flash string
 	// Private is the private link, on the page that it opens.
 	Private string
+	// SendsMail says that mail is set up.
+	SendsMail bool
 	// GuessZone lets a script put the browser's time zone into a form.
 	GuessZone bool
+}
+
+// InviteeHint explains the address field of an invitation.
+func (f frame) InviteeHint() string {
+	if f.SendsMail {
+		return "The invitation is mailed there. Leave it empty for a link that anyone can use."
+	}
+	return "You get a link to pass on, since no mail is sent. Leave it empty for one that anyone can use."
 }
 
 // navigation is the dashboard's menu. Public pages fill in only Email.
@@ -52,7 +62,7 @@ type pager struct{ First, Next string }
 func (x *request) publicFrame(title string) frame {
 	f := frame{
 		Meta:  page.Meta{Title: title, Scripts: []string{"zone.js"}, Menu: []page.Action{{Label: "Log in", URL: "/app/login"}}},
-		Flash: x.takeFlash(), GuessZone: x.chosenZone() == "" && !x.posted(),
+		Flash: x.takeFlash(), SendsMail: x.app.Mail.Enabled(), GuessZone: x.chosenZone() == "" && !x.posted(),
 	}
 	if x.user.LoggedIn() {
 		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: "Dashboard", URL: "/app"}}
@@ -115,7 +125,7 @@ func (x *request) menu() [][]menuItem {
 		},
 	}
 	if x.actor.Can(account.Owner) {
-		groups[1] = append(groups[1], item("Webhooks", root+"/webhooks", "arrow"))
+		groups[1] = append(groups[1], item("Webhooks", root+"/webhooks", "arrow"), item("Audit log", root+"/audit", "clock"))
 	}
 	if x.user.Admin() {
 		groups = append(groups, []menuItem{item("Administration", adminRoot, "shield")})
@@ -187,5 +197,6 @@ func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
 	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []menuItem{
 		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"),
 		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Jobs", adminRoot+"/jobs"),
+		x.tab("Mail", adminRoot+"/mail"), x.tab("Audit log", adminRoot+"/audit"),
 	}}
 }

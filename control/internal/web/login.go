@@ -28,7 +28,7 @@ type credentialsView struct {
 }
 
 func (credentialsView) PasswordHint() string {
-	return fmt.Sprintf("At least %d characters.", accounts.MinPassword)
+	return fmt.Sprintf("At least %d characters, and hard to guess.", accounts.MinPassword)
 }
 
 func (x *request) credentialsView(title string, accept func(*fields) error) credentialsView {
@@ -80,8 +80,7 @@ func (x *request) signUp() error {
 		return x.redirect(x.next(), "")
 	}
 	return x.render("signup", x.credentialsView("Create an account", func(f *fields) error {
-		login, err := x.app.Accounts.SignUp(x.ctx(), x.actor, accounts.Signup{Email: f.text("email"), Password: f.Get("password")})
-		return x.finishLogin(login, err, x.next())
+		return x.createAccount(f, "", x.next())
 	}))
 }
 

@@ -52,6 +52,8 @@ func (s *site) pollRoutes(poll string, authorize handler) {
 func (s *site) accountRoutes() {
 	s.route(both, "/app/login", (*request).logIn)
 	s.route(both, "/app/signup", (*request).signUp)
+	s.route(both, "/app/forgot", (*request).forgotPassword)
+	s.route(both, "/app/confirm/{token}", loggedIn, (*request).confirmEmail)
 	s.route(post, "/app/logout", (*request).logOut)
 	for _, purpose := range []string{"setup", "invite", "reset"} {
 		s.route(both, "/app/"+purpose+"/{token}", (*request).useTicket)
@@ -70,6 +72,8 @@ func (s *site) workspaceRoutes() {
 	s.route(get, root+"/links/{id}", member, (*request).statistics)
 	s.route(get, root+"/links/{id}/statistics.csv", member, (*request).statisticsCSV)
 	s.route(get, root+"/links/{id}/share", member, (*request).shareLink)
+	s.route(get, root+"/links/{id}/history", member, (*request).linkHistory)
+	s.route(post, root+"/links/{id}/put-back", member, editor, (*request).putBack)
 	s.route(both, root+"/links/{id}/edit", member, editor, (*request).editLink)
 	s.route(post, root+"/links/{id}/move", member, editor, (*request).moveLink)
 	s.linkRoutes(root+"/links/{id}", member)
@@ -87,6 +91,7 @@ func (s *site) workspaceRoutes() {
 	s.route(post, root+"/invitations/{id}/revoke", member, (*request).revokeInvitation)
 	s.route(post, root+"/delete", member, (*request).deleteWorkspace)
 
+	s.route(get, root+"/audit", member, (*request).workspaceAudit)
 	s.route(both, root+"/keys", member, (*request).apiKeys)
 	s.route(post, root+"/keys/{id}/delete", member, (*request).deleteAPIKey)
 	s.route(get, root+"/domains", member, (*request).domains)
@@ -105,6 +110,9 @@ func (s *site) adminRoutes() {
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
 	s.route(get, adminRoot+"/jobs", lastWorkspace, (*request).failedJobs)
 	s.route(post, adminRoot+"/jobs/{id}/retry", loggedIn, (*request).retryJob)
+	s.route(both, adminRoot+"/mail", lastWorkspace, (*request).adminMail)
+	s.route(get, adminRoot+"/audit", lastWorkspace, (*request).adminAudit)
+	s.route(both, adminRoot+"/users/{id}/handover", lastWorkspace, (*request).handOver)
 	s.route(both, adminRoot+"/users", lastWorkspace, (*request).users)
 	s.route(post, adminRoot+"/users/{id}/{change}", loggedIn, (*request).changeUser)
 }

@@ -66,9 +66,9 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	check(err)
 	_, err = features.Domains.Add(ctx, access.Operator(""), "go.example", owner.Workspace)
 	check(err)
-	used, err := features.Workspaces.Invite(ctx, owner, account.Viewer)
+	used, err := features.Workspaces.Invite(ctx, owner, account.Viewer, "")
 	check(err)
-	open, err := features.Workspaces.Invite(ctx, owner, account.Viewer)
+	open, err := features.Workspaces.Invite(ctx, owner, account.Viewer, "")
 	check(err)
 
 	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
@@ -130,7 +130,7 @@ func TestEveryRouteRefusesThoseWithoutTheRight(t *testing.T) {
 			}
 			if viewer := in.request(pattern, in.workspace, in.viewer.Token); posts {
 				expect("a viewer", viewer, http.StatusForbidden, http.StatusNotFound, http.StatusBadRequest)
-			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") {
+			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") || strings.HasSuffix(pattern, "/audit") {
 				expect("a viewer", viewer, http.StatusForbidden)
 			} else {
 				expect("a viewer", viewer, http.StatusOK, http.StatusSeeOther)

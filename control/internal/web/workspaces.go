@@ -36,7 +36,14 @@ func (v membersView) Deletable() bool {
 
 // ticketSecret returns a one-time link as a page shows it.
 func (x *request) ticketSecret(title string, ticket tickets.Issued) oneTimeSecret {
-	return oneTimeSecret{title, ticket.URL, "It works once, until " + ticket.ExpiresAt.In(x.zone()).Format("2 Jan 2006, 15:04 MST") + "."}
+	note := "It works once, until " + ticket.ExpiresAt.In(x.zone()).Format("2 Jan 2006, 15:04 MST")
+	switch {
+	case ticket.Mailed:
+		return oneTimeSecret{"A mail to " + ticket.Email + " is on its way", ticket.URL, "You need this link only if that mail does not arrive. " + note + "."}
+	case ticket.Email != "":
+		note += ", and only for " + ticket.Email
+	}
+	return oneTimeSecret{title, ticket.URL, note + "."}
 }
 
 func (x *request) members() (err error) {
@@ -45,7 +52,7 @@ func (x *request) members() (err error) {
 		return err
 	}
 	view.Invite = x.submitNamed("invite", nil, func(f *fields) error {
-		ticket, err := x.app.Workspaces.Invite(x.ctx(), x.actor, account.Role(f.text("role")))
+		ticket, err := x.app.Workspaces.Invite(x.ctx(), x.actor, account.Role(f.text("role")), f.text("email"))
 		view.Secret = x.ticketSecret("Invitation link", ticket)
 		if x.app.Signup != config.SignupOpen && !x.user.Admin() {
 			view.Secret.Note += " It admits only someone who has an account here. An administrator can give them one."

@@ -3,10 +3,13 @@ package workspaces
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/audit"
+	"waypost/control/internal/input"
+	"waypost/control/internal/mail"
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
@@ -19,20 +22,43 @@ import (
 const maxInvitations = 200
 
 // Invite makes a link that lets one person join the actor's workspace in a role.
-func (s *Service) Invite(ctx context.Context, actor access.Actor, role account.Role) (tickets.Issued, error) {
+// With an address, only the account that has it can join, and the link is mailed there if mail is set up.
+func (s *Service) Invite(ctx context.Context, actor access.Actor, role account.Role, address string) (tickets.Issued, error) {
 	if err := actor.Need(account.Owner); err != nil {
 		return tickets.Issued{}, err
 	}
 	if err := access.CheckRole(role); err != nil {
 		return tickets.Issued{}, err
 	}
-	if _, err := s.stores.Workspaces.Get(ctx, actor.Workspace); err != nil {
+	w, err := s.stores.Workspaces.Get(ctx, actor.Workspace)
+	if err != nil {
 		return tickets.Issued{}, record.OrNotFound(err, "workspace")
 	}
 	if err := s.checkInvitationLimit(ctx, actor); err != nil {
 		return tickets.Issued{}, err
 	}
-	return s.tickets.Issue(ctx, actor, account.Ticket{Purpose: account.Invitation, Workspace: actor.Workspace, Role: role, User: actor.User.ID}, "invite", tickets.InvitationLife)
+	offer := fmt.Sprintf("to the workspace “%s” at %s, as %s", w.Name, s.BaseURL.Host, role)
+	return s.invite(ctx, actor, account.Ticket{Workspace: w.ID, Role: role}, address, offer)
+}
+
+func (s *Service) invite(ctx context.Context, actor access.Actor, ticket account.Ticket, address, offer string) (issued tickets.Issued, err error) {
+	ticket.Purpose, ticket.User = account.Invitation, actor.User.ID
+	if address != "" {
+		if ticket.Email, err = input.Email(address); err != nil {
+			return issued, err
+		}
+	}
+	if err := s.tickets.LimitMails(ctx, actor, ticket.Email); err != nil {
+		return issued, err
+	}
+	if issued, err = s.tickets.Issue(ctx, actor, ticket, "invite", tickets.InvitationLife); err != nil {
+		return issued, err
+	}
+	return s.tickets.Mail(ctx, issued, mail.Message{
+		Subject: "You are invited to " + s.BaseURL.Host, Action: "Open the invitation",
+		Paragraphs: []string{actor.User.Email + " invites you " + offer + ".", "Waypost is where they keep short links and polls."},
+		Note:       "If you do not know the sender, ignore this mail.",
+	})
 }
 
 // checkInvitationLimit deletes the invalid invitations once the limit is reached, since no page lists them for revoking.
@@ -54,12 +80,12 @@ func (s *Service) checkInvitationLimit(ctx context.Context, actor access.Actor) 
 	return check()
 }
 
-// InviteAccount makes a link that lets one person sign up, and joins them to no workspace.
-func (s *Service) InviteAccount(ctx context.Context, actor access.Actor) (tickets.Issued, error) {
+// InviteAccount makes a link that lets one person sign up, and joins them to no workspace. An address is as for Invite.
+func (s *Service) InviteAccount(ctx context.Context, actor access.Actor, address string) (tickets.Issued, error) {
 	if err := actor.NeedAdmin(); err != nil {
 		return tickets.Issued{}, err
 	}
-	return s.tickets.Issue(ctx, actor, account.Ticket{Purpose: account.Invitation, User: actor.User.ID}, "invite", tickets.InvitationLife)
+	return s.invite(ctx, actor, account.Ticket{}, address, "to create an account at "+s.BaseURL.Host)
 }
 
 // Invitations lists the open invitations to the actor's workspace.
@@ -114,10 +140,11 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor access.Actor, toke
 	if err := actor.NeedLogin(); err != nil {
 		return "", err
 	}
-	ticket, err := s.tickets.GetFor(ctx, token, account.Invitation, account.FirstAdmin)
+	found, err := s.tickets.GetFor(ctx, token, account.Invitation, account.FirstAdmin)
 	if err != nil {
 		return "", err
 	}
+	ticket := found.Ticket
 	if err := s.CheckAcceptance(ctx, actor, ticket); err != nil {
 		return "", err
 	}
@@ -142,6 +169,8 @@ func (s *Service) CheckAcceptance(ctx context.Context, actor access.Actor, ticke
 	switch {
 	case ticket.Purpose != account.Invitation:
 		return nil
+	case ticket.Email != "" && actor.User != nil && actor.User.Email != ticket.Email:
+		return fault.New(fault.Conflict, "This invitation is for %s alone. Use that address, or ask for another invitation.", ticket.Email).On("email")
 	case ticket.Workspace == "" && actor.LoggedIn():
 		return fault.New(fault.Conflict, "This invitation is for a new account, and you have one. Pass it on, or log out first.")
 	case ticket.Workspace == "":

@@ -76,13 +76,17 @@ func (s *Service) List(ctx context.Context, actor access.Actor) ([]Workspace, er
 			return nil, err
 		}
 	}
+	return s.ofMemberships(ctx, members, actor.User.Workspace)
+}
+
+func (s *Service) ofMemberships(ctx context.Context, members []account.Member, ownID string) ([]Workspace, error) {
 	var own, others []Workspace
 	for _, m := range members {
 		switch w, err := s.stores.Workspaces.Get(ctx, m.Workspace); {
 		case errors.Is(err, store.ErrNotFound): // being deleted
 		case err != nil:
 			return nil, err
-		case w.ID == actor.User.Workspace:
+		case w.ID == ownID:
 			own = append(own, Workspace{Workspace: w, Role: m.Role, Own: true})
 		default:
 			others = append(others, Workspace{Workspace: w, Role: m.Role})

@@ -34,8 +34,8 @@ func TestAWorkspaceAlwaysKeepsAnOwner(t *testing.T) {
 func TestAnInvitationAdmitsOneNewMember(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
 	owner, guest := s.Team(), s.User()
-	s.Expect("an editor invites", apptest.Err(s.Workspaces.Invite(ctx, s.Member(owner, account.Editor), account.Viewer)), fault.Forbidden)
-	issued, err := s.Workspaces.Invite(ctx, owner, account.Editor)
+	s.Expect("an editor invites", apptest.Err(s.Workspaces.Invite(ctx, s.Member(owner, account.Editor), account.Viewer, "")), fault.Forbidden)
+	issued, err := s.Workspaces.Invite(ctx, owner, account.Editor, "")
 	s.Must(err)
 	for _, c := range []struct {
 		name  string

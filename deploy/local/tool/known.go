@@ -10,6 +10,7 @@ func All() []Tool {
 	return []Tool{
 		Mongod(), Mongos(), Redis(), ClickHouse(), Linter(), AxeCore(), Chromium(), Wrk(), Nginx(),
 		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(), CrawlerList(), BrowserList(),
+		Mailpit(),
 	}
 }
 
@@ -39,6 +40,9 @@ func Linter() Tool {
 	t.commands, t.advice = nil, "install micromamba and run `make tools`"
 	return t
 }
+
+// Mailpit is a mail server for tests.
+func Mailpit() Tool { return fromConda("mailpit", "mailpit", "mailpit=1") }
 
 // AxeCore is the script that checks a page's accessibility.
 func AxeCore() Tool { return fromNPM("axe-core", "axe-core", "4.14", "axe.min.js") }

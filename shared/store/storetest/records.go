@@ -18,7 +18,7 @@ func recordsAreUnique(t *testing.T, c store.Catalog) {
 	ctx := t.Context()
 	first, second, sameID, sameHash := sampleTicket(), sampleTicket(), sampleTicket(), sampleTicket()
 	sameID.ID, sameHash.Hash = first.ID, first.Hash
-	must(t, errors.Join(c.Tickets.Insert(ctx, first), c.Tickets.Insert(ctx, second)))
+	must(t, c.Tickets.InsertMany(ctx, []account.Ticket{first, second}))
 	wantError(t, c.Tickets.Insert(ctx, sameID), store.ErrExists)
 	wantError(t, c.Tickets.Insert(ctx, sameHash), store.ErrExists)
 	wantError(t, result(c.Tickets.Update(ctx, second.ID, func(k *account.Ticket) error {

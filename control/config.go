@@ -29,6 +29,8 @@ type Config struct {
 	MailFrom        string         `placeholder:"ADDRESS" help:"The sender of every mail, with or without a name."`
 	ACMEURL         string         `name:"acme-url" default:"https://acme-v02.api.letsencrypt.org/directory" placeholder:"URL" help:"The directory of the certificate authority for --tls=auto, whose terms you accept by using it (default: Let's Encrypt's)."`
 	ACMEEmail       string         `name:"acme-email" placeholder:"ADDRESS" help:"Where the certificate authority can reach you."`
+
+	SignIn SignInConfig `embed:""`
 }
 
 // Check refuses a bad value with a message that names its setting.
@@ -60,7 +62,7 @@ func (c Config) Check() error {
 	if parsed, err := mail.ParseAddress(c.ACMEEmail); c.ACMEEmail != "" && (err != nil || parsed.Address != c.ACMEEmail) {
 		return fmt.Errorf("--acme-email: %q is not an address such as ops@example.com", c.ACMEEmail)
 	}
-	return nil
+	return c.SignIn.check()
 }
 
 // settings fills in the defaults that depend on who can reach the server.
@@ -73,6 +75,7 @@ func (c Config) settings(server setting.Server) config.Settings {
 	return config.Settings{
 		BaseURL: server.BaseURL, Secret: server.Secret, RateLimits: server.RateLimits,
 		Anonymous: cmp.Or(c.Anonymous, anonymous), Signup: cmp.Or(c.Signup, signup),
+		OIDC: c.SignIn.oidc(), NoPasswords: c.SignIn.noPasswords(),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
 		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp,

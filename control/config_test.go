@@ -30,6 +30,29 @@ func TestABadSettingIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestSignInSettingsNeedEachOther(t *testing.T) {
+	const provider = "--oidc-client-id=waypost --oidc-issuer=https://id.example.com/realm "
+	for args, refused := range map[string]string{
+		"": "",
+		provider + "--password-login=false --oidc-domains=example.com,Example.org": "",
+		provider + "--oidc-domains=@example.com":                                   "--oidc-domains",
+		provider + "--oidc-domains=*.example.com":                                  "--oidc-domains",
+		"--password-login=false":                                                   "--password-login",
+		"--no-password-login":                                                      "--password-login",
+		"--oidc-admin-group=admins":                                                "--oidc-issuer",
+		"--oidc-client-id=waypost --oidc-issuer=http://id.example.com":             "--oidc-issuer",
+		"--oidc-issuer=https://id.example.com":                                     "--oidc-client-id",
+	} {
+		got := ""
+		if err := parseConfig(t, strings.Fields(args)...).Check(); err != nil {
+			got, _, _ = strings.Cut(err.Error(), ":")
+		}
+		if got != refused {
+			t.Errorf("%q is refused for %q, want %q", args, got, refused)
+		}
+	}
+}
+
 func TestTheDefaultsAreOpenOnlyOnLoopback(t *testing.T) {
 	for _, c := range []struct{ listen, host, args, want string }{
 		{"127.0.0.1:8080", "localhost:8080", "", "all open"},

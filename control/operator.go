@@ -53,6 +53,25 @@ func (o Operator) Promote(ctx context.Context, email string) error {
 	return err
 }
 
+// ResetSecondFactor removes the user's second factor, and ends their logins.
+func (o Operator) ResetSecondFactor(ctx context.Context, email string) error {
+	user, err := o.app.Accounts.ByEmail(ctx, access.Operator(""), email)
+	if err != nil {
+		return err
+	}
+	_, err = o.app.SecondFactor.Reset(ctx, access.Operator(""), user.ID)
+	return err
+}
+
+// Unlink removes the user's identities at single sign-on providers, so that another can be linked.
+func (o Operator) Unlink(ctx context.Context, email string) error {
+	user, err := o.app.Accounts.ByEmail(ctx, access.Operator(""), email)
+	if err != nil {
+		return err
+	}
+	return o.app.SSO.UnlinkAll(ctx, access.Operator(""), user.ID)
+}
+
 // EachUser visits every account, oldest first, until visit fails.
 func (o Operator) EachUser(ctx context.Context, visit func(account.User) error) error {
 	for request := (paging.Request{Limit: paging.MaxSize}); ; {

@@ -22,6 +22,9 @@ type adminCommands struct {
 	ResetPassword resetCommand   `cmd:"" help:"Print a link with which a user can set a new password within a day."`
 	Promote       promoteCommand `cmd:"" help:"Make a user an administrator."`
 	Users         usersCommand   `cmd:"" help:"List the accounts."`
+
+	ResetSecondFactor resetFactorCommand `cmd:"" help:"Remove a user's second factor, and end their logins."`
+	Unlink            unlinkCommand      `cmd:"" help:"Unlink a user from single sign-on, so that another identity can be linked."`
 }
 
 func (c *adminCommands) with(ctx context.Context, use func(control.Operator) error) error {
@@ -63,6 +66,26 @@ type promoteCommand struct {
 func (c *promoteCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
 		return printLine(c.Email+" is an administrator.", o.Promote(ctx, c.Email))
+	})
+}
+
+type resetFactorCommand struct {
+	Email string `arg:"" help:"The address of the account."`
+}
+
+func (c *resetFactorCommand) Run(ctx context.Context, admin *adminCommands) error {
+	return admin.with(ctx, func(o control.Operator) error {
+		return printLine(c.Email+" has no second factor now.", o.ResetSecondFactor(ctx, c.Email))
+	})
+}
+
+type unlinkCommand struct {
+	Email string `arg:"" help:"The address of the account."`
+}
+
+func (c *unlinkCommand) Run(ctx context.Context, admin *adminCommands) error {
+	return admin.with(ctx, func(o control.Operator) error {
+		return printLine(c.Email+" is unlinked from single sign-on.", o.Unlink(ctx, c.Email))
 	})
 }
 

@@ -14,6 +14,8 @@ type User struct {
 	TimeZone  string `json:"time_zone,omitempty"`
 	Admin     bool   `json:"admin,omitempty"`
 	Disabled  bool   `json:"disabled,omitempty"`
+	// SecondFactor is set while logging in takes a code.
+	SecondFactor *SecondFactor `json:"second_factor,omitempty"`
 	// SessionEpoch is incremented to invalidate all existing sessions.
 	SessionEpoch int64 `json:"session_epoch,omitempty"`
 	// AdminEpoch and EnabledEpoch are incremented with each change of Admin and of Disabled, which invalidates earlier tickets.
@@ -56,9 +58,3 @@ func (u *User) SetDisabled(disabled bool) {
 
 // Administers reports whether the user can log in and administer.
 func (u *User) Administers() bool { return u.Admin && !u.Disabled }
-
-// Session is one login.
-type Session struct {
-	User  string `json:"user"`
-	Epoch int64  `json:"epoch"`
-}

@@ -36,6 +36,10 @@ const (
 	RateLimited      Code = "rate_limited"
 	Internal         Code = "internal_error"
 	Unavailable      Code = "unavailable"
+
+	// SecondFactorRequired asks for a code, and SecondFactorNotSetUp refuses a login that has to set up an authenticator first.
+	SecondFactorRequired Code = "second_factor_required"
+	SecondFactorNotSetUp Code = "second_factor_not_set_up"
 )
 
 // Status is the HTTP status that goes with the code.
@@ -43,9 +47,9 @@ func (c Code) Status() int {
 	switch c {
 	case InvalidRequest, InvalidURL, InvalidOption, DuplicateOption:
 		return http.StatusBadRequest
-	case Unauthorized:
+	case Unauthorized, SecondFactorRequired:
 		return http.StatusUnauthorized
-	case Forbidden, InvalidInvite, ResultsHidden:
+	case Forbidden, InvalidInvite, ResultsHidden, SecondFactorNotSetUp:
 		return http.StatusForbidden
 	case NotFound, PollNotFound:
 		return http.StatusNotFound

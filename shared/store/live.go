@@ -65,7 +65,18 @@ type Sessions interface {
 	Put(ctx context.Context, hash string, s account.Session, idle time.Duration) error
 	// Touch returns the session and extends its life to idle from now, or returns ErrNotFound.
 	Touch(ctx context.Context, hash string, idle time.Duration) (account.Session, error)
+	// Replace is Put for a session that exists. It returns ErrNotFound for one that has ended, and never brings it back.
+	Replace(ctx context.Context, hash string, s account.Session, idle time.Duration) error
+	// List returns up to limit of a user's sessions, the most recently used first, and extends none.
+	// It may miss a session that has only been touched for over an hour, as one of the first release has.
+	List(ctx context.Context, user string, limit int) ([]StoredSession, error)
 	Delete(ctx context.Context, hash string) error
+}
+
+// StoredSession is a session with the hash of its token.
+type StoredSession struct {
+	Hash string
+	account.Session
 }
 
 // Visits counts the visits of links that have a limit.

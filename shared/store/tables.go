@@ -18,6 +18,8 @@ type Tables struct {
 	Members      Table[account.Member]
 	APIKeys      Table[account.APIKey]
 	Tickets      Table[account.Ticket]
+	Identities   Table[account.Identity]
+	LoginPolicy  Table[account.LoginPolicy]
 	Domains      Table[link.Domain]
 	BlockedHosts Table[link.BlockedHost]
 	Reports      Table[link.Report]
@@ -54,6 +56,10 @@ func NewTables(records Records) Tables {
 	t.Tickets = addTable(&t, "tickets", func(k account.Ticket) RecordKeys {
 		return RecordKeys{ID: k.ID, Unique: k.Hash, Workspace: k.Workspace, User: k.User, ExpiresAt: k.ExpiresAt}
 	})
+	t.Identities = addTable(&t, "identities", func(i account.Identity) RecordKeys {
+		return RecordKeys{ID: i.ID, Unique: i.User + " " + i.Issuer, User: i.User}
+	})
+	t.LoginPolicy = addTable(&t, "login_policy", func(account.LoginPolicy) RecordKeys { return RecordKeys{ID: account.LoginPolicyID} })
 	t.Domains = addTable(&t, "domains", func(d link.Domain) RecordKeys { return RecordKeys{ID: d.Host, Workspace: d.Workspace} })
 	t.BlockedHosts = addTable(&t, "blocked_hosts", func(h link.BlockedHost) RecordKeys { return RecordKeys{ID: h.Host} })
 	t.Reports = addTable(&t, "reports", func(r link.Report) RecordKeys { return RecordKeys{ID: r.ID} })

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"waypost/control/internal/batch"
 	"waypost/control/internal/config"
@@ -28,6 +29,7 @@ type Service struct {
 	guessing chan struct{}
 	// keyReads lets concurrent requests with one API key share the reads of its records.
 	keyReads *batch.Group[string, keyRecords]
+	policy   atomic.Pointer[cachedPolicy]
 }
 
 type stores struct {
@@ -36,11 +38,12 @@ type stores struct {
 	APIKeys  store.Table[account.APIKey]
 	Sessions store.Sessions
 	Limits   store.Limits
+	Policy   store.Table[account.LoginPolicy]
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores) *Service {
-	own := stores{all.Users, all.Members, all.APIKeys, all.Sessions, all.Limits}
+	own := stores{all.Users, all.Members, all.APIKeys, all.Sessions, all.Limits, all.LoginPolicy}
 	s := &Service{Settings: settings, stores: own, passwords: secret.NewPasswords(min(runtime.GOMAXPROCS(0), 4)), guessing: make(chan struct{}, guessesAtOnce)}
 	s.keyReads = batch.NewGroup(s.readKey)
 	return s
@@ -55,17 +58,21 @@ const (
 
 // Credentials are what a request says about who sent it.
 type Credentials struct {
-	Address netip.Addr
+	Address   netip.Addr
+	UserAgent string
 	// Token is a session token, an API key, a manage token, or empty for an anonymous caller.
 	Token string
 	// Workspace picks one of the user's workspaces in place of their own.
 	Workspace string
+	// AllowSetup admits a login that has to set up a second factor. The caller keeps it to that, by Actor.MustSetUp.
+	AllowSetup bool
 }
 
 // Authenticate finds out who is behind the credentials. It reads the user and the
 // membership on every call, so a revoked right ends at once, for API keys too.
 func (s *Service) Authenticate(ctx context.Context, c Credentials) (Actor, error) {
-	actor := Actor{Address: c.Address}
+	anonymous := Actor{Address: c.Address, UserAgent: c.UserAgent}
+	actor := anonymous
 	var err error
 	switch prefix, _, _ := strings.Cut(c.Token, "_"); {
 	case c.Token == "":
@@ -81,29 +88,16 @@ func (s *Service) Authenticate(ctx context.Context, c Credentials) (Actor, error
 	if errors.Is(err, store.ErrNotFound) {
 		err = fault.New(fault.Unauthorized, "This token is unknown or has ended. Log in again, or use another API key.")
 	}
+	if err == nil && !c.AllowSetup {
+		err = actor.NeedSecondFactor()
+	}
 	if err == nil && c.Workspace != "" {
 		actor, err = s.inWorkspace(ctx, actor, c.Workspace, "workspace")
 	}
 	if err != nil {
-		return Actor{Address: c.Address}, err
+		return anonymous, err
 	}
 	return actor, nil
-}
-
-func (s *Service) bySession(ctx context.Context, actor *Actor, hash string) error {
-	session, err := s.stores.Sessions.Touch(ctx, hash, s.SessionIdle)
-	if err != nil {
-		return err
-	}
-	user, err := s.stores.Users.Get(ctx, session.User)
-	if err != nil {
-		return err
-	}
-	if user.Disabled || user.SessionEpoch != session.Epoch {
-		return store.ErrNotFound
-	}
-	actor.User, actor.Workspace, actor.Role, actor.sessionHash = &user, user.Workspace, account.Owner, hash
-	return nil
 }
 
 func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error {
@@ -143,16 +137,22 @@ func (s *Service) readKey(ctx context.Context, hashes []string) (_ []keyRecords,
 }
 
 // HasAdmin reports whether there is an enabled administrator whose id is not except.
-// It reads the oldest accounts first, which nearly always include one.
 func (s *Service) HasAdmin(ctx context.Context, except string) (bool, error) {
+	return s.AnyAdmin(ctx, func(admin account.User) (bool, error) { return admin.ID != except, nil })
+}
+
+// AnyAdmin reports whether an enabled administrator fits. It reads the oldest accounts first, which nearly always include one.
+func (s *Service) AnyAdmin(ctx context.Context, fits func(account.User) (bool, error)) (bool, error) {
 	for after := ""; ; {
 		users, err := s.stores.Users.Find(ctx, store.Where{}, after, paging.MaxSize)
 		if err != nil || len(users) == 0 {
 			return false, err
 		}
-		if slices.ContainsFunc(users, func(u account.User) bool { return u.Administers() && u.ID != except }) {
-			return true, nil
-		}
 		after = users[len(users)-1].ID
+		for _, admin := range slices.DeleteFunc(users, func(u account.User) bool { return !u.Administers() }) {
+			if found, err := fits(admin); found || err != nil {
+				return found, err
+			}
+		}
 	}
 }

@@ -95,7 +95,7 @@ func TestAnAPIKeyFollowsItsCreatorsRoleAndExpires(t *testing.T) {
 
 func TestASessionEndsWithItsLogout(t *testing.T) {
 	s, ctx := apptest.New(t), t.Context()
-	login, err := s.Access.StartSession(ctx, *s.User().User, func() error { return nil })
+	login, err := s.Access.StartSession(ctx, access.Actor{}, *s.User().User, account.ByPassword, func() error { return nil })
 	s.Must(err)
 	actor, err := s.Access.Authenticate(ctx, access.Credentials{Token: login.Token})
 	s.Must(err)

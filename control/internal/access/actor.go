@@ -11,7 +11,8 @@ import (
 // Actor is who makes a request: an anonymous caller, the holder of a manage token, a logged-in user, or an API key.
 // Actor{Address: a} is anonymous; the others come from Authenticate.
 type Actor struct {
-	Address netip.Addr
+	Address   netip.Addr
+	UserAgent string
 	// User is nil without an account. For an API key it is the key's creator, and for a workspace's own key a stand-in with the key's id.
 	User *account.User
 	// Key is the API key that the request came with, if any.
@@ -21,6 +22,12 @@ type Actor struct {
 	Workspace string
 	Role      account.Role
 
+	// Code is the second factor that came with a request to log in.
+	Code string
+	// MustSetUp marks a login that may do nothing but set up the second factor that the administrators require.
+	MustSetUp bool
+
+	session     account.Session
 	sessionHash string
 	manageToken string
 }
@@ -44,6 +51,15 @@ func (a Actor) ID() string {
 
 // LoggedIn reports whether the actor is a person with a session, which an API key is not.
 func (a Actor) LoggedIn() bool { return a.sessionHash != "" }
+
+// WithCode returns the actor with the code of their second factor.
+func (a Actor) WithCode(code string) Actor {
+	a.Code = code
+	return a
+}
+
+// SessionHash is the key of the actor's session in the live store. It is never shown.
+func (a Actor) SessionHash() string { return a.sessionHash }
 
 // Admin reports whether the actor may administer the installation. No API key may.
 func (a Actor) Admin() bool { return a.LoggedIn() && a.User.Admin }
@@ -93,6 +109,15 @@ func (a Actor) NeedLogin() error {
 		return err
 	}
 	return fault.New(fault.Forbidden, "An API key cannot do this. Log in and use the session token.")
+}
+
+// NeedSecondFactor refuses a login that has yet to set up a required second factor.
+func (a Actor) NeedSecondFactor() error {
+	if !a.MustSetUp {
+		return nil
+	}
+	return fault.New(fault.SecondFactorNotSetUp, "This server requires a second factor. Set one up in the dashboard, or at /api/v1/me/second-factor.").
+		OnPages("This server requires a second factor. Set one up in another tab, then reload this page to send the form again.")
 }
 
 // NeedAdmin refuses all but an administrator with a session.

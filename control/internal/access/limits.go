@@ -22,8 +22,8 @@ type guessLimit struct {
 	rate    store.Rate
 }
 
-// guessLimits are tightest on the client's address, so that an attacker at one address cannot lock the account's owner out.
-func guessLimits(actor Actor, email string) []guessLimit {
+// passwordLimits are tightest on the client's address, so that an attacker at one address cannot lock the account's owner out.
+func passwordLimits(actor Actor, email string) []guessLimit {
 	from, target := peer.Subscriber(actor.Address), secret.Hash(email)
 	return []guessLimit{
 		{from, store.Rate{Count: 60, Per: 5 * time.Minute}},
@@ -32,9 +32,23 @@ func guessLimits(actor Actor, email string) []guessLimit {
 	}
 }
 
-// limitGuesses runs check, which tests a password for the account, within the limits on wrong ones. Every try is
-// counted before its check, so that parallel guesses gain nothing, and refunded unless the password was wrong.
-func (s *Service) limitGuesses(ctx context.Context, actor Actor, email string, check func() (bool, error)) (right bool, err error) {
+// LimitCodes runs check, which tests a code from the user's authenticator, within the limits on wrong ones. They are
+// tight and hold for any address, since a code has six digits, and only someone past the first factor gets to try one.
+func (s *Service) LimitCodes(ctx context.Context, userID string, check func() (bool, error)) (right bool, err error) {
+	return s.limitGuesses(ctx, []guessLimit{
+		{"code:" + userID, store.Rate{Count: 5, Per: 5 * time.Minute}},
+		{"codes:" + userID, store.Rate{Count: 30, Per: 24 * time.Hour}},
+	}, check)
+}
+
+// LimitRecoveryCodes is LimitCodes for recovery codes. They count apart, so they still work when the other limits are used up.
+func (s *Service) LimitRecoveryCodes(ctx context.Context, actor Actor, userID string, check func() (bool, error)) (right bool, err error) {
+	return s.limitGuesses(ctx, []guessLimit{{"recovery:" + userID + ":" + peer.Subscriber(actor.Address), store.Rate{Count: 10, Per: 5 * time.Minute}}}, check)
+}
+
+// limitGuesses runs check, which tests a password or a code, within the limits on wrong ones. Every try is
+// counted before its check, so that parallel guesses gain nothing, and refunded unless it was wrong.
+func (s *Service) limitGuesses(ctx context.Context, limits []guessLimit, check func() (bool, error)) (right bool, err error) {
 	if !s.RateLimits {
 		return check()
 	}
@@ -46,7 +60,6 @@ func (s *Service) limitGuesses(ctx context.Context, actor Actor, email string, c
 	case <-time.After(guessWait):
 		return false, fault.Limited(time.Second)
 	}
-	limits := guessLimits(actor, email)
 	for i, l := range limits {
 		if err := s.Limit(ctx, "login", l.subject, l.rate); err != nil {
 			s.refundGuess(ctx, limits[:i])

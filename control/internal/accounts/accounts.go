@@ -11,6 +11,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
+	"waypost/control/internal/logins"
 	"waypost/control/internal/mail"
 	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
@@ -32,6 +33,7 @@ type Service struct {
 	tickets       *tickets.Service
 	workspaces    *workspaces.Service
 	abuse         *abuse.Service
+	logins        *logins.Service
 	deletions     jobs.Kind[deletion]
 	resetRequests jobs.Kind[resetRequest]
 }
@@ -41,12 +43,13 @@ type stores struct {
 	Members    store.Table[account.Member]
 	Workspaces store.Table[account.Workspace]
 	Tickets    store.Table[account.Ticket]
+	Identities store.Table[account.Identity]
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, log *audit.Service, mail *mail.Service, tickets *tickets.Service, workspaces *workspaces.Service, abuse *abuse.Service) *Service {
-	own := stores{all.Users, all.Members, all.Workspaces, all.Tickets}
-	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: log, tickets: tickets, workspaces: workspaces, abuse: abuse}
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, log *audit.Service, mail *mail.Service, tickets *tickets.Service, workspaces *workspaces.Service, logins *logins.Service, abuse *abuse.Service) *Service {
+	own := stores{all.Users, all.Members, all.Workspaces, all.Tickets, all.Identities}
+	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: log, tickets: tickets, workspaces: workspaces, logins: logins, abuse: abuse}
 	s.users = audit.Logged(log, all.Users, audit.OfUser)
 	s.deletions = jobs.Register(queue, "delete_account", s.deleteUser)
 	s.resetRequests = jobs.Register(queue, "mail_reset_link", s.mailReset)

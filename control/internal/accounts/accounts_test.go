@@ -64,7 +64,7 @@ func TestANewPasswordEndsTheOtherSessions(t *testing.T) {
 	s.Must(err)
 	s.Expect("the session from before the reset", apptest.Err(authenticate(first)), fault.Unauthorized)
 
-	third, err := s.Access.LogIn(ctx, access.Actor{}, "ada@example.org", "second password")
+	third, err := s.Logins.LogIn(ctx, access.Actor{}, "ada@example.org", "second password")
 	s.Must(err)
 	actor, err := authenticate(second)
 	s.Must(err)

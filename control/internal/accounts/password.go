@@ -48,7 +48,7 @@ func (s *Service) ResetPassword(ctx context.Context, actor access.Actor, token, 
 		return access.Login{}, record.OrNotFound(err, "user")
 	}
 	user.SessionEpoch++ // the new session belongs to the epoch that setPassword begins
-	login, err := s.access.StartSession(ctx, user, func() error {
+	login, err := s.logins.Start(ctx, actor, user, account.ByPassword, func() error {
 		return s.tickets.Spend(ctx, ticket.Ticket, func() (err error) {
 			user, err = s.setPassword(ctx, actor.AsUser(user), hash, ticket.FromMail)
 			return err
@@ -81,6 +81,9 @@ func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash stri
 }
 
 func (s *Service) hashPassword(ctx context.Context, field, password string) (string, error) {
+	if err := s.access.NeedPasswords(); err != nil {
+		return "", err
+	}
 	if n := utf8.RuneCountInString(password); n < MinPassword || n > input.MaxPassword {
 		return "", fault.Invalid(field, "A password has %d to %d characters.", MinPassword, input.MaxPassword)
 	}

@@ -121,6 +121,9 @@ func (s *Service) deleteUser(ctx context.Context, job deletion) error {
 	if err := record.DeleteWhere(ctx, s.stores.Tickets, record.ByUser(user.ID), func(t account.Ticket) (string, bool) { return t.ID, true }); err != nil {
 		return err
 	}
+	if err := record.DeleteWhere(ctx, s.stores.Identities, record.ByUser(user.ID), func(i account.Identity) (string, bool) { return i.ID, true }); err != nil {
+		return err
+	}
 	return record.IgnoreNotFound(s.stores.Users.Delete(ctx, user.ID))
 }
 

@@ -27,6 +27,9 @@ type Signup struct {
 
 // SignUp creates an account with a workspace of its own, and starts a session.
 func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (access.Login, error) {
+	if err := s.access.NeedPasswords(); err != nil {
+		return access.Login{}, err
+	}
 	if err := s.limitSignups(ctx, actor); err != nil {
 		return access.Login{}, err
 	}
@@ -44,9 +47,9 @@ func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (ac
 	user.EmailConfirmed = ticket.FromMail
 	create := func() error { return s.createUser(ctx, actor, user, ticket.Ticket) }
 	if in.Ticket == "" {
-		return s.access.StartSession(ctx, user, create)
+		return s.access.StartSession(ctx, actor, user, account.ByPassword, create)
 	}
-	return s.access.StartSession(ctx, user, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
+	return s.access.StartSession(ctx, actor, user, account.ByPassword, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
 }
 
 func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {

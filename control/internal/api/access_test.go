@@ -22,6 +22,7 @@ const newPoll = `{"title":"Lunch?","options":["Soup","Salad"],"one_vote_per":"in
 // the team's workspace, for each request. The outsider and the administrator are no members of
 // it, the keys are its owner's, and the manage token is that of <loose...> or else of another link.
 // "edge" marks what only the edge serves, to everyone; it also serves the results that are not hidden.
+// The last row ends the logins that the fixtures use.
 const accessTable = `
 stranger outsider viewer editor owner read write token admin
 401 404 403 201 201 403 201 404 404  POST /createURL?workspace=<team> {"url":"example.com"}
@@ -65,6 +66,17 @@ stranger outsider viewer editor owner read write token admin
 401 200 200 200 200 403 403 401 200  PATCH /api/v1/me {"time_zone":"UTC"}
 401 400 400 400 400 403 403 401 400  POST /api/v1/me/password {"current_password":"wrong","new_password":"long enough"}
 401 400 400 400 400 403 403 401 400  DELETE /api/v1/me {"password":"wrong"}
+401 200 200 200 200 403 403 401 200  GET /api/v1/me/second-factor
+401 400 400 400 400 403 403 401 400  POST /api/v1/me/second-factor {"code":"1"}
+401 400 400 400 400 403 403 401 400  DELETE /api/v1/me/second-factor {"code":"1"}
+401 400 400 400 400 403 403 401 400  POST /api/v1/me/second-factor/recovery-codes {"code":"1"}
+401 200 200 200 200 403 403 401 200  GET /api/v1/me/logins
+401 404 404 404 404 403 403 401 404  DELETE /api/v1/me/logins/none
+401 200 200 200 200 403 403 401 200  GET /api/v1/me/identities
+401 404 404 404 404 403 403 401 404  DELETE /api/v1/me/identities/none
+401 403 403 403 403 403 403 401 409  DELETE /api/v1/admin/users/<member>/second-factor
+401 403 403 403 403 403 403 401 200  GET /api/v1/admin/login-policy
+401 403 403 403 403 403 403 401 200  PATCH /api/v1/admin/login-policy {"require_second_factor":false}
 401 200 200 200 200 200 200 401 200  GET /api/v1/workspaces
 401 201 201 201 201 403 403 401 201  POST /api/v1/workspaces {"name":"x"}
 401 404 403 403 200 403 403 404 404  PATCH /api/v1/workspaces/<team> {"name":"x"}
@@ -119,7 +131,8 @@ edge  HEAD /key
 edge  POST /key
 edge  GET /key+
 edge  POST /api/v1/polls/id/vote
-edge  GET /api/v1/polls/id/events`
+edge  GET /api/v1/polls/id/events
+401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
 var unlogged = regexp.MustCompile(`/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)

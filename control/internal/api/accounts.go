@@ -27,6 +27,8 @@ type userBody struct {
 	Disabled       bool      `json:"disabled,omitempty"`
 	CreatedAt      time.Time `json:"created_at"`
 
+	SecondFactor bool `json:"second_factor,omitempty" doc:"Logging in takes a code."`
+
 	ContentBlocked bool                `json:"content_blocked,omitempty"`
 	WorkspacesLeft []leftWorkspaceBody `json:"workspaces_left,omitempty" doc:"After an administrator's change: the shared workspaces that the block of the content has left alone."`
 	StillBlocked   int64               `json:"still_blocked,omitempty" doc:"After an unblock: how many links and polls stay blocked for other causes."`
@@ -35,7 +37,7 @@ type userBody struct {
 func bodyOfUser(u account.User) userBody {
 	return userBody{
 		ID: u.ID, Email: u.Email, EmailConfirmed: u.EmailConfirmed, Workspace: u.Workspace, TimeZone: u.TimeZone, CreatedAt: u.CreatedAt,
-		Admin: u.Admin, Disabled: u.Disabled, ContentBlocked: u.Block != nil,
+		Admin: u.Admin, Disabled: u.Disabled, ContentBlocked: u.Block != nil, SecondFactor: u.SecondFactor != nil,
 	}
 }
 
@@ -76,20 +78,22 @@ type (
 	loginFields struct {
 		Email    string `json:"email"`
 		Password string `json:"password"`
+		Code     string `json:"code,omitempty" doc:"For an account with a second factor: its app's code, or a recovery code."`
 	}
 	resetFields struct {
 		Ticket   string `json:"ticket" doc:"The token at the end of the reset link."`
 		Password string `json:"password" doc:"8 to 256 characters."`
+		Code     string `json:"code,omitempty" doc:"For an account with a second factor: its app's code, or a recovery code."`
 	}
 	profileFields struct {
 		TimeZone optional[string] `json:"time_zone,omitzero" doc:"An IANA name, for statistics. null is UTC."`
 	}
 	passwordChange struct {
-		Current string `json:"current_password"`
+		Current string `json:"current_password,omitempty" doc:"An account without a password needs a login from the last ten minutes instead."`
 		New     string `json:"new_password" doc:"8 to 256 characters."`
 	}
 	confirmation struct {
-		Password string `json:"password"`
+		Password string `json:"password,omitempty" doc:"An account without a password needs a login from the last ten minutes instead."`
 	}
 )
 
@@ -100,13 +104,13 @@ func (a *API) sessionRoutes() {
 		})
 	route(a, operation{route: "POST /api/v1/auth/login", id: "logIn", tag: accountsTag, summary: "Log in", auth: startsSession},
 		func(ctx context.Context, actor access.Actor, in *request[loginFields]) (*sessionReply, error) {
-			return a.answerLogin(a.app.Access.LogIn(ctx, actor, in.Body.Email, in.Body.Password))
+			return a.answerLogin(a.app.Logins.LogIn(ctx, actor.WithCode(in.Body.Code), in.Body.Email, in.Body.Password))
 		})
 	route(a, operation{route: "POST /api/v1/auth/reset", id: "resetPassword", tag: accountsTag, summary: "Set a new password with a reset link, and log in", auth: startsSession},
 		func(ctx context.Context, actor access.Actor, in *request[resetFields]) (*sessionReply, error) {
-			return a.answerLogin(a.app.Accounts.ResetPassword(ctx, actor, in.Body.Ticket, in.Body.Password))
+			return a.answerLogin(a.app.Accounts.ResetPassword(ctx, actor.WithCode(in.Body.Code), in.Body.Ticket, in.Body.Password))
 		})
-	route(a, operation{route: "POST /api/v1/auth/logout", id: "logOut", tag: accountsTag, summary: "End this session"},
+	route(a, operation{route: "POST /api/v1/auth/logout", id: "logOut", tag: accountsTag, summary: "End this session", duringSetup: true},
 		func(ctx context.Context, actor access.Actor, _ *nothing) (*logoutReply, error) {
 			return a.answerLogout(a.app.Access.LogOut(ctx, actor))
 		})

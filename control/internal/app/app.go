@@ -16,10 +16,13 @@ import (
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
+	"waypost/control/internal/logins"
 	"waypost/control/internal/mail"
 	"waypost/control/internal/once"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/release"
+	"waypost/control/internal/secondfactor"
+	"waypost/control/internal/sso"
 	"waypost/control/internal/stats"
 	"waypost/control/internal/tickets"
 	"waypost/control/internal/transfer"
@@ -39,9 +42,12 @@ type App struct {
 	Domains      *domains.Service
 	Jobs         *jobs.Queue
 	Links        *links.Service
+	Logins       *logins.Service
 	Mail         *mail.Service
 	Polls        *polls.Service
 	Release      *release.Service
+	SecondFactor *secondfactor.Service
+	SSO          *sso.Service
 	Stats        *stats.Service
 	Tickets      *tickets.Service
 	Transfer     *transfer.Service
@@ -59,6 +65,8 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Audit = audit.New(a.Settings, stores)
 	a.Jobs = jobs.New(stores.Jobs, a.Audit, a.Now, log)
 	a.Access = access.New(a.Settings, stores)
+	a.SecondFactor = secondfactor.New(a.Settings, stores, a.Access, a.Audit)
+	a.Logins = logins.New(a.Settings, stores, a.Access, a.Audit, a.SecondFactor)
 	a.Mail = mail.New(a.Settings, stores, a.Jobs)
 	a.Tickets = tickets.New(a.Settings, stores, a.Access, a.Audit, a.Mail)
 	a.Domains = domains.New(a.Settings, stores, a.Access, a.Audit, edges)
@@ -71,7 +79,8 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
 	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Workspaces)
-	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Tickets, a.Workspaces, a.Abuse)
+	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Tickets, a.Workspaces, a.Logins, a.Abuse)
+	a.SSO = sso.New(a.Settings, stores, a.Access, a.Audit, a.Accounts, a.Logins)
 
 	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
 	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)

@@ -1,10 +1,18 @@
 package audit
 
-import "waypost/shared/account"
+import (
+	"cmp"
+	"encoding/hex"
+	"strings"
+
+	"waypost/shared/account"
+)
 
 // OfUser describes an account, without its address.
 func OfUser(u account.User) Snapshot {
+	factor := cmp.Or(u.SecondFactor, &account.SecondFactor{})
 	return Snapshot{Type: User, ID: u.ID, Admin: true, Fields: []Field{
+		Secret("second_factor", hex.EncodeToString(factor.SealedKey)), Secret("recovery_codes", strings.Join(factor.RecoveryHashes, " ")),
 		Value("admin", u.Admin), Value("disabled", u.Disabled), Value("blocked_workspaces", u.BlockedWorkspaces()),
 		Value("email_confirmed", u.EmailConfirmed), Value("time_zone", u.TimeZone), Secret("password", u.PasswordHash),
 	}}

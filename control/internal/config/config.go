@@ -36,6 +36,9 @@ type Settings struct {
 	WebhookNetworks []netip.Prefix
 	// ACMEURL and ACMEEmail are the certificate authority, and the contact that it is given.
 	ACMEURL, ACMEEmail string
+	// OIDC is the provider for single sign-on. With NoPasswords it is the only way to log in.
+	OIDC        OIDC
+	NoPasswords bool
 
 	// Clock tells the time. A test may replace it before the first call.
 	Clock func() time.Time

@@ -2,6 +2,7 @@
 package tickets
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"errors"
@@ -65,6 +66,8 @@ type Ticket struct {
 	FromMail bool
 	// CreatesAccount says whether someone without an account can sign up with it.
 	CreatesAccount bool
+	// NeedsCode says that a reset takes the account's second factor.
+	NeedsCode bool
 }
 
 // Issue stores a ticket whose link is /app/PAGE/TOKEN. The caller has checked the maker's rights.
@@ -115,7 +118,7 @@ func (s *Service) SetupLink(ctx context.Context) (string, error) {
 
 // IssueReset makes a link with which a user sets a new password.
 func (s *Service) IssueReset(ctx context.Context, actor access.Actor, userID string) (Issued, error) {
-	if err := actor.NeedAdmin(); err != nil {
+	if err := cmp.Or(actor.NeedAdmin(), s.access.NeedPasswords()); err != nil {
 		return Issued{}, err
 	}
 	if _, err := s.stores.Users.Get(ctx, userID); err != nil {
@@ -149,8 +152,8 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 		if user.Disabled {
 			err = access.AccountDisabled()
 		}
-		ticket.Email = user.Email
-		return ticket, err
+		ticket.Email, ticket.NeedsCode = user.Email, user.SecondFactor != nil
+		return ticket, cmp.Or(s.access.NeedPasswords(), err)
 	}
 	// Every user can invite to their own workspace, so with sign-up by invitation only an administrator's ticket creates an account.
 	ticket.CreatesAccount = byAdmin || s.access.CheckSignup() == nil

@@ -15,7 +15,7 @@ import (
 )
 
 type accountView struct {
-	frame
+	accountFrame
 	Confirmation, Zone, Password, Deletion *page.Form
 	EmailConfirmed                         bool
 	// Obstacle is why the account cannot be deleted now.
@@ -61,12 +61,14 @@ func (x *request) account() (err error) {
 	if view.Obstacle, err = conflictMessage(x.app.Accounts.CheckDeletion(x.ctx(), x.user)); err != nil {
 		return err
 	}
+	view.accountFrame = x.accountFrame()
 	return x.show("account", "Account", &view)
 }
 
 type usersView struct {
 	adminFrame
 	Me, Email string
+	Passwords bool
 	Users     []userItem
 	Secret    oneTimeSecret
 }
@@ -79,7 +81,7 @@ type userItem struct {
 
 // users lists the accounts, or finds one. Its buttons make a link to sign up or, with a user's id, to reset a password.
 func (x *request) users() error {
-	view := usersView{Me: x.user.User.ID, Email: strings.TrimSpace(x.r.URL.Query().Get("email"))}
+	view := usersView{Me: x.user.User.ID, Passwords: !x.app.NoPasswords, Email: strings.TrimSpace(x.r.URL.Query().Get("email"))}
 	form := x.submit(nil, func(f *fields) error {
 		if id := f.text("reset"); id != "" {
 			ticket, err := x.app.Tickets.IssueReset(x.ctx(), x.user, id)

@@ -18,6 +18,9 @@ const (
 	senderCookie = "waypost_sender"
 	// resultCookie opens the page that a form left to be shown once.
 	resultCookie = "waypost_result"
+	// challengeCookie holds a login that lacks only its code, and ssoCookie one that is at the provider.
+	challengeCookie = "waypost_challenge"
+	ssoCookie       = "waypost_sso"
 	// zoneCookie is written by zone.js.
 	zoneCookie = "waypost_zone"
 )

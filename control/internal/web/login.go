@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,6 +13,8 @@ import (
 	"waypost/control/internal/accounts"
 	"waypost/control/internal/caller"
 	"waypost/control/internal/config"
+	"waypost/control/internal/logins"
+	"waypost/control/internal/sealed"
 	"waypost/control/internal/tickets"
 	"waypost/shared/page"
 )
@@ -25,6 +28,9 @@ type credentialsView struct {
 	Ticket     tickets.Ticket
 	// Obstacle is why the ticket cannot be used now.
 	Obstacle string
+	// SingleSignOn is the link to the provider, if there is one. Passwords is false where that is the only way in.
+	SingleSignOn string
+	Passwords    bool
 }
 
 func (credentialsView) PasswordHint() string {
@@ -35,7 +41,7 @@ func (x *request) credentialsView(title string, accept func(*fields) error) cred
 	form := x.submit(nil, accept)
 	return credentialsView{
 		frame: x.publicFrame(title), Form: form, Next: localPage(x.r.URL.Query().Get("next")), Here: x.r.URL.Path,
-		SignupOpen: x.app.Signup == config.SignupOpen,
+		SignupOpen: x.app.Signup == config.SignupOpen, SingleSignOn: x.singleSignOnLink(), Passwords: !x.app.NoPasswords,
 	}
 }
 
@@ -54,8 +60,15 @@ func localPage(target string) string {
 
 func (x *request) next() string { return cmp.Or(localPage(x.r.URL.Query().Get("next")), "/app") }
 
-// finishLogin sets the session cookie and redirects, unless the login failed.
+// withNext returns the address of a page that leads on to next.
+func withNext(page, next string) string { return page + "?next=" + url.QueryEscape(next) }
+
+// finishLogin sets the session cookie and redirects, unless the login failed. One that lacks its code goes on to ask for it.
 func (x *request) finishLogin(login access.Login, err error, path string) error {
+	if challenge, ok := errors.AsType[logins.Challenge](err); ok {
+		x.setCookie(challengeCookie, challenge.Token, codePage, sealed.Life)
+		return x.redirect(withNext(codePage, path), "")
+	}
 	if err != nil {
 		return err
 	}
@@ -70,7 +83,7 @@ func (x *request) logIn() error {
 		return x.redirect(x.next(), "")
 	}
 	return x.render("login", x.credentialsView("Log in", func(f *fields) error {
-		login, err := x.app.Access.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
+		login, err := x.app.Logins.LogIn(x.ctx(), x.actor, f.text("email"), f.Get("password"))
 		return x.finishLogin(login, err, x.next())
 	}))
 }

@@ -43,7 +43,7 @@ type request struct {
 
 func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
 	caller.SetHeaders(w, page.Headers(page.Strict))
-	anonymous := access.Actor{Address: caller.Of(r).Address}
+	anonymous := access.Actor{Address: caller.Of(r).Address, UserAgent: r.UserAgent()}
 	return &request{site: s, w: w, r: r, user: anonymous, actor: anonymous, status: http.StatusOK}
 }
 
@@ -84,7 +84,10 @@ func (x *request) readForm() error {
 }
 
 func (x *request) authenticate(token, workspace string) (access.Actor, error) {
-	return x.app.Access.Authenticate(x.ctx(), access.Credentials{Address: x.user.Address, Token: token, Workspace: workspace})
+	return x.app.Access.Authenticate(x.ctx(), access.Credentials{
+		Address: x.user.Address, UserAgent: x.user.UserAgent, Token: token, Workspace: workspace,
+		AllowSetup: true, // every route begins with the step secondFactorSetUp
+	})
 }
 
 // extendDeadline gives the client this long to send its body and to read the answer.

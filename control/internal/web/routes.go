@@ -1,9 +1,8 @@
 package web
 
 import (
-	"net/url"
-
 	"waypost/control/internal/caller"
+	"waypost/control/internal/sso"
 	"waypost/shared/account"
 	"waypost/shared/fault"
 )
@@ -62,6 +61,19 @@ func (s *site) accountRoutes() {
 	s.route(get, "/app/{$}", lastWorkspace, (*request).dashboard)
 	s.route(both, "/app/account", lastWorkspace, (*request).account)
 	s.route(both, "/app/workspaces/new", lastWorkspace, (*request).newWorkspace)
+}
+
+func (s *site) signInRoutes() {
+	s.route(both, codePage, (*request).askForCode)
+	s.route(get, ssoPage, (*request).beginSingleSignOn)
+	s.route(get, sso.CallbackPath, (*request).finishSingleSignOn)
+	s.route(both, secondFactorPage, lastWorkspace, (*request).secondFactor)
+	s.route(both, loginsPage, lastWorkspace, (*request).logins)
+	s.route(post, loginsPage+"/{id}/end", loggedIn, (*request).endLogin)
+	s.route(post, loginsPage+"/end-others", loggedIn, (*request).endOtherLogins)
+	s.route(post, "/app/account/identities/{id}/unlink", loggedIn, (*request).unlinkIdentity)
+	s.route(both, adminRoot+"/sign-in", lastWorkspace, (*request).loginPolicy)
+	s.route(post, adminRoot+"/users/{id}/reset-second-factor", loggedIn, (*request).resetSecondFactor)
 }
 
 func (s *site) workspaceRoutes() {
@@ -125,7 +137,7 @@ func loggedIn(x *request) error {
 	case x.posted():
 		return fault.New(fault.Unauthorized, "You are not logged in. Log in in another tab, then reload this page to send the form again.")
 	}
-	return x.redirect("/app/login?next="+url.QueryEscape(x.r.URL.RequestURI()), "")
+	return x.redirect(withNext("/app/login", x.r.URL.RequestURI()), "")
 }
 
 // lastWorkspace is the step for pages outside any workspace. It needs a login, and shows the menu of the workspace last visited.

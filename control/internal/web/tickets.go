@@ -34,7 +34,7 @@ func (x *request) useTicket() error {
 			if err := x.app.Accounts.CheckStrength("password", f.Get("password"), ticket.Email); err != nil {
 				return err
 			}
-			login, err := x.app.Accounts.ResetPassword(x.ctx(), x.actor, token, f.Get("password"))
+			login, err := x.app.Accounts.ResetPassword(x.ctx(), x.actor.WithCode(f.text("code")), token, f.Get("password"))
 			return x.finishLogin(login, err, home)
 		case x.user.LoggedIn():
 			_, err := x.app.Workspaces.AcceptInvitation(x.ctx(), x.user, token)

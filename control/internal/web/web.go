@@ -69,6 +69,7 @@ func newSite(features *app.App) (*site, error) {
 	}
 	s.publicRoutes()
 	s.accountRoutes()
+	s.signInRoutes()
 	s.workspaceRoutes()
 	s.adminRoutes()
 	return s, nil
@@ -79,8 +80,9 @@ type handler func(*request) error
 
 // route registers the steps of a path: those that check access, and last the handler.
 func (s *site) route(methods, path string, steps ...handler) {
+	last := len(steps) - 1
 	for method := range strings.FieldsSeq(methods) {
-		s.routes[method+" "+path] = slices.Insert(slices.Clone(steps), len(steps)-1, showResult)
+		s.routes[method+" "+path] = slices.Concat([]handler{secondFactorSetUp}, steps[:last], []handler{showResult, steps[last]})
 	}
 }
 

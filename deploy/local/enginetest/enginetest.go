@@ -19,6 +19,7 @@ var (
 	sharedMongo      = shared(local.Mongo())
 	sharedRedis      = shared(local.Redis())
 	sharedClickHouse = shared(local.ClickHouse())
+	sharedOIDC       = shared(local.Kind{Start: local.StartOIDC})
 )
 
 func shared(kind local.Kind) func(testing.TB) string {
@@ -50,6 +51,12 @@ func RedisURL(t testing.TB) string {
 func ClickHouseURL(t testing.TB) string {
 	t.Helper()
 	return isolateClickHouse(t, sharedClickHouse(t))
+}
+
+// OIDCIssuer returns the address of an OpenID provider. Tests share it, so each needs subjects of its own.
+func OIDCIssuer(t testing.TB) string {
+	t.Helper()
+	return sharedOIDC(t)
 }
 
 // Start starts an engine or a topology for this test alone, to stop, kill or freeze, and kills it afterwards:

@@ -10,7 +10,7 @@ func All() []Tool {
 	return []Tool{
 		Mongod(), Mongos(), Redis(), ClickHouse(), Linter(), AxeCore(), Chromium(), Wrk(), Nginx(),
 		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(), CrawlerList(), BrowserList(),
-		Mailpit(),
+		Mailpit(), Node(), OIDCProvider(),
 	}
 }
 
@@ -46,6 +46,12 @@ func Mailpit() Tool { return fromConda("mailpit", "mailpit", "mailpit=1") }
 
 // AxeCore is the script that checks a page's accessibility.
 func AxeCore() Tool { return fromNPM("axe-core", "axe-core", "4.14", "axe.min.js") }
+
+// OIDCProvider is a certified OpenID provider, as a library for Node.
+func OIDCProvider() Tool { return fromNPM("oidc-provider", "oidc-provider", "9.16.1", "lib/index.js") }
+
+// Node runs JavaScript.
+func Node() Tool { return fromSystem("nodejs", "node") }
 
 // CrawlerList is a public list of crawlers' user agents.
 func CrawlerList() Tool {

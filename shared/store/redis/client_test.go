@@ -56,10 +56,10 @@ func TestKeysCarryThePrefixAndReadingTheCacheWritesNothing(t *testing.T) {
 	_, err2 := live.Limits.Take(ctx, "login", store.Rate{Count: 1, Per: time.Hour})
 	keys, err3 := c.rdb.Keys(ctx, "*").Result()
 	enginetest.Check(t, errors.Join(err1, err2, err3))
-	if len(keys) != 8 || slices.ContainsFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "p:") }) {
+	if len(keys) != 9 || slices.ContainsFunc(keys, func(key string) bool { return !strings.HasPrefix(key, "p:") }) {
 		t.Errorf("the keys are %q", keys)
 	}
-	for key, longest := range map[string]time.Duration{"p:link:/a": store.CacheLife, "p:link:/b": store.MarkerLife, "p:rate:login": time.Hour + time.Second} {
+	for key, longest := range map[string]time.Duration{"p:link:/a": store.CacheLife, "p:link:/b": store.MarkerLife, "p:rate:login": time.Hour + time.Second, "p:sessions:": time.Hour + indexSlack} {
 		if life := c.rdb.PTTL(ctx, key).Val(); life <= 0 || life > longest {
 			t.Errorf("%s lives for %v, want up to %v", key, life, longest)
 		}

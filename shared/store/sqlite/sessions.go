@@ -2,11 +2,13 @@ package sqlite
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"time"
 
 	"waypost/shared/account"
+	"waypost/shared/store"
 )
 
 // sessions implements store.Sessions. A session is given a little more time than was asked for,
@@ -25,6 +27,30 @@ func (s sessions) Put(ctx context.Context, hash string, session account.Session,
 	_, err = s.db.exec(ctx, `REPLACE INTO sessions (hash, body, expires_at) VALUES (?, ?, ?)`,
 		hash, string(body), generousExpiry(time.Now(), idle))
 	return err
+}
+
+func (s sessions) Replace(ctx context.Context, hash string, session account.Session, idle time.Duration) error {
+	body, err := json.Marshal(session)
+	if err != nil {
+		return fmt.Errorf("encoding a session: %w", err)
+	}
+	now := time.Now()
+	changed, err := s.db.exec(ctx, `UPDATE sessions SET body = ?, expires_at = ? WHERE hash = ? AND expires_at > ?`,
+		string(body), generousExpiry(now, idle), hash, now.UnixMilli())
+	if err == nil && changed == 0 {
+		return store.ErrNotFound
+	}
+	return err
+}
+
+func (s sessions) List(ctx context.Context, user string, limit int) ([]store.StoredSession, error) {
+	return allRows(ctx, s.db.reader, func(rows *sql.Rows) (found store.StoredSession, err error) {
+		var body []byte
+		if err := rows.Scan(&found.Hash, &body); err != nil {
+			return found, err
+		}
+		return found, json.Unmarshal(body, &found.Session)
+	}, `SELECT hash, body FROM sessions WHERE body ->> 'user' = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT ?`, user, time.Now().UnixMilli(), limit)
 }
 
 func (s sessions) Touch(ctx context.Context, hash string, idle time.Duration) (session account.Session, err error) {

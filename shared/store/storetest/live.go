@@ -20,6 +20,8 @@ func Live(t *testing.T, l store.Live) {
 		{"every watcher hears every notice, in order", noticesArrive},
 		{"a session lives until it is deleted", sessionLives},
 		{"a touch sets how long a session may idle", sessionIdles},
+		{"a replacement brings no session back", sessionIsReplaced},
+		{"a user's live sessions are listed, the latest first", sessionsAreListed},
 		{"exactly the allowed visits are spent", visitsAreExact},
 		{"a repeated attempt spends one visit", attemptsRepeat},
 		{"a count is archived until its latest value is saved", visitsAreArchived},
@@ -82,6 +84,33 @@ func sessionIdles(t *testing.T, l store.Live) {
 	Await(t, "the session has idled out", func() bool {
 		return errors.Is(result(l.Sessions.Touch(ctx, hash, time.Millisecond)).err, store.ErrNotFound)
 	})
+}
+
+func sessionIsReplaced(t *testing.T, l store.Live) {
+	ctx, hash, session := t.Context(), secret.NewID(), account.Session{User: secret.NewID(), Epoch: 1}
+	must(t, l.Sessions.Put(ctx, hash, account.Session{User: session.User}, time.Hour))
+	must(t, l.Sessions.Replace(ctx, hash, session, time.Hour))
+	result(l.Sessions.Touch(ctx, hash, time.Hour)).is(t, session)
+	must(t, l.Sessions.Delete(ctx, hash))
+	wantError(t, l.Sessions.Replace(ctx, hash, session, time.Hour), store.ErrNotFound)
+	wantError(t, result(l.Sessions.Touch(ctx, hash, time.Hour)).err, store.ErrNotFound)
+}
+
+func sessionsAreListed(t *testing.T, l store.Live) {
+	ctx, user := t.Context(), secret.NewID()
+	put := func(user string, idle time.Duration) store.StoredSession {
+		s := store.StoredSession{Hash: secret.NewID(), Session: account.Session{User: user, UserAgent: idle.String()}}
+		must(t, l.Sessions.Put(ctx, s.Hash, s.Session, idle))
+		return s
+	}
+	put(secret.NewID(), time.Hour)
+	put(user, time.Millisecond)
+	older, newer, deleted := put(user, time.Hour), put(user, 2*time.Hour), put(user, 3*time.Hour)
+	must(t, l.Sessions.Delete(ctx, deleted.Hash))
+	Await(t, "the short session has idled out", func() bool { return len(result(l.Sessions.List(ctx, user, 10)).ok(t)) == 2 })
+	result(l.Sessions.List(ctx, user, 10)).is(t, []store.StoredSession{newer, older})
+	result(l.Sessions.List(ctx, user, 1)).is(t, []store.StoredSession{newer})
+	wantSame(t, len(result(l.Sessions.List(ctx, secret.NewID(), 10)).ok(t)), 0)
 }
 
 func visitsAreExact(t *testing.T, l store.Live) {

@@ -91,7 +91,7 @@ func (s *Site) In(user access.Actor, workspace string) access.Actor {
 	s.t.Helper()
 	stored, err := s.Stores.Users.Get(s.t.Context(), user.User.ID)
 	s.Must(err)
-	login, err := s.Access.StartSession(s.t.Context(), stored, func() error { return nil })
+	login, err := s.Access.StartSession(s.t.Context(), access.Actor{}, stored, account.ByPassword, func() error { return nil })
 	s.Must(err)
 	actor, err := s.Access.Authenticate(s.t.Context(), access.Credentials{Token: login.Token, Workspace: workspace})
 	s.Must(err)

@@ -1,0 +1,63 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/input"
+	"waypost/control/internal/tickets"
+	"waypost/shared/account"
+	"waypost/shared/fault"
+	"waypost/shared/secret"
+)
+
+// Newcomer is someone without an account, as a single sign-on provider describes them.
+type Newcomer struct {
+	Email           string
+	Verified, Admin bool
+	// Refusal is why they get no account without an invitation, or nil.
+	Refusal error
+	// Ticket is the token of an invitation or of the first administrator's link, if they came by one.
+	Ticket string
+}
+
+// SignUpNewcomer creates an account without a password, and starts a session. link stores the newcomer's identity around create.
+// If a ticket was spent, workspace is where it leads.
+func (s *Service) SignUpNewcomer(ctx context.Context, actor access.Actor, in Newcomer, link func(user account.User, create func() error) error) (login access.Login, workspace string, err error) {
+	ticket, err := s.newcomerTicket(ctx, in)
+	if err != nil {
+		return login, "", err
+	}
+	user := account.User{
+		ID: secret.NewID(), Email: in.Email, EmailConfirmed: in.Verified || ticket.FromMail, Workspace: secret.NewID(),
+		Admin: in.Admin || ticket.Purpose == account.FirstAdmin, CreatedAt: s.Now(),
+	}
+	create := func() error { return link(user, func() error { return s.createUser(ctx, actor, user, ticket.Ticket) }) }
+	if in.Ticket == "" {
+		login, err = s.access.StartSession(ctx, actor, user, account.BySingleSignOn, create)
+		return login, "", err
+	}
+	login, err = s.access.StartSession(ctx, actor, user, account.BySingleSignOn, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
+	return login, cmp.Or(ticket.Workspace, user.Workspace), err
+}
+
+// newcomerTicket differs from signupTicket in that someone who gets an account anyway can use any owner's invitation.
+func (s *Service) newcomerTicket(ctx context.Context, in Newcomer) (tickets.Ticket, error) {
+	switch {
+	case in.Ticket == "":
+		return tickets.Ticket{}, in.Refusal
+	case in.Refusal == nil:
+		return s.tickets.GetFor(ctx, in.Ticket, account.Invitation, account.FirstAdmin)
+	}
+	return s.signupTicket(ctx, in.Ticket)
+}
+
+// FollowGroup makes the user an administrator or not, as the provider's group says. The only administrator stays one.
+func (s *Service) FollowGroup(ctx context.Context, actor access.Actor, user account.User, admin bool) error {
+	_, err := s.changeRights(ctx, actor.AsUser(user), user.ID, input.Set(admin), input.Field[bool]{})
+	if fault.Is(err, fault.Conflict) {
+		return nil
+	}
+	return err
+}

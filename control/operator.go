@@ -69,7 +69,7 @@ func (o Operator) Unlink(ctx context.Context, email string) error {
 	if err != nil {
 		return err
 	}
-	return o.app.SSO.UnlinkAll(ctx, access.Operator(""), user.ID)
+	return o.app.Accounts.UnlinkAll(ctx, access.Operator(""), user.ID)
 }
 
 // EachUser visits every account, oldest first, until visit fails.

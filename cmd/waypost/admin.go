@@ -85,7 +85,7 @@ type unlinkCommand struct {
 
 func (c *unlinkCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
-		return printLine(c.Email+" is unlinked from single sign-on.", o.Unlink(ctx, c.Email))
+		return printLine(c.Email+" has no identity for single sign-on now.", o.Unlink(ctx, c.Email))
 	})
 }
 

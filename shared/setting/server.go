@@ -25,7 +25,7 @@ type Server struct {
 	OpsListen       string        `default:"${ops_listen}" placeholder:"HOST:PORT" help:"Where to serve /metrics, /healthz, /readyz and /debug/pprof/ (default: ${default})."`
 	BaseURL         *url.URL      `placeholder:"URL" help:"The public address of the default domain, such as https://go.example.com. It follows --listen, except in waypost-control."`
 	TLS             string        `name:"tls" default:"off" enum:"off,auto" help:"With auto, control gets and renews certificates for the base URL and the custom domains, and the edge serves them, by default at :443. Give it to every server."`
-	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies, keys the visitor and voter hashes, and encrypts certificates' keys; 32 characters or more, the same on every server. Standalone generates one."`
+	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies, keys the visitor and voter hashes, and encrypts the keys of certificates and second factors; 32 characters or more, the same on every server. Standalone generates one."`
 	TrustedProxies  peer.Proxies  `placeholder:"CIDR,..." help:"The proxies whose X-Forwarded-For is trusted."`
 	RateLimits      bool          `default:"true" negatable:"" help:"Limit logins, sign-ups, link passwords, reports, votes and anonymous creation. Turn off for load tests."`
 	DrainDelay      time.Duration `default:"0s" help:"How long to go on serving after a stop signal while /readyz fails, so that a load balancer can move away."`

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -26,7 +27,7 @@ type resetRequest struct {
 // RequestReset mails a reset link to the account with this address. It does the same work and gives
 // the same answer for any address, since only its job looks for the account.
 func (s *Service) RequestReset(ctx context.Context, actor access.Actor, address string) error {
-	if err := s.mail.Need(); err != nil {
+	if err := cmp.Or(s.access.NeedPasswords(), s.mail.Need()); err != nil {
 		return err
 	}
 	email, err := input.Email(address)

@@ -66,6 +66,12 @@ func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash stri
 	if err != nil {
 		return account.User{}, err
 	}
+	if confirmsEmail && !actor.User.EmailConfirmed {
+		// Someone else may have made the account with this address, and linked a way in.
+		if err := s.UnlinkAll(ctx, actor, actor.User.ID); err != nil {
+			return account.User{}, err
+		}
+	}
 	user, err := s.users.Update(ctx, actor, actor.User.ID, func(u *account.User) error {
 		if u.Disabled {
 			return access.AccountDisabled()

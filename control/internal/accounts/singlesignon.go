@@ -5,7 +5,9 @@ import (
 	"context"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/audit"
 	"waypost/control/internal/input"
+	"waypost/control/internal/record"
 	"waypost/control/internal/tickets"
 	"waypost/shared/account"
 	"waypost/shared/fault"
@@ -51,6 +53,21 @@ func (s *Service) newcomerTicket(ctx context.Context, in Newcomer) (tickets.Tick
 		return s.tickets.GetFor(ctx, in.Ticket, account.Invitation, account.FirstAdmin)
 	}
 	return s.signupTicket(ctx, in.Ticket)
+}
+
+// UnlinkAll removes a user's identities. It checks no rights.
+func (s *Service) UnlinkAll(ctx context.Context, actor access.Actor, userID string) error {
+	identities, err := s.stores.Identities.All(ctx, record.ByUser(userID))
+	for i := 0; err == nil && i < len(identities); i++ {
+		err = record.IgnoreNotFound(s.Unlink(ctx, actor, identities[i]))
+	}
+	return err
+}
+
+// Unlink removes an identity. It checks no rights.
+func (s *Service) Unlink(ctx context.Context, actor access.Actor, identity account.Identity) error {
+	return s.audit.Around(ctx, actor, func() error { return s.stores.Identities.Delete(ctx, identity.ID) },
+		audit.Did("identity_unlinked", audit.AboutIdentity(identity)))
 }
 
 // FollowGroup makes the user an administrator or not, as the provider's group says. The only administrator stays one.

@@ -76,7 +76,7 @@ stranger outsider viewer editor owner read write token admin
 401 404 404 404 404 403 403 401 404  DELETE /api/v1/me/identities/none
 401 403 403 403 403 403 403 401 409  DELETE /api/v1/admin/users/<member>/second-factor
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/login-policy
-401 403 403 403 403 403 403 401 200  PATCH /api/v1/admin/login-policy {"require_second_factor":false}
+401 403 403 403 403 403 403 401 409  PATCH /api/v1/admin/login-policy {"require_second_factor":true}
 401 200 200 200 200 200 200 401 200  GET /api/v1/workspaces
 401 201 201 201 201 403 403 401 201  POST /api/v1/workspaces {"name":"x"}
 401 404 403 403 200 403 403 404 404  PATCH /api/v1/workspaces/<team> {"name":"x"}

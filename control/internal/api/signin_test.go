@@ -280,6 +280,7 @@ func passwordsTurnedOff(t *testing.T, w signInWorld, admin person) {
 	off := w.another(t, func(s *config.Settings) { s.NoPasswords = true }).stranger
 	for path, body := range map[string]string{
 		"/api/v1/auth/login":                     logInBody(p, ""),
+		"/api/v1/auth/forgot":                    `{"email":"new@example.org"}`,
 		"/api/v1/auth/signup":                    `{"email":"new@example.org","password":"quiet marmot ladder"}`,
 		"/api/v1/auth/reset":                     `{"ticket":"` + ticket + `","password":"quiet marmot ladder"}`,
 		"/api/v1/me/password":                    `{"current_password":"` + password + `","new_password":"quiet marmot ladder"}`,

@@ -22,3 +22,6 @@ func OfUser(u account.User) Snapshot {
 func AboutUser(id string, details ...Field) Snapshot {
 	return Snapshot{Type: User, ID: id, Admin: true, Fields: details}
 }
+
+// AboutIdentity is the subject of linking and unlinking. It leaves out the identity's subject, which can be an address.
+func AboutIdentity(i account.Identity) Snapshot { return AboutUser(i.User, Value("issuer", i.Issuer)) }

@@ -43,7 +43,7 @@ func (s *Service) link(ctx context.Context, actor access.Actor, p person, user a
 			_ = s.stores.Identities.Delete(ctx, identity.ID) // else userOf deletes it
 		}
 		return err
-	}, eventOf("identity_linked", identity))
+	}, audit.Did("identity_linked", audit.AboutIdentity(identity)))
 }
 
 func (s *Service) conflict(ctx context.Context, identity account.Identity) error {
@@ -55,11 +55,6 @@ func (s *Service) conflict(ctx context.Context, identity account.Identity) error
 		return fault.New(fault.Conflict, "The account is linked to another identity at this provider, which has to be unlinked first.")
 	}
 	return err
-}
-
-// eventOf leaves out the subject, which can be an address.
-func eventOf(verb string, identity account.Identity) audit.Event {
-	return audit.Did(verb, audit.AboutUser(identity.User, audit.Value("issuer", identity.Issuer)))
 }
 
 // Identities lists the identities that are linked to the actor's account, also those of an earlier provider.
@@ -88,27 +83,7 @@ func (s *Service) Unlink(ctx context.Context, actor access.Actor, id string) err
 	case !can:
 		return fault.New(fault.Conflict, "This is your only way to log in. Set a password first.")
 	}
-	return s.unlink(ctx, actor, identities[i])
-}
-
-// UnlinkAll removes a user's identities, for an administrator. It is for someone whom the provider now knows by another subject.
-func (s *Service) UnlinkAll(ctx context.Context, actor access.Actor, userID string) error {
-	if err := actor.NeedAdmin(); err != nil {
-		return err
-	}
-	identities, err := s.stores.Identities.All(ctx, record.ByUser(userID))
-	if err == nil && len(identities) == 0 {
-		return fault.New(fault.Conflict, "This account is not linked to single sign-on.")
-	}
-	for i := 0; err == nil && i < len(identities); i++ {
-		err = s.unlink(ctx, actor, identities[i])
-	}
-	return err
-}
-
-func (s *Service) unlink(ctx context.Context, actor access.Actor, identity account.Identity) error {
-	err := s.audit.Around(ctx, actor, func() error { return s.stores.Identities.Delete(ctx, identity.ID) }, eventOf("identity_unlinked", identity))
-	return record.OrNotFound(err, "identity")
+	return record.OrNotFound(s.accounts.Unlink(ctx, actor, identities[i]), "identity")
 }
 
 // canLogIn reports whether the user has a password that works, or an identity at the present provider whose id is not except.

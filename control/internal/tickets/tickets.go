@@ -152,8 +152,11 @@ func (s *Service) read(ctx context.Context, token string) (Ticket, error) {
 		if user.Disabled {
 			err = access.AccountDisabled()
 		}
+		if stored.Purpose == account.PasswordReset {
+			err = cmp.Or(s.access.NeedPasswords(), err)
+		}
 		ticket.Email, ticket.NeedsCode = user.Email, user.SecondFactor != nil
-		return ticket, cmp.Or(s.access.NeedPasswords(), err)
+		return ticket, err
 	}
 	// Every user can invite to their own workspace, so with sign-up by invitation only an administrator's ticket creates an account.
 	ticket.CreatesAccount = byAdmin || s.access.CheckSignup() == nil

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"html"
 	"io"
 	"log/slog"
@@ -247,6 +248,7 @@ func TestSingleSignOn(t *testing.T) {
 			}, domainsAndInvitations},
 			{"an identity joins an account only if both have proved the address", nil, joiningByAddress},
 			{"a user links and unlinks an identity", nil, linkingByHand},
+			{"the owner of an address takes back an account that another has linked", nil, reclaimingAnAddress},
 			{"an answer counts once, in the browser that asked", nil, answersAreBound},
 			{"an account without a password confirms by a recent login", nil, withoutAPassword},
 			{"a second factor is asked for, and is not required of a provider's login", nil, withASecondFactor},
@@ -352,6 +354,18 @@ func linkingByHand(f *fleet) {
 	v.send(post, unlink, nil).sees(http.StatusOK, "is unlinked")
 	f.expect("the unlinking is in the log", f.logged("user.identity_unlinked", id))
 	f.logIn(c).sees(http.StatusForbidden, "no usable email address")
+}
+
+func reclaimingAnAddress(f *fleet) {
+	squatter := verifiedAt("example.org")
+	squatter.Verified = false
+	f.logIn(squatter).actor()
+	ctx, inbox := f.t.Context(), enginetest.StartInbox(f.t)
+	var err error
+	f.SMTP, err = config.ParseSMTP("smtp://waypost:password@"+inbox.Addr, "waypost@short.example")
+	enginetest.Check(f.t, errors.Join(err, f.Accounts.RequestReset(ctx, access.Actor{}, squatter.Email), f.Jobs.RunOnce(ctx, "mail_reset_link"), f.Jobs.RunOnce(ctx, "send_mail")))
+	f.visitor().open(inbox.One(squatter.Email, "Reset").Link()).submit("password", ssoPassword).actor()
+	f.logIn(squatter).sees(http.StatusConflict, "has not verified that it is yours")
 }
 
 func answersAreBound(f *fleet) {

@@ -24,7 +24,7 @@ func TestAColleagueJoinsByMailAndLeavesTheirWorkBehind(t *testing.T) {
 		return inbox.One(address, subject).Link()
 	}
 	admin, colleague := newPerson(t, chromium, s, browser.Profile{}), newPerson(t, chromium, s, browser.Profile{})
-	admin.Visit(setupLink(s))
+	admin.open(setupLink(s))
 	admin.got(http.StatusBadRequest, admin.send("#credentials", "email", "admin@example.com", "password", "Waypost2026"))
 	admin.Expect("#credentials", "easy to guess")
 	admin.submit("#credentials", "password", stack.Password)

@@ -77,7 +77,7 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 	type secrets struct {
 		Key, Token string
 	}
-	key := stack.Decode[secrets](t, owner.Post(t, "/api/v1/keys", `{"name": "script", "scopes": ["read"]}`).Expect(t, http.StatusCreated)).Key
+	key := stack.Decode[secrets](t, owner.Post(t, "/api/v1/keys", `{"name": "script", "scopes": ["read"], "owner": "workspace"}`).Expect(t, http.StatusCreated)).Key
 	plain := owner.Shorten(t, `{"url": "https://example.com/a?b=c+d", "title": "Spring sale", "tags": ["news"]}`)
 	limited := owner.Shorten(t, `{"url": "https://example.com/twice", "max_visits": 2}`)
 	for _, agent := range []string{"Mozilla/5.0 (X11; Linux x86_64; rv:130.0) Gecko/20100101 Firefox/130.0", "curl/8.0", "Googlebot/2.1"} {
@@ -117,6 +117,9 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 		}
 	}
 
+	if got, want := visitor.As(stack.Decode[secrets](t, login).Token).Get(t, "/api/v1/audit").Body, owner.Get(t, "/api/v1/audit").Body; got != want || !strings.Contains(got, "link.created") {
+		t.Errorf("the audit log:\n got %s\nwant %s", got, want)
+	}
 	stack.Must(t, visitor.Get(t, plain.Path()).Leads(plain.URL))
 	visitor.Get(t, limited.Path()).Expect(t, http.StatusFound)
 	visitor.Get(t, limited.Path()).Expect(t, http.StatusGone)

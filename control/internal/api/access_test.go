@@ -42,9 +42,9 @@ stranger outsider viewer editor owner read write token admin
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/stats
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats
 401 404 200 200 200 200 200 404 404  GET /api/v1/stats?workspace=<team>
-401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk?workspace=<team> {"items":[]}
-401 404 403 200 200 403 200 404 404  PATCH /api/v1/links/bulk?workspace=<team> {"items":[]}
-401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-delete?workspace=<team> {"items":[]}
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk?workspace=<team> {"items":[{"url":"example.com"}]}
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/links/bulk?workspace=<team> {"items":[{"id":"<link>","title":"x"}]}
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-delete?workspace=<team> {"items":[{"id":"<link>"}]}
 401 404 403 200 200 403 200 404 404  POST /api/v1/imports?workspace=<team>&dry_run=true [{"url":"https://example.com/"}]
 401 404 200 200 200 200 200 404 404  GET /api/v1/exports/links?workspace=<team>
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls?workspace=<team> ` + newPoll + `
@@ -54,7 +54,7 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/polls/<poll> {"title":"Dinner?"}
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<poll>
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<poll>/close
-401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<poll>/reopen
+401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<closedPoll>/reopen
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls/<poll>/invites {"count":1}
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<loosePoll>/claim?workspace=<team> {"manage_token":"<token>"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/results
@@ -135,7 +135,7 @@ edge  GET /api/v1/polls/id/events
 401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
-var unlogged = regexp.MustCompile(`/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)
+var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)
 
 func (w *world) newestEntry(t *testing.T) string {
 	t.Helper()
@@ -256,6 +256,11 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<spare>":      func() string { return own("workspaces", `{"name":"x"}`).ID },
 		"<ticket>":     func() string { return own("invitations", `{"role":"viewer"}`).Ticket },
 		"<member>":     func() string { return f.w.member(t, f.owner, f.owner.Workspace, "viewer").ID },
+		"<closedPoll>": func() string {
+			id := own("polls", newPoll).ID
+			f.owner.Post(t, "/api/v1/polls/"+id+"/close", "").Expect(t, 200)
+			return id
+		},
 		"<domain>": func() string {
 			host := secret.NewID() + ".example"
 			create(t, f.admin.Client, "/api/v1/domains", fmt.Sprintf(`{"host":%q,"workspace":%q}`, host, f.owner.Workspace))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"waypost/control/internal/config"
@@ -54,7 +55,7 @@ func TestTheAuditLogSaysWhoChangedWhat(t *testing.T) {
 		contains(t, owner.Get(t, l.api()).Body, `"created_by":"`+editor.ID+`"`)
 		patch(t, owner.Client, l.api(), `{"url":"https://example.com/b","password":"open sesame","max_visits":3}`)
 		patch(t, owner.Client, l.api(), `{"url":"https://example.com/b"}`)
-		refused(t, owner.Do(t, "PATCH", l.api(), `{"alias":"api"}`), fault.AliasTaken, "alias")
+		refused(t, owner.Do(t, "PATCH", l.api(), `{"alias":"api"}`), fault.InvalidRequest, "alias")
 		patch(t, editor.Client, l.api(), `{"alias":"manual","password":"another secret"}`)
 		patch(t, admin.Client, l.api(), `{"blocked":true}`)
 		history := []string{
@@ -66,6 +67,7 @@ func TestTheAuditLogSaysWhoChangedWhat(t *testing.T) {
 		expectLines(t, auditLines(t, key, l.api()+"/history?"), history...)
 
 		refused(t, owner.Do(t, "DELETE", "/api/v1/members/"+owner.ID, ""), fault.Conflict, "")
+		owner.Post(t, "/api/v1/imports", "url\nhttps://example.com/1\nhttps://example.com/2\n").Expect(t, 200)
 		editor.Do(t, "DELETE", "/api/v1/me", `{"password":"`+password+`"}`).Expect(t, 204)
 		for i := range history {
 			history[i] = strings.Replace(history[i], " "+editor.Email, "", 1)
@@ -74,7 +76,7 @@ func TestTheAuditLogSaysWhoChangedWhat(t *testing.T) {
 			`user person1@example.org invitation.created role:>"editor"`,
 			`user member.joined role:>"editor"`,
 			`user api_key.created scopes:>["write"]`,
-		}, history, []string{`user member.removed role:"editor">`})...)
+		}, history, []string{`user person1@example.org links.imported created:>2`, `user member.removed role:"editor">`})...)
 		administration := auditLines(t, admin.Client, "/api/v1/admin/audit?")
 		for _, line := range []string{"user person2@example.org user.created admin:>true password:>true", history[3], "user user.deleted"} {
 			if !slices.Contains(administration, line) {
@@ -89,11 +91,19 @@ func TestConcurrentEditsLeaveAnUnbrokenHistory(t *testing.T) {
 		owner := w.signUp(t, "")
 		l := shorten(t, owner.Client, `{"url":"https://example.com/"}`)
 		const edits = 8
-		equal(t, "answered edits", atOnce(t, edits, owner.Client, "/api/v1/links/bulk", func(i int) string {
-			return fmt.Sprintf(`{"action":"update","items":[{"id":%q,"title":"%d"}]}`, l.ID, i)
-		})[200], edits)
+		var editors sync.WaitGroup
+		for i := range edits {
+			editors.Go(func() {
+				if r, err := owner.Try(t.Context(), "PATCH", l.api(), fmt.Sprintf(`{"title":"%d"}`, i)); err != nil || r.Status != 200 {
+					t.Errorf("edit %d: status %d, error %v", i, r.Status, err)
+				}
+			})
+		}
+		editors.Wait()
 		entries, title := read[auditPage](t, owner.Client, l.api()+"/history").Items, `"`+read[thing](t, owner.Client, l.api()).Title+`"`
-		equal(t, "entries", len(entries), edits+1)
+		if len(entries) != edits+1 {
+			t.Fatalf("%d entries for %d edits", len(entries), edits)
+		}
 		for _, e := range entries[:edits] {
 			equal(t, "the title after an edit", string(e.Changes[0].After), title)
 			title = string(e.Changes[0].Before)

@@ -135,7 +135,7 @@ func TestOnlyTheSameStrangerWithTheSameFieldsGetsTheFirstAnswer(t *testing.T) {
 
 func TestARepeatMayCarryTheSessionThatTheFirstPostBegan(t *testing.T) {
 	in := install(t)
-	form := url.Values{page.OnceField: {"a"}, "email": {"new@example.com"}, "password": {"long enough"}}
+	form := url.Values{page.OnceField: {"a"}, "email": {"new@example.com"}, "password": {"correct horse battery"}}
 	first := in.answer(formPost("/app/signup", "", form)).Header().Get("Set-Cookie")
 	begun, _, _ := strings.Cut(first, ";")
 	for _, cookies := range []string{"", begun} {

@@ -1,11 +1,33 @@
 package click
 
+import "time"
+
 // Part is a piece of everything that an analytics store holds, as a backup carries it.
 // Its totals already include its clicks and those of the other parts.
 type Part struct {
 	Clicks []Click `json:"clicks,omitempty"`
-	Totals []Total `json:"totals,omitempty"`
-	Claims []Claim `json:"claims,omitempty"`
+	// Arrivals has the number of the Arrival that each click came in, or 0. It may be shorter than Clicks.
+	Arrivals []int64 `json:"arrivals,omitempty"`
+	Totals   []Total `json:"totals,omitempty"`
+	Claims   []Claim `json:"claims,omitempty"`
+	Moves    []Move  `json:"moves,omitempty"`
+}
+
+// ArrivalOf returns the number of the arrival of the click at an index, or 0 if that is not known.
+func (p *Part) ArrivalOf(i int) int64 {
+	if i < len(p.Arrivals) {
+		return p.Arrivals[i]
+	}
+	return 0
+}
+
+// AllMoves returns the moves, and the claims as moves from no workspace.
+func (p *Part) AllMoves() []Move {
+	moves := make([]Move, 0, len(p.Claims)+len(p.Moves))
+	for _, claim := range p.Claims {
+		moves = append(moves, claim.Move())
+	}
+	return append(moves, p.Moves...)
 }
 
 // PartSize is about how many records a store puts in one part.
@@ -25,11 +47,46 @@ type Claim struct {
 	Link      string `json:"link"`
 }
 
+// Move returns the claim as a move from no workspace.
+func (c Claim) Move() Move { return Move{Link: c.Link, To: c.Workspace} }
+
+// Move says that a link has left a workspace, and where it is now. A click stays stored
+// under the workspace that had its link at the time, and counts towards the one that has it now.
+type Move struct {
+	Link string `json:"link"`
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// arrivalsKept is how long a backup carries the arrival of a click. Older clicks are restored without one, which packs them better.
+const arrivalsKept = 7 * 24 * time.Hour
+
 // Packer collects records into parts, and passes each part to a callback.
 type Packer struct {
 	// Part holds the records that have not been passed on yet.
 	Part
 	Visit func(Part) error
+}
+
+// AddClicks adds clicks of one arrival to the part.
+func (p *Packer) AddClicks(arrival int64, clicks ...Click) error {
+	if p.Clicks = append(p.Clicks, clicks...); time.Since(time.Unix(0, arrival)) > arrivalsKept {
+		arrival = 0
+	}
+	for range clicks {
+		p.Arrivals = append(p.Arrivals, arrival)
+	}
+	return p.Added()
+}
+
+// AddMove adds a move to the part, as a claim if it is from no workspace.
+func (p *Packer) AddMove(m Move) error {
+	if m.From == "" {
+		p.Claims = append(p.Claims, Claim{Workspace: m.To, Link: m.Link})
+	} else {
+		p.Moves = append(p.Moves, m)
+	}
+	return p.Added()
 }
 
 // Added passes the part on if it is full. Call it after adding to the part.
@@ -50,4 +107,4 @@ func (p *Packer) Flush() error {
 	return p.Visit(full)
 }
 
-func (p *Packer) size() int { return len(p.Clicks) + len(p.Totals) + len(p.Claims) }
+func (p *Packer) size() int { return len(p.Clicks) + len(p.Totals) + len(p.Claims) + len(p.Moves) }

@@ -18,7 +18,7 @@ const (
 
 // Query asks for statistics. ParseQuery makes one, and the caller then says whose clicks it covers.
 type Query struct {
-	// Workspace covers the workspace's links, also their clicks from before it claimed them.
+	// Workspace covers the workspace's links, also their clicks from before it claimed them or they moved to it.
 	// Link, if set, narrows that to one link of the workspace.
 	Workspace, Link string
 

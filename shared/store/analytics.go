@@ -21,13 +21,21 @@ type Analytics interface {
 	// Claim counts the clicks that a link had without an account towards a workspace. It may be repeated.
 	// A link's own statistics include those clicks with or without it.
 	Claim(ctx context.Context, claim click.Claim) error
+	// Move counts all of a link's clicks towards another workspace, also those that are still to be added
+	// under an earlier one. It may be repeated, and the last move of a link says where it is.
+	Move(ctx context.Context, move click.Move) error
+
+	// Arrivals lists up to limit of the feed's arrivals whose number is above after, in the order of their numbers.
+	Arrivals(ctx context.Context, feed click.Feed, after int64, limit int) ([]click.Arrival, error)
+	// Arrived returns the feed's clicks in the numbered arrivals, in no order.
+	Arrived(ctx context.Context, feed click.Feed, numbers []int64) ([]click.Click, error)
 
 	// Expire removes the clicks of the UTC days that had ended by the given time. Totals stay.
 	Expire(ctx context.Context, before time.Time) error
 	// EraseLinks removes the clicks and totals of links of one workspace, which is "" for links without one.
 	// A call is costly, so pass many links at once.
 	EraseLinks(ctx context.Context, workspace string, linkIDs []string) error
-	// EraseWorkspace removes the clicks and totals of a workspace and of the links it claimed.
+	// EraseWorkspace removes the clicks and totals of the links that a workspace has now, and none of those that have left it.
 	EraseWorkspace(ctx context.Context, workspace string) error
 
 	// Dump visits everything stored, part by part, until visit fails. No part is empty, and visit may keep it.

@@ -18,7 +18,7 @@ const quartersPerDay = click.DayMillis / QuarterMillis
 // Format names the encoding of the rollups that this program reads and writes. A store ignores
 // a rollup of another format and builds it again, so a new dimension needs no migration of them.
 func Format() int64 {
-	const version = 1
+	const version = 2
 	return version<<16 | int64(len(click.Dimensions()))
 }
 

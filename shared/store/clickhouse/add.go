@@ -3,9 +3,11 @@ package clickhouse
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/ClickHouse/ch-go/proto"
 	"github.com/cespare/xxhash/v2"
 
 	"waypost/shared/click"
@@ -38,9 +40,8 @@ func (w *writer) insertClicks(ctx context.Context, batch click.Batch) error {
 	mark := xxhash.Sum64String(batch.ID)
 	for len(batch.Clicks) > 0 {
 		first := batch.Clicks[0]
-		year, month, _ := time.UnixMilli(first.UnixMilli).UTC().Date()
-		start := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
-		batch.Clicks = w.clicks.fill(batch, start.UnixMilli(), start.AddDate(0, 1, 0).UnixMilli(), mark)
+		start, end := monthOf(first.UnixMilli)
+		batch.Clicks = w.clicks.fill(batch, start, end, mark)
 		if batch.Resent {
 			row := sql("workspace = ? AND link = ? AND batch = ?", first.Workspace, first.Link, mark)
 			stored, err := w.replica.has(ctx, clicksTable, row.and(between(first.UnixMilli, first.UnixMilli+1)))
@@ -51,29 +52,50 @@ func (w *writer) insertClicks(ctx context.Context, batch click.Batch) error {
 				continue
 			}
 		}
-		if err := w.insert(ctx, clicksTable, batch.ID+"@"+strconv.FormatInt(start.Unix(), 10), w.clicks.input()); err != nil {
+		if err := w.insert(ctx, clicksTable, batch.ID+"@"+strconv.FormatInt(start/1000, 10), w.clicks.input()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Claim counts a link's clicks without a workspace towards one.
-func (a *Analytics) Claim(ctx context.Context, claim click.Claim) error {
-	return a.Restore(ctx, click.Part{Claims: []click.Claim{claim}})
+// monthOf returns the start and the end of a time's UTC month, all in Unix milliseconds.
+func monthOf(at int64) (start, end int64) {
+	year, month, _ := time.UnixMilli(at).UTC().Date()
+	first := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)
+	return first.UnixMilli(), first.AddDate(0, 1, 0).UnixMilli()
 }
 
 // Restore adds a part of a backup.
 func (a *Analytics) Restore(ctx context.Context, part click.Part) error {
 	// Without a token of its own, a block that happens to equal an earlier one would be dropped.
-	token := rand.Text()
+	token, moves := rand.Text(), moveColumns(part.AllMoves())
 	return a.write(ctx, func(ctx context.Context, w *writer) error {
-		if err := w.insertClicks(ctx, click.Batch{ID: token, Clicks: part.Clicks}); err != nil {
+		if err := w.restoreClicks(ctx, &part, token); err != nil {
 			return err
 		}
 		if err := w.insert(ctx, totalsTable, token, w.totals.fill(part.Totals, "")); err != nil {
 			return err
 		}
-		return w.insert(ctx, claimsTable, token, claimColumns(part.Claims))
+		return w.insert(ctx, movesTable, token, moves)
 	})
+}
+
+// restoreClicks is insertClicks for clicks that have their arrivals already.
+func (w *writer) restoreClicks(ctx context.Context, part *click.Part, token string) error {
+	for rest := part.Clicks; len(rest) > 0; {
+		start, end := monthOf(rest[0].UnixMilli)
+		rest = w.clicks.fill(click.Batch{Clicks: rest}, start, end, xxhash.Sum64String(token))
+		var arrivals proto.ColInt64
+		for i := range part.Clicks {
+			if at := part.Clicks[i].UnixMilli; at >= start && at < end {
+				arrivals.Append(part.ArrivalOf(i))
+			}
+		}
+		input := append(slices.Clip(w.clicks.input()), proto.InputColumn{Name: "arrival", Data: &arrivals})
+		if err := w.insert(ctx, clicksTable, token+"@"+strconv.FormatInt(start, 10), input); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -35,18 +35,3 @@ func (c clause) within(before, after string) clause { return clause{before + c.t
 func between(from, to int64) clause {
 	return sql("at >= fromUnixTimestamp64Milli(toInt64(?), 'UTC') AND at < fromUnixTimestamp64Milli(toInt64(?), 'UTC')", from, to)
 }
-
-// ofLinks selects the rows of a workspace's links, also from before it claimed them.
-func ofLinks(workspace string, linkIDs []string) clause {
-	return sql("workspace IN ('', ?) AND link IN ?", workspace, linkIDs)
-}
-
-// ofWorkspace selects the rows of a workspace and of the links it claimed.
-func (a *Analytics) ofWorkspace(workspace string) clause {
-	return anyOf([]clause{sql("workspace = ?", workspace), a.ofClaimed(workspace)})
-}
-
-// ofClaimed selects the rows that links had before the workspace claimed them.
-func (a *Analytics) ofClaimed(workspace string) clause {
-	return sql("workspace = '' AND link IN (SELECT link FROM "+a.table(claimsTable)+" WHERE workspace = ?)", workspace)
-}

@@ -122,12 +122,3 @@ func (c *totalColumns) add(total click.Total, batch string) {
 	c.batch.add(batch)
 	c.clicks.Append(total.Clicks)
 }
-
-func claimColumns(claims []click.Claim) proto.Input {
-	var workspace, link textColumn
-	for _, claim := range claims {
-		workspace.add(claim.Workspace)
-		link.add(claim.Link)
-	}
-	return proto.Input{{Name: "workspace", Data: &workspace}, {Name: "link", Data: &link}}
-}

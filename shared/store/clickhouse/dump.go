@@ -18,15 +18,16 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 	defer cancel()
 	packer := click.Packer{Visit: visit}
 
-	if err := a.eachClick(ctx, sql("true"), func(c *click.Click) error {
-		packer.Clicks = append(packer.Clicks, *c)
-		return packer.Added()
-	}); err != nil {
+	var c click.Click
+	var arrival int64
+	columns, targets := columnsOf(&c)
+	query := sql("SELECT " + columns + ", arrival FROM " + a.table(clicksTable))
+	if err := a.each(ctx, query, append(targets, &arrival), func() error { return packer.AddClicks(arrival, c) }); err != nil {
 		return err
 	}
 
 	var total click.Total
-	query := sql("SELECT workspace, link, clicks FROM " + a.table(totalsTable) + " FINAL WHERE link != ''")
+	query = sql("SELECT workspace, link, clicks FROM " + a.table(totalsTable) + " FINAL WHERE link != ''")
 	if err := a.each(ctx, query, []any{&total.Workspace, &total.Link, &total.Clicks}, func() error {
 		packer.Totals = append(packer.Totals, total)
 		return packer.Added()
@@ -34,12 +35,9 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 		return err
 	}
 
-	var claim click.Claim
-	query = sql("SELECT workspace, link FROM " + a.table(claimsTable) + " FINAL")
-	if err := a.each(ctx, query, []any{&claim.Workspace, &claim.Link}, func() error {
-		packer.Claims = append(packer.Claims, claim)
-		return packer.Added()
-	}); err != nil {
+	var move click.Move
+	query = sql("SELECT link, former, owner FROM " + a.moved())
+	if err := a.each(ctx, query, []any{&move.Link, &move.From, &move.To}, func() error { return packer.AddMove(move) }); err != nil {
 		return err
 	}
 	return packer.Flush()
@@ -48,10 +46,15 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 // eachClick visits the clicks that meet a condition, in no order. visit must not keep the pointer.
 func (a *Analytics) eachClick(ctx context.Context, where clause, visit func(*click.Click) error) error {
 	var c click.Click
-	targets := []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.Rule, &c.Variant}
-	for _, field := range click.TextFields() {
-		targets = append(targets, field(&c))
-	}
-	columns := "toUnixTimestamp64Milli(at), workspace, visitor, bot, rule, variant, " + strings.Join(textNames(), ", ")
+	columns, targets := columnsOf(&c)
 	return a.each(ctx, where.within("SELECT "+columns+" FROM "+a.table(clicksTable)+" WHERE ", ""), targets, func() error { return visit(&c) })
+}
+
+// columnsOf returns the columns of a click, and the fields of c that they are scanned into.
+func columnsOf(c *click.Click) (columns string, targets []any) {
+	targets = []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.Rule, &c.Variant}
+	for _, field := range click.TextFields() {
+		targets = append(targets, field(c))
+	}
+	return "toUnixTimestamp64Milli(at), workspace, visitor, bot, rule, variant, " + strings.Join(textNames(), ", "), targets
 }

@@ -23,46 +23,76 @@ func (a *Analytics) Expire(ctx context.Context, before time.Time) error {
 // only masked, and leave the disk with the next merge of their parts.
 func (a *Analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []string) error {
 	for ids := range slices.Chunk(linkIDs, idsAtOnce) {
-		for _, table := range []string{clicksTable, totalsTable, claimsTable} {
-			if err := a.remove(ctx, "DELETE FROM "+a.table(table), table, ofLinks(workspace, ids).and(sql("link != ''"))); err != nil {
+		theirs, err := a.ofLinks(ctx, workspace, ids)
+		if err != nil {
+			return err
+		}
+		for _, table := range []string{clicksTable, totalsTable} {
+			if err := a.mask(ctx, table, theirs.and(sql("link != ''"))); err != nil {
 				return err
 			}
+		}
+		// The moves go last, so that an erasure that was cut short finds the same rows again.
+		if err := a.mask(ctx, movesTable, sql("link IN ?", ids)); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// EraseWorkspace removes the clicks and totals of a workspace from the disk.
+// EraseWorkspace removes the clicks and totals of a workspace's links from the disk. The moves that
+// brought links from other workspaces stay until EraseLinks, so that no late click counts for those.
 func (a *Analytics) EraseWorkspace(ctx context.Context, workspace string) error {
-	// The claimed links are named one by one: a deletion runs in the background, where it must not depend on another table.
-	var claimed []string
-	var link string
-	own := sql("workspace = ? AND link != ''", workspace)
-	if err := a.each(ctx, own.within("SELECT link FROM "+a.table(claimsTable)+" WHERE ", ""), []any{&link}, func() error {
-		claimed = append(claimed, link)
-		return nil
-	}); err != nil {
+	gained, err := a.texts(ctx, sql("SELECT DISTINCT link FROM "+a.moved()+" WHERE owner = ?", workspace))
+	if err != nil {
 		return err
 	}
-	for ids := range slices.Chunk(claimed, idsAtOnce) {
-		if err := a.purgeAll(ctx, ofLinks(workspace, ids)); err != nil {
+	for ids := range slices.Chunk(gained, idsAtOnce) {
+		theirs, err := a.ofLinks(ctx, workspace, ids)
+		if err != nil {
+			return err
+		}
+		if err := a.purgeClicks(ctx, theirs); err != nil {
+			return err
+		}
+		if err := a.purge(ctx, movesTable, sql("former = '' AND link IN ?", ids)); err != nil {
 			return err
 		}
 	}
-	if err := a.purgeAll(ctx, own); err != nil {
+	if err := a.purgeOwn(ctx, workspace); err != nil {
 		return err
 	}
 	return a.purge(ctx, rollupsTable, sql("workspace = ?", workspace))
 }
 
-// purgeAll deletes the claims last, so that an erasure that was cut short finds the same links again.
-func (a *Analytics) purgeAll(ctx context.Context, where clause) error {
-	for _, table := range []string{clicksTable, totalsTable, claimsTable} {
-		if err := a.purge(ctx, table, where); err != nil {
+// purgeOwn purges what is stored under a workspace, but not the links that have left it.
+// One query cannot name all of those, so it goes through ranges of ids.
+func (a *Analytics) purgeOwn(ctx context.Context, workspace string) error {
+	lost, err := a.texts(ctx, sql("SELECT link FROM "+a.moved()+" WHERE former = ? ORDER BY link", workspace))
+	if err != nil {
+		return err
+	}
+	after := ""
+	for ids := range slices.Chunk(lost, idsAtOnce) {
+		last := ids[len(ids)-1]
+		if err := a.purgeClicks(ctx, sql("workspace = ? AND link > ? AND link < ? AND link NOT IN ?", workspace, after, last, ids)); err != nil {
 			return err
 		}
+		after = last
 	}
-	return nil
+	return a.purgeClicks(ctx, sql("workspace = ? AND link > ?", workspace, after))
+}
+
+func (a *Analytics) purgeClicks(ctx context.Context, where clause) error {
+	if err := a.purge(ctx, clicksTable, where); err != nil {
+		return err
+	}
+	return a.purge(ctx, totalsTable, where)
+}
+
+// mask hides rows until their parts are merged.
+func (a *Analytics) mask(ctx context.Context, table string, where clause) error {
+	return a.remove(ctx, "DELETE FROM "+a.table(table), table, where)
 }
 
 // purge rewrites the parts that have the rows without them.

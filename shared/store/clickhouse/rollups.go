@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -14,11 +15,26 @@ import (
 
 // Edges do not mark what they change. A rollup is valid for as long as the clicks before its end have the
 // same fingerprint, which a projection keeps for each quarter of an hour, in the same parts as the clicks.
-// So a late batch, an import or an erasure invalidates it at once, whoever wrote that and wherever they died.
+// So a late batch, an import, a move or an erasure invalidates it at once, whoever wrote that and wherever they died.
 const (
 	quarterOfClick = "intDiv(toUnixTimestamp64Milli(at), 900000)"
 	fingerprints   = "SELECT workspace, " + quarterOfClick + " AS quarter, count() AS clicks, sum(visitor) AS checksum"
 )
+
+// ownedFingerprints returns a query of the fingerprints of the quarters that meet a condition, for the workspaces that meet another.
+// Fingerprints add up, so that of a link that has moved is taken from the workspace that it left, and given to its owner.
+func (a *Analytics) ownedFingerprints(workspaces, quarters clause) clause {
+	stored := workspaces.and(quarters).within(fingerprints+" FROM "+a.table(clicksTable)+" WHERE ", " GROUP BY workspace, quarter")
+	sides := workspaces.within("SELECT link, former, side.1 AS workspace, side.2 AS sign FROM "+a.moved()+" ARRAY JOIN [(former, -1), (owner, 1)] AS side WHERE ", "")
+	moved := sides.within("(workspace, link) IN (SELECT former, link FROM (", "))").and(quarters).within(
+		"SELECT workspace AS former, link, "+quarterOfClick+" AS quarter, count() AS clicks, sum(visitor) AS checksum FROM "+a.table(clicksTable)+" WHERE ",
+		" GROUP BY former, link, quarter")
+	return sql(`SELECT workspace, quarter, sum(n) AS clicks, toUInt64(sum(c)) AS checksum FROM (
+			SELECT workspace, quarter, toInt64(clicks) AS n, toInt64(checksum) AS c FROM (`+stored.text+`)
+			UNION ALL
+			SELECT workspace, quarter, sign * toInt64(clicks), sign * toInt64(checksum) FROM (`+moved.text+`) m JOIN (`+sides.text+`) s USING (former, link)
+		) GROUP BY workspace, quarter`, slices.Concat(stored.args, moved.args, sides.args)...)
+}
 
 // fingerprint tells sets of clicks apart.
 type fingerprint struct {
@@ -60,8 +76,8 @@ func (a *Analytics) clickDays(ctx context.Context, workspace string, first, last
 	summed := map[int64]fingerprint{}
 	var quarter int64
 	var found fingerprint
-	query = sql("SELECT quarter, toInt64(clicks), checksum FROM ("+fingerprints+" FROM "+a.table(clicksTable)+
-		" WHERE workspace = ? AND quarter BETWEEN ? AND ? GROUP BY workspace, quarter)", workspace, first*quartersPerDay, (last+1)*quartersPerDay-1)
+	query = a.ownedFingerprints(sql("workspace = ?", workspace), sql("quarter BETWEEN ? AND ?", first*quartersPerDay, (last+1)*quartersPerDay-1)).
+		within("SELECT quarter, clicks, checksum FROM (", ")")
 	if err := a.each(ctx, query, []any{&quarter, &found.clicks, &found.checksum}, func() error {
 		day := quarter / quartersPerDay
 		if days[day] == nil {
@@ -93,9 +109,10 @@ func (a *Analytics) RollUp(ctx context.Context, now time.Time) error {
 	}
 	var candidates []candidate
 	var next candidate
+	owned := a.ownedFingerprints(sql("workspace != ''"), sql("true"))
 	query := sql(`SELECT workspace, day FROM (
 			SELECT workspace, intDiv(quarter, 96) AS day, toInt64(sum(clicks)) AS clicks, sum(checksum) AS checksum
-			FROM (`+fingerprints+" FROM "+a.table(clicksTable)+` WHERE workspace != '' GROUP BY workspace, quarter) GROUP BY workspace, day
+			FROM (`+owned.text+`) GROUP BY workspace, day
 		) c FULL JOIN (SELECT workspace, day, format, clicks, checksum, open FROM `+a.table(rollupsTable)+` FINAL) r USING (workspace, day)
 		WHERE (c.clicks >= ? OR r.format != 0) AND (r.open OR (r.format, r.clicks, r.checksum) != (?, c.clicks, c.checksum))
 			AND (c.clicks <= ? OR r.clicks > 0)
@@ -134,7 +151,7 @@ func (a *Analytics) rollUp(ctx context.Context, workspace string, day, end int64
 	var first *fingerprint
 	r, err := rollup.Build(day, now, func(visit func(*click.Click)) error {
 		var seen fingerprint
-		err := a.eachClick(ctx, sql("workspace = ?", workspace).and(between(start, end)), func(c *click.Click) error {
+		err := a.eachClick(ctx, a.ofWorkspace(workspace).and(between(start, end)), func(c *click.Click) error {
 			seen.add(fingerprint{1, c.Visitor})
 			visit(c)
 			return nil

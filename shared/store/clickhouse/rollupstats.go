@@ -28,8 +28,6 @@ type rollupReading struct {
 	query   click.Query
 	counter *rollup.Counter
 	days    map[int64]*clickDay
-	// claimed selects the clicks that links had before the workspace claimed them, which are in no rollup.
-	claimed clause
 	// uses lists the days by what is needed of their rollups, and fetched has each day's other clicks.
 	uses    map[rollup.Use][]int64
 	fetched map[int64][]click.Click
@@ -37,7 +35,7 @@ type rollupReading struct {
 
 func (a *Analytics) statsFromRollups(ctx context.Context, q click.Query) (_ click.Stats, err error) {
 	r := rollupReading{
-		store: a, query: q, counter: rollup.NewCounter(q), claimed: a.ofClaimed(q.Workspace),
+		store: a, query: q, counter: rollup.NewCounter(q),
 		uses: map[rollup.Use][]int64{}, fetched: map[int64][]click.Click{},
 	}
 	if !r.counter.UsesRollups() {
@@ -61,49 +59,32 @@ func (a *Analytics) statsFromRollups(ctx context.Context, q click.Query) (_ clic
 
 // fetchClicks decides on each day's use, and reads the clicks that no useful rollup has.
 func (r *rollupReading) fetchClicks(ctx context.Context) error {
-	inRange := between(r.query.From.UnixMilli(), r.query.To.UnixMilli())
-	var day, clicks, total int64
-	claimedOn := map[int64]bool{}
-	query := r.claimed.and(inRange).within("SELECT "+dayOfClick+" AS day, toInt64(count()) FROM "+r.store.table(clicksTable)+" WHERE ", " GROUP BY day")
-	if err := r.store.each(ctx, query, []any{&day, &clicks}, func() error {
-		claimedOn[day], total = true, total+clicks
-		return nil
-	}); err != nil {
-		return err
-	}
 	var ranges []clause
-	for _, s := range r.chooseUses(claimedOn) {
+	var total int64
+	for _, s := range r.chooseUses() {
 		ranges, total = append(ranges, between(s.from, s.to)), total+s.clicks
 	}
 	if total > maxFetchedClicks || len(r.uses[rollup.Nothing]) == len(r.days) {
 		return errNoRollups
 	}
-	var selections []clause
-	if len(ranges) > 0 {
-		selections = append(selections, sql("workspace = ?", r.query.Workspace).and(anyOf(ranges)))
+	if len(ranges) == 0 {
+		return nil
 	}
-	if len(claimedOn) > 0 {
-		selections = append(selections, r.claimed)
-	}
-	for _, where := range selections {
-		if err := r.store.eachClick(ctx, where.and(inRange), func(c *click.Click) error {
-			day := c.UnixMilli / click.DayMillis
-			r.fetched[day] = append(r.fetched[day], *c)
-			return nil
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+	where := r.store.ofWorkspace(r.query.Workspace).and(anyOf(ranges)).and(between(r.query.From.UnixMilli(), r.query.To.UnixMilli()))
+	return r.store.eachClick(ctx, where, func(c *click.Click) error {
+		day := c.UnixMilli / click.DayMillis
+		r.fetched[day] = append(r.fetched[day], *c)
+		return nil
+	})
 }
 
-// chooseUses sets r.uses, and returns the spans of the workspace's own clicks that no useful rollup has.
+// chooseUses sets r.uses, and returns the spans of the clicks that no useful rollup has.
 // It joins the days between two rollups, because a condition for each would make a query slow, or too long.
-func (r *rollupReading) chooseUses(claimedOn map[int64]bool) (spans []span) {
+func (r *rollupReading) chooseUses() (spans []span) {
 	previousFetched := false
 	for _, day := range slices.Sorted(maps.Keys(r.days)) {
 		d := r.days[day]
-		use := r.counter.Use(d.Header, d.missing > 0 || claimedOn[day])
+		use := r.counter.Use(d.Header, d.missing > 0)
 		r.uses[use] = append(r.uses[use], day)
 		rest := span{from: d.end, to: (day + 1) * click.DayMillis, clicks: d.missing}
 		if use == rollup.Nothing {

@@ -11,6 +11,7 @@ const (
 	clicksTable   = "clicks"
 	totalsTable   = "totals"
 	claimsTable   = "claims"
+	movesTable    = "moves"
 	rollupsTable  = "rollups"
 	versionsTable = "schema_versions"
 )
@@ -67,6 +68,14 @@ func (a *Analytics) migrations() [][]string {
 			quarters String,
 			visitors String CODEC(NONE)`,
 			"ORDER BY (workspace, day)") + ", index_granularity = 1",
+	}, {
+		// The server fills this in, so an edge of any release does. Older parts lack it, and read as if they had just arrived.
+		"ALTER TABLE " + a.table(clicksTable) + a.onCluster() + " ADD COLUMN IF NOT EXISTS arrival Int64 DEFAULT toUnixTimestamp64Nano(now64(9)) CODEC(ZSTD(1))",
+		"ALTER TABLE " + a.table(clicksTable) + a.onCluster() + " ADD INDEX IF NOT EXISTS arrivals arrival TYPE minmax GRANULARITY 1",
+		// A link has a row for each workspace that it has left. The row with the highest version names the one that has it.
+		a.create(movesTable, "ReplacingMergeTree", "link String, former String, owner String, version Int64", "ORDER BY (link, former)"),
+		"INSERT INTO " + a.table(movesTable) + " SELECT link, '', workspace, 0 FROM " + a.table(claimsTable),
+		"TRUNCATE TABLE " + a.table(claimsTable),
 	}}
 }
 

@@ -48,7 +48,11 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	if stats, err := a.statsFromRollups(ctx, q); !errors.Is(err, errNoRollups) {
 		return stats, err
 	}
-	r := reading{store: a, where: a.selection(&q), starts: q.Starts()}
+	where, err := a.selection(ctx, &q)
+	if err != nil {
+		return click.Stats{}, err
+	}
+	r := reading{store: a, where: where, starts: q.Starts()}
 	r.stats = click.NewStats(r.starts)
 	spans, err := r.spans(ctx)
 	if err != nil || len(spans) == 0 {
@@ -66,10 +70,11 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	return r.stats, nil
 }
 
-func (a *Analytics) selection(q *click.Query) clause {
-	where := a.ofWorkspace(q.Workspace)
-	if q.Link != "" {
-		where = ofLinks(q.Workspace, []string{q.Link})
+func (a *Analytics) selection(ctx context.Context, q *click.Query) (where clause, err error) {
+	if q.Link == "" {
+		where = a.ofWorkspace(q.Workspace)
+	} else if where, err = a.ofLinks(ctx, q.Workspace, []string{q.Link}); err != nil {
+		return where, err
 	}
 	where = where.and(between(q.From.UnixMilli(), q.To.UnixMilli()))
 	if q.ExcludeBots {
@@ -83,7 +88,7 @@ func (a *Analytics) selection(q *click.Query) clause {
 		}
 		where = where.and(sql(condition, f.Value))
 	}
-	return where
+	return where, nil
 }
 
 // reading accumulates the statistics of one query.

@@ -21,25 +21,34 @@ func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
 
 // dropDays deletes the rollups of days whose clicks all go.
 func (s analytics) dropDays(ctx context.Context, where string, args ...any) error {
-	return s.deleteFrom(ctx, []string{"rollups", "click_days"}, ` WHERE `+where, args...)
+	return s.execAll(ctx, []string{`DELETE FROM rollups WHERE ` + where, `DELETE FROM click_days WHERE ` + where}, args...)
 }
 
 func (s analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []string) error {
 	// Most links that are released were never clicked, and need no search.
-	const theirs = ` WHERE workspace IN ('', ?1) AND link IN (SELECT value FROM json_each(?2))`
+	const (
+		named  = `link IN (SELECT value FROM json_each(?2))`
+		theirs = named + ` AND (workspace IN ('', ?1) OR link IN (SELECT link FROM moves))`
+	)
 	ids := jsonArgument(linkIDs)
-	clicked, err := allRows(ctx, s.db.reader, scanOne[string], `SELECT link FROM totals`+theirs, workspace, ids)
-	if err == nil && len(clicked) > 0 {
-		err = s.eraseClicks(ctx, linkSources(workspace, clicked))
-	}
+	clicked, err := allRows(ctx, s.db.reader, scanOne[string], `SELECT link FROM totals WHERE `+theirs, workspace, ids)
 	if err != nil {
 		return err
 	}
-	return s.eraseTotals(ctx, theirs, workspace, ids)
+	sources, err := linkSources(ctx, s.db.reader, workspace, clicked)
+	if err != nil {
+		return err
+	}
+	if err := s.eraseClicks(ctx, sources); err != nil {
+		return err
+	}
+	// The moves go last, so that an erasure that was cut short can be repeated.
+	return s.execAll(ctx, []string{`DELETE FROM totals WHERE ` + theirs, `DELETE FROM moves WHERE ` + named}, workspace, ids)
 }
 
+// EraseWorkspace leaves the moves that brought links from other workspaces until EraseLinks, so that no late click counts for those.
 func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
-	sources, err := s.workspaceSources(ctx, workspace)
+	sources, err := workspaceSources(ctx, s.db.reader, workspace)
 	if err != nil {
 		return err
 	}
@@ -49,25 +58,24 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 	if err := s.dropDays(ctx, `workspace = ?`, workspace); err != nil {
 		return err
 	}
-	return s.eraseTotals(ctx, ` WHERE workspace = ?1 OR (workspace = '' AND link IN (SELECT link FROM claims WHERE workspace = ?1))`, workspace)
+	return s.execAll(ctx, []string{
+		`DELETE FROM totals WHERE workspace = ?1 AND link NOT IN (SELECT link FROM moves WHERE former = ?1) OR link IN (SELECT link FROM moves WHERE owner = ?1)`,
+		`DELETE FROM moves WHERE former = '' AND owner = ?1`,
+	}, workspace)
 }
 
 func (s analytics) Clear(ctx context.Context) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM rollups; DELETE FROM click_days; DELETE FROM click_groups; DELETE FROM claims; DELETE FROM totals`)
+		_, err := tx.ExecContext(ctx, `DELETE FROM rollups; DELETE FROM click_days; DELETE FROM click_groups; DELETE FROM moves; DELETE FROM totals`)
 		return err
 	})
 }
 
-// eraseTotals comes after eraseClicks and takes the claims too, so an erasure that was cut short can be repeated.
-func (s analytics) eraseTotals(ctx context.Context, where string, args ...any) error {
-	return s.deleteFrom(ctx, []string{"totals", "claims"}, where, args...)
-}
-
-func (s analytics) deleteFrom(ctx context.Context, tables []string, where string, args ...any) error {
+// execAll runs the statements in one transaction, each with the same arguments.
+func (s analytics) execAll(ctx context.Context, statements []string, args ...any) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		for _, table := range tables {
-			if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+where, args...); err != nil {
+		for _, statement := range statements {
+			if _, err := tx.ExecContext(ctx, statement, args...); err != nil {
 				return err
 			}
 		}
@@ -77,12 +85,15 @@ func (s analytics) deleteFrom(ctx context.Context, tables []string, where string
 
 // eraseClicks searches on a reader and rewrites a few rows at a time, so that new clicks are stored meanwhile.
 func (s analytics) eraseClicks(ctx context.Context, sources []clickSource) error {
-	return s.eachDay(ctx, 0, math.MaxInt64, func(day int64) error {
+	if len(sources) == 0 {
+		return nil
+	}
+	return eachDay(ctx, s.db.reader, 0, math.MaxInt64, func(day int64) error {
 		for _, source := range sources {
 			var rows []int
-			if err := source.eachGroup(ctx, s.db.reader, day, func(id int64, clicks []click.Click) error {
-				if slices.ContainsFunc(clicks, func(c click.Click) bool { return source.has(&c) }) {
-					rows = append(rows, int(id))
+			if err := source.eachGroup(ctx, s.db.reader, day, func(g group) error {
+				if source.in(g) {
+					rows = append(rows, int(g.id))
 				}
 				return nil
 			}); err != nil {
@@ -98,25 +109,35 @@ func (s analytics) eraseClicks(ctx context.Context, sources []clickSource) error
 	})
 }
 
-// rewriteGroups replaces rows of one day with what they hold beside the source's clicks, and drops the day's rollup.
+// rewriteGroups takes the source's clicks out of rows of one day, and drops the day's rollup.
+// A row keeps its id and its arrival, since it may have clicks that another workspace's rollup or feed has passed.
 func rewriteGroups(ctx context.Context, tx *sql.Tx, source clickSource, day int64, ids []int) error {
-	const thisDay = `day = ? AND workspace = ?`
-	if _, err := tx.ExecContext(ctx, `UPDATE click_days SET revision = revision + 1 WHERE `+thisDay, day, source.workspace); err != nil {
+	if err := invalidate(ctx, tx, `day = ? AND workspace = ?`, day, source.owner); err != nil {
 		return err
 	}
-	if err := dropRollups(ctx, tx, thisDay, day, source.workspace); err != nil {
-		return err
-	}
-	const chosen = `id IN (SELECT value FROM json_each(?)) AND workspace = ?`
-	var kept []click.Click
-	if err := eachGroupWhere(ctx, tx, func(_ int64, clicks []click.Click) error {
-		kept = append(kept, slices.DeleteFunc(clicks, func(c click.Click) bool { return source.has(&c) })...)
+	kept := map[int64][]*click.Click{}
+	if err := eachGroupWhere(ctx, tx, func(g group) error {
+		kept[g.id] = nil
+		for _, c := range g.clicks {
+			if !source.has(&c) {
+				kept[g.id] = append(kept[g.id], &c)
+			}
+		}
 		return nil
-	}, chosen, jsonArgument(ids), source.workspace); err != nil {
+	}, `id IN (SELECT value FROM json_each(?)) AND +workspace = ?`, jsonArgument(ids), source.workspace); err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, `DELETE FROM click_groups WHERE `+chosen, jsonArgument(ids), source.workspace); err != nil {
-		return err
+	var packer groupPacker
+	for id, clicks := range kept {
+		var err error
+		if len(clicks) == 0 {
+			_, err = tx.ExecContext(ctx, `DELETE FROM click_groups WHERE id = ?`, id)
+		} else {
+			_, err = tx.ExecContext(ctx, `UPDATE click_groups SET clicks = ? WHERE id = ?`, packer.pack(clicks, nil), id)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return insertClicks(ctx, tx, click.Batch{Clicks: kept})
+	return nil
 }

@@ -17,12 +17,13 @@ type groupKey struct {
 	day       int64
 	workspace string
 	shard     uint8
+	arrival   int64
 }
 
 func shardOf(linkID string) uint8 { return uint8(xxhash.Sum64String(linkID)) }
 
-func groupOf(c *click.Click) groupKey {
-	return groupKey{c.UnixMilli / click.DayMillis, c.Workspace, shardOf(c.Link)}
+func groupOf(c *click.Click, arrival int64) groupKey {
+	return groupKey{c.UnixMilli / click.DayMillis, c.Workspace, shardOf(c.Link), arrival}
 }
 
 // A packed group is its version, and then for each click a head and its texts. The head is the millisecond

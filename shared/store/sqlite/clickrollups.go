@@ -53,12 +53,18 @@ func (s analytics) RollUp(ctx context.Context, now time.Time) error {
 func (s analytics) rollUp(ctx context.Context, d clickDay, now time.Time) error {
 	const thisDay = ` WHERE day = ?1 AND workspace = ?2`
 	var r rollup.Rollup
-	if err := s.db.read(ctx, func(tx *sql.Tx) (err error) {
-		if err := tx.QueryRowContext(ctx, `SELECT ifnull(max(id), 0), ifnull((SELECT missing FROM click_days`+thisDay+`), 0) FROM click_groups`+thisDay,
-			d.Day, d.workspace).Scan(&d.lastGroup, &d.missing); err != nil {
+	if err := s.db.read(ctx, func(tx *sql.Tx) error {
+		if err := tx.QueryRowContext(ctx, `SELECT ifnull((SELECT missing FROM click_days`+thisDay+`), 0)`, d.Day, d.workspace).Scan(&d.missing); err != nil {
 			return err
 		}
-		r, err = rollup.Build(d.Day, now, scanDay(ctx, tx, d.Day, clickSource{workspace: d.workspace}))
+		sources, err := workspaceSources(ctx, tx, d.workspace)
+		if err != nil {
+			return err
+		}
+		if d.lastGroup, err = lastGroup(ctx, tx, d.Day, sources); err != nil {
+			return err
+		}
+		r, err = rollup.Build(d.Day, now, scanDay(ctx, tx, d.Day, sources...))
 		return err
 	}); err != nil {
 		return err
@@ -76,6 +82,30 @@ func (s analytics) rollUp(ctx context.Context, d clickDay, now time.Time) error 
 	})
 }
 
+// lastGroup returns the id of the day's newest row with a click of the sources. Later rows get higher ids as
+// long as that one stays, and it goes only with those clicks, whose erasure drops the rollup too.
+func lastGroup(ctx context.Context, tx *sql.Tx, day int64, sources []clickSource) (last int64, err error) {
+	for _, source := range sources {
+		if source.links == nil && len(source.except) == 0 {
+			var newest int64
+			err = tx.QueryRowContext(ctx, `SELECT ifnull(max(id), 0) FROM click_groups WHERE day = ? AND workspace = ?`, day, source.workspace).Scan(&newest)
+			last = max(last, newest)
+		} else {
+			source.after = last
+			err = source.eachGroup(ctx, tx, day, func(g group) error {
+				if source.in(g) {
+					last = max(last, g.id)
+				}
+				return nil
+			})
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return last, nil
+}
+
 // addMissing notes new clicks of days. Links without a workspace have no statistics, and so no rollups.
 func addMissing(ctx context.Context, tx *sql.Tx, added map[groupKey]int) error {
 	for key, clicks := range added {
@@ -88,6 +118,14 @@ func addMissing(ctx context.Context, tx *sql.Tx, added map[groupKey]int) error {
 		}
 	}
 	return nil
+}
+
+// invalidate drops the rollups of days whose clicks have changed, and those that are being built.
+func invalidate(ctx context.Context, tx *sql.Tx, where string, args ...any) error {
+	if _, err := tx.ExecContext(ctx, `UPDATE click_days SET revision = revision + 1 WHERE `+where, args...); err != nil {
+		return err
+	}
+	return dropRollups(ctx, tx, where, args...)
 }
 
 // dropRollups deletes rollups, and makes their days due again.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"waypost/shared/background"
 	"waypost/shared/click"
@@ -55,7 +56,8 @@ func addBatch(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM batches WHERE number <= (SELECT max(number) FROM batches) - ?`, batchesKnown); err != nil {
 		return err
 	}
-	if err := insertClicks(ctx, tx, batch); err != nil {
+	arrival := time.Now().UnixNano()
+	if err := insertClicks(ctx, tx, batch, func(int) int64 { return arrival }); err != nil {
 		return err
 	}
 	sums := spareSums.Get().(*click.Sums)
@@ -63,31 +65,28 @@ func addBatch(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	return addTotals(ctx, tx, sums.Of(batch), batch.Pause)
 }
 
-func (s analytics) Claim(ctx context.Context, claim click.Claim) error {
-	return s.Restore(ctx, click.Part{Claims: []click.Claim{claim}})
-}
-
 func (s analytics) Restore(ctx context.Context, part click.Part) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		for _, claim := range part.Claims {
-			if _, err := tx.ExecContext(ctx, `REPLACE INTO claims (workspace, link) VALUES (?, ?)`, claim.Workspace, claim.Link); err != nil {
-				return err
-			}
+		if err := restoreMoves(ctx, tx, part.AllMoves()); err != nil {
+			return err
 		}
-		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}); err != nil {
+		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}, part.ArrivalOf); err != nil {
 			return err
 		}
 		return addTotals(ctx, tx, slices.Clone(part.Totals), func() {})
 	})
 }
 
-func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
+// insertClicks stores a batch. arrivalOf gives the arrival of the click at an index.
+func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch, arrivalOf func(int) int64) error {
 	groups := map[groupKey][]*click.Click{}
+	i := 0
 	for c := range batch.All() {
-		key := groupOf(c)
+		key := groupOf(c, arrivalOf(i))
 		groups[key] = append(groups[key], c)
+		i++
 	}
-	insert, err := tx.PrepareContext(ctx, `INSERT INTO click_groups (day, workspace, shard, clicks) VALUES (?, ?, ?, ?)`)
+	insert, err := tx.PrepareContext(ctx, `INSERT INTO click_groups (day, workspace, shard, arrival, clicks) VALUES (?, ?, ?, ?, ?)`)
 	if err != nil {
 		return err
 	}
@@ -95,7 +94,7 @@ func insertClicks(ctx context.Context, tx *sql.Tx, batch click.Batch) error {
 	var packer groupPacker
 	days := map[groupKey]int{}
 	for key, group := range groups {
-		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, packer.pack(group, batch.Pause)); err != nil {
+		if _, err := insert.ExecContext(ctx, key.day, key.workspace, key.shard, key.arrival, packer.pack(group, batch.Pause)); err != nil {
 			return err
 		}
 		days[groupKey{day: key.day, workspace: key.workspace}] += len(group)
@@ -145,7 +144,7 @@ func appendMember(object []byte, total click.Total) []byte {
 }
 
 // jsonArgument is a value for json_each to read.
-func jsonArgument[T []string | []int](value T) string {
+func jsonArgument[T []string | []int | []int64](value T) string {
 	text, _ := json.Marshal(value) // these types cannot fail
 	return string(text)
 }

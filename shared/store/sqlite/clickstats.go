@@ -4,23 +4,27 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 
 	"waypost/shared/click"
 	"waypost/shared/click/rollup"
 )
 
 func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err error) {
-	sources := linkSources(q.Workspace, []string{q.Link})
+	var sources []clickSource
 	if q.Link == "" {
-		if sources, err = s.workspaceSources(ctx, q.Workspace); err != nil {
-			return click.Stats{}, err
-		}
+		sources, err = workspaceSources(ctx, s.db.reader, q.Workspace)
+	} else {
+		sources, err = linkSources(ctx, s.db.reader, q.Workspace, []string{q.Link})
+	}
+	if err != nil {
+		return click.Stats{}, err
 	}
 	counter := rollup.NewCounter(q)
-	err = s.eachDay(ctx, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis, func(day int64) error {
+	err = eachDay(ctx, s.db.reader, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis, func(day int64) error {
 		return s.db.read(ctx, func(tx *sql.Tx) error {
 			if counter.UsesRollups() {
-				if counted, err := countRollup(ctx, tx, counter, day, sources[0], sources[1]); counted || err != nil {
+				if counted, err := countRollup(ctx, tx, counter, day, sources); counted || err != nil {
 					return err
 				}
 			}
@@ -33,16 +37,24 @@ func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err
 	return counter.Stats(), nil
 }
 
-// countRollup counts a day from its rollup, if that helps. A rollup has none of the clicks that links had before they were claimed.
-func countRollup(ctx context.Context, tx *sql.Tx, counter *rollup.Counter, day int64, own, claimed clickSource) (counted bool, err error) {
+// countRollup counts a day from its rollup, if that helps. The sources are those of workspaceSources.
+func countRollup(ctx context.Context, tx *sql.Tx, counter *rollup.Counter, day int64, sources []clickSource) (counted bool, err error) {
+	own := sources[0]
 	days, err := allRows(ctx, tx, scanClickDay, selectClickDays+`d.day = ?2 AND d.workspace = ?3`, rollup.Format(), day, own.workspace)
 	if err != nil || len(days) == 0 {
 		return false, err
 	}
 	d := days[0]
 	incomplete := d.missing > 0
-	if err := scanDay(ctx, tx, day, claimed)(func(*click.Click) { incomplete = true }); err != nil {
-		return false, err
+	unsummed := slices.Clone(sources)
+	for i := range unsummed {
+		unsummed[i].after = d.lastGroup
+	}
+	// A click that arrives under its link's former workspace is not among those that the day misses.
+	for i := 1; i < len(unsummed) && !incomplete; i++ {
+		if incomplete, err = unsummed[i].clickedOn(ctx, tx, day); err != nil {
+			return false, err
+		}
 	}
 	use := counter.Use(d.Header, incomplete)
 	if use == rollup.Nothing {
@@ -56,18 +68,17 @@ func countRollup(ctx context.Context, tx *sql.Tx, counter *rollup.Counter, day i
 	if !incomplete {
 		return true, counter.AddRollup(r, nil)
 	}
-	own.after = d.lastGroup
-	return true, counter.AddRollup(r, scanDay(ctx, tx, day, own, claimed))
+	return true, counter.AddRollup(r, scanDay(ctx, tx, day, unsummed...))
 }
 
 // scanDay returns a scan of the sources' clicks on one day.
 func scanDay(ctx context.Context, from querier, day int64, sources ...clickSource) rollup.Scan {
 	return func(visit func(*click.Click)) error {
 		for _, source := range sources {
-			if err := source.eachGroup(ctx, from, day, func(_ int64, clicks []click.Click) error {
-				for i := range clicks {
-					if source.has(&clicks[i]) {
-						visit(&clicks[i])
+			if err := source.eachGroup(ctx, from, day, func(g group) error {
+				for i := range g.clicks {
+					if source.has(&g.clicks[i]) {
+						visit(&g.clicks[i])
 					}
 				}
 				return nil

@@ -16,17 +16,20 @@ import (
 // Analytics holds an analytics store to its contract. Each call of open returns an empty store.
 func Analytics(t *testing.T, open func(*testing.T) store.Analytics) {
 	for name, test := range map[string]func(clickStore){
-		"a batch counts once however often it is sent":    batchCountsOnce,
-		"equal clicks in different batches all count":     equalBatchesCount,
-		"days begin at local midnight":                    daysAreLocal,
-		"rankings are bounded, but list every country":    rankingsAreBounded,
-		"a claimed link keeps its earlier clicks":         claimKeepsClicks,
-		"totals outlive retention":                        totalsOutliveRetention,
-		"erasing takes only what was named":               erasingIsNarrow,
-		"statistics equal a slow count":                   statsEqualSlowCount,
-		"statistics from rollups equal a slow count":      rollupsStayExact,
-		"a dump restores the same statistics and totals":  func(s clickStore) { dumpRestores(s, clickStore{s.t, open(s.t)}) },
-		"a dump stops with the error that its visit gave": dumpStops,
+		"a batch counts once however often it is sent":     batchCountsOnce,
+		"equal clicks in different batches all count":      equalBatchesCount,
+		"days begin at local midnight":                     daysAreLocal,
+		"rankings are bounded, but list every country":     rankingsAreBounded,
+		"a claimed link keeps its earlier clicks":          claimKeepsClicks,
+		"a moved link's clicks follow it, also in rollups": movesStayExact,
+		"erasing follows the moves":                        erasingFollowsMoves,
+		"a feed has each click once, also after a restore": func(s clickStore) { feedHasEachClick(s, clickStore{s.t, open(s.t)}) },
+		"totals outlive retention":                         totalsOutliveRetention,
+		"erasing takes only what was named":                erasingIsNarrow,
+		"statistics equal a slow count":                    statsEqualSlowCount,
+		"statistics from rollups equal a slow count":       rollupsStayExact,
+		"a dump restores the same statistics and totals":   func(s clickStore) { dumpRestores(s, clickStore{s.t, open(s.t)}) },
+		"a dump stops with the error that its visit gave":  dumpStops,
 	} {
 		t.Run(name, func(t *testing.T) { test(clickStore{t, open(t)}) })
 	}
@@ -145,6 +148,8 @@ func dumpRestores(from, to clickStore) {
 	clicks := madeUpClicks(click.PartSize + 500)
 	from.add(clicks...)
 	from.must(from.Claim(from.t.Context(), click.Claim{Workspace: "w", Link: "claimed"}))
+	from.move("theirs", "v", "u")
+	from.move("theirs", "u", "w")
 	cutOff := clickTime("2026-03-01T00:00:00Z")
 	from.add(clickAt("w", "expired", "2026-02-01T00:00:00Z"))
 	from.must(from.Expire(from.t.Context(), cutOff))
@@ -156,6 +161,7 @@ func dumpRestores(from, to clickStore) {
 	}))
 	to.equal("parts", 2, parts)
 	to.equal("statistics", from.stats("w", "", wholeYear), to.stats("w", "", wholeYear))
+	to.wantClicks("v", "", 0)
 	links := []string{"a", "b", "claimed", "free", "theirs", "expired"}
 	totals, err := from.Totals(from.t.Context(), links)
 	from.must(err)

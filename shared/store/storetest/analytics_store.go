@@ -85,6 +85,7 @@ func (s clickStore) dump() (all click.Part) {
 		all.Clicks = append(all.Clicks, part.Clicks...)
 		all.Totals = append(all.Totals, part.Totals...)
 		all.Claims = append(all.Claims, part.Claims...)
+		all.Moves = append(all.Moves, part.Moves...)
 		return nil
 	}))
 	return all

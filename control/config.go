@@ -24,6 +24,7 @@ type Config struct {
 	ClickRetention  time.Duration  `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
 	AuditRetention  time.Duration  `default:"0s" help:"How long the audit log keeps an entry, such as 8760h; 0 is forever."`
 	WebhookNetworks []netip.Prefix `placeholder:"CIDR" help:"Private networks that webhooks may reach, such as 10.0.0.0/8."`
+	Compat          []string       `enum:"shlink,yourls" placeholder:"shlink,yourls" help:"Other shorteners whose APIs are answered too."`
 	SessionIdle     time.Duration  `default:"336h" help:"How long a login lasts without being used."`
 	SMTPURL         string         `name:"smtp-url" placeholder:"URL" help:"The mail server, as smtp://user:password@host:587 or smtps://; TLS is required except on loopback. Without it no mail is sent."`
 	MailFrom        string         `placeholder:"ADDRESS" help:"The sender of every mail, with or without a name."`
@@ -78,6 +79,6 @@ func (c Config) settings(server setting.Server) config.Settings {
 		OIDC: c.SignIn.oidc(), NoPasswords: c.SignIn.noPasswords(),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
-		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp,
+		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp, Compat: c.Compat,
 	}
 }

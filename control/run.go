@@ -13,6 +13,7 @@ import (
 
 	"waypost/control/internal/api"
 	"waypost/control/internal/app"
+	"waypost/control/internal/compat"
 	"waypost/control/internal/web"
 	"waypost/shared/ops"
 	"waypost/shared/store"
@@ -71,13 +72,14 @@ func newHandler(features *app.App, env ops.Env) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newMiddleware(env, jsonAPI.Refuse, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	all, err := compat.New(features, env.Version, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if api.Serves(r) {
 			jsonAPI.ServeHTTP(w, r)
 		} else {
 			pages.ServeHTTP(w, r)
 		}
-	})), nil
+	}))
+	return newMiddleware(env, jsonAPI.Refuse, all), err
 }
 
 func serve(ctx context.Context, env ops.Env, handler http.Handler) error {

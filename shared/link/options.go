@@ -34,6 +34,9 @@ type Options struct {
 	Disabled     bool      `json:"disabled,omitempty" about:"The link answers 410."`
 	// Blocked is an administrator's decision, which the owner cannot undo.
 	Blocked bool `json:"blocked,omitempty"`
+
+	ForwardPath    bool  `json:"forward_path,omitempty" about:"Add what follows the key in the visitor's path to the destination's path."`
+	RedirectStatus int64 `json:"redirect_status,omitempty" about:"301, 302 (the default), 307 or 308. Browsers remember 301 and 308, so clicks and edits can be missed."`
 }
 
 // Plain reports whether no option is set. The edge redirects a plain link without looking at its options.

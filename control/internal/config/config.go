@@ -30,6 +30,8 @@ type Settings struct {
 	PollMaxOptions    int
 	// A LinkTTL or a retention of 0 is forever.
 	LinkTTL, PollTTL, ClickRetention, AuditRetention, SessionIdle time.Duration
+	// Compat names the other shorteners whose APIs are answered.
+	Compat []string
 	// SMTP is nil if no mail is sent.
 	SMTP *SMTP
 	// WebhookNetworks are the private networks that webhooks may reach.

@@ -10,7 +10,7 @@ func All() []Tool {
 	return []Tool{
 		Mongod(), Mongos(), Redis(), ClickHouse(), Linter(), AxeCore(), Chromium(), Wrk(), Nginx(),
 		Prometheus(), Promtool(), Kustomize(), KubeAPIServer(), Etcd(), Compose(), Caddy(), SystemdAnalyze(), CrawlerList(), BrowserList(),
-		Mailpit(), Node(), OIDCProvider(),
+		Mailpit(), ShlinkSDK(), Node(), OIDCProvider(),
 	}
 }
 
@@ -43,6 +43,11 @@ func Linter() Tool {
 
 // Mailpit is a mail server for tests.
 func Mailpit() Tool { return fromConda("mailpit", "mailpit", "mailpit=1") }
+
+// ShlinkSDK is Shlink's own JavaScript client.
+func ShlinkSDK() Tool {
+	return fromNPM("shlink-js-sdk", "@shlinkio/shlink-js-sdk", "3.2.1", "package.json")
+}
 
 // AxeCore is the script that checks a page's accessibility.
 func AxeCore() Tool { return fromNPM("axe-core", "axe-core", "4.14", "axe.min.js") }

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"waypost/shared/link"
+)
+
+// Links holds the links.
+type Links interface {
+	// Create stores the links in one round trip, and reports for each whether its name was taken.
+	Create(ctx context.Context, links []link.Link) (taken []bool, err error)
+	// Get returns the link, or ErrNotFound, also for a deleted one.
+	Get(ctx context.Context, id string) (link.Link, error)
+	// Replace puts next, exactly as given, in the place of was; next may have another id or name.
+	// It returns ErrStale unless the stored link still has the id, name and revision
+	// of was, and ErrExists if next's name is taken.
+	Replace(ctx context.Context, was, next link.Link) error
+	// Remove deletes the link and frees its name, or returns ErrStale as Replace does.
+	Remove(ctx context.Context, was link.Link) error
+	// List returns a workspace's links that are not deleted, newest first.
+	List(ctx context.Context, q LinkQuery) ([]link.Link, error)
+}
+
+// Page selects up to Limit items, by falling creation time and then falling id.
+type Page struct {
+	// After is the last item of the page before, or zero for the first page.
+	After Position
+	Limit int
+}
+
+// Position is an item's place in a list.
+type Position struct {
+	CreatedAt time.Time
+	ID        string
+}
+
+// LinkQuery selects among one workspace's links. Empty fields select all.
+type LinkQuery struct {
+	Workspace string
+	// Words come from link.Words. Each must be the start of one of the link's Terms.
+	Words []string
+	// Tag and Key match exactly; Key on any domain.
+	Tag, Key string
+	Page
+}

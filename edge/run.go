@@ -11,6 +11,7 @@ import (
 	"waypost/edge/internal/clicks"
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/misses"
 	"waypost/edge/internal/polls/api"
 	"waypost/edge/internal/polls/pages"
 	"waypost/edge/internal/polls/results"
@@ -109,12 +110,13 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	if r.certificates, err = openCertificates(stopping, cfg, env, stores, p.sites); err != nil {
 		return nil, err
 	}
-	p.tasks = []func(context.Context){p.sites.Run, cache.Run, p.shipper.Run, r.certificates.Run}
+	missed := misses.New(stores.Misses, env)
+	p.tasks = []func(context.Context){missed.Run, p.sites.Run, cache.Run, p.shipper.Run, r.certificates.Run}
 	if r.replies, err = server.NewReplies(page.Source{}, env.Log); err != nil {
 		return nil, err
 	}
 	r.control = proxy.New(stopping, cfg.ControlURL, addrs, r.replies)
-	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Classifier: classifier, Addrs: addrs, Stores: stores}, env)
+	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Misses: missed, Classifier: classifier, Addrs: addrs, Stores: stores}, env)
 	if err != nil {
 		return nil, err
 	}

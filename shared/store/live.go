@@ -16,6 +16,7 @@ type Live struct {
 	Limits   Limits
 	Tallies  Tallies
 	Answers  Answers
+	Misses   Misses
 }
 
 // The timing of an edit. Control marks a name as changing and must finish its write within

@@ -95,6 +95,9 @@ stranger outsider viewer editor owner read write token admin
 401 403 403 403 403 403 403 401 201  POST /api/v1/domains {"host":"new.example"}
 401 404 403 403 200 403 403 401 200  PATCH /api/v1/domains/<domain> {"root_url":"example.com"}
 401 403 403 403 403 403 403 401 204  DELETE /api/v1/domains/<domain>
+401 404 403 403 200 403 403 401 200  GET /api/v1/missed-keys?domain=<domain>
+401 404 403 403 204 403 403 401 204  DELETE /api/v1/missed-keys?domain=<domain>
+401 403 403 403 403 403 403 401 200  GET /api/v1/missed-keys
 200 200 200 200 200 200 200 200 200  GET /api/v1/domains/check?domain=<domain>
 204 204 204 204 204 204 204 204 204  POST /api/v1/reports {"key":"<key>","reason":"x"}
 401 403 403 403 403 403 403 401 200  GET /api/v1/admin/reports

@@ -18,6 +18,7 @@ import (
 	"waypost/control/internal/links"
 	"waypost/control/internal/logins"
 	"waypost/control/internal/mail"
+	"waypost/control/internal/misses"
 	"waypost/control/internal/once"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/release"
@@ -44,6 +45,7 @@ type App struct {
 	Links        *links.Service
 	Logins       *logins.Service
 	Mail         *mail.Service
+	Misses       *misses.Service
 	Polls        *polls.Service
 	Release      *release.Service
 	SecondFactor *secondfactor.Service
@@ -75,6 +77,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Links = links.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Domains, a.Release)
 	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release)
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
+	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)

@@ -30,6 +30,9 @@ type Input struct {
 	// Blocked is for administrators.
 	Blocked input.Field[bool]
 
+	// Reuse asks for an existing link that matches, in place of a new one.
+	Reuse bool
+
 	// IfMatch is the condition of an edit.
 	IfMatch input.IfMatch
 }

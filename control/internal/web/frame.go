@@ -196,7 +196,7 @@ type adminFrame struct {
 func (x *request) adminFrame(form *page.Form, nextCursor string) adminFrame {
 	return adminFrame{Form: form, Pager: x.pager(nextCursor), Tabs: []menuItem{
 		x.tab("Reports", adminRoot), x.tab("Users", adminRoot+"/users"), x.tab("Sign-in", adminRoot+"/sign-in"),
-		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Jobs", adminRoot+"/jobs"),
+		x.tab("Blocked hosts", adminRoot+"/hosts"), x.tab("Domains", adminRoot+"/domains"), x.tab("Missed keys", adminRoot+"/missed"), x.tab("Jobs", adminRoot+"/jobs"),
 		x.tab("Mail", adminRoot+"/mail"), x.tab("Audit log", adminRoot+"/audit"),
 	}}
 }

@@ -86,7 +86,8 @@ func (x *request) newLink() (err error) {
 		view.ExpiryHint = "Empty means after " + formatSpan(x.app.LinkTTL) + "."
 	}
 	x.keepPassword()
-	view.Form = x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
+	suggested := x.r.URL.Query() // by the list of missed keys
+	view.Form = x.submit(url.Values{"tz": {x.zone().String()}, "alias": suggested["alias"], "domain": suggested["domain"]}, func(f *fields) error {
 		in, err := x.linkInput(f, &link.Link{})
 		if err != nil {
 			return err

@@ -108,6 +108,7 @@ func (s *site) workspaceRoutes() {
 	s.route(post, root+"/keys/{id}/delete", member, (*request).deleteAPIKey)
 	s.route(get, root+"/domains", member, (*request).domains)
 	s.route(post, root+"/domains/{host}", member, (*request).domains)
+	s.route(both, root+"/domains/{host}/missed", member, (*request).missedKeys)
 	s.route(both, root+"/import", member, (*request).transfer)
 	s.webhookRoutes(root)
 }
@@ -120,6 +121,7 @@ func (s *site) adminRoutes() {
 	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
 	s.route(both, adminRoot+"/domains", lastWorkspace, (*request).allDomains)
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
+	s.route(both, adminRoot+"/missed", lastWorkspace, (*request).missedKeys)
 	s.route(get, adminRoot+"/jobs", lastWorkspace, (*request).failedJobs)
 	s.route(post, adminRoot+"/jobs/{id}/retry", loggedIn, (*request).retryJob)
 	s.route(both, adminRoot+"/mail", lastWorkspace, (*request).adminMail)

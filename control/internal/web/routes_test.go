@@ -130,7 +130,7 @@ func TestEveryRouteRefusesThoseWithoutTheRight(t *testing.T) {
 			}
 			if viewer := in.request(pattern, in.workspace, in.viewer.Token); posts {
 				expect("a viewer", viewer, http.StatusForbidden, http.StatusNotFound, http.StatusBadRequest)
-			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") || strings.HasSuffix(pattern, "/audit") {
+			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") || strings.HasSuffix(pattern, "/audit") || strings.HasSuffix(pattern, "/missed") {
 				expect("a viewer", viewer, http.StatusForbidden)
 			} else {
 				expect("a viewer", viewer, http.StatusOK, http.StatusSeeOther)

@@ -12,6 +12,7 @@ import (
 	"waypost/edge/internal/clicks"
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/misses"
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/link"
@@ -44,6 +45,7 @@ type Parts struct {
 	Cache      *lookup.Cache
 	Sites      *lookup.SitesCache
 	Spool      *spool.Spool
+	Misses     *misses.Counter
 	Classifier *clicks.Classifier
 	Addrs      *server.AddrResolver
 	Stores     store.Stores
@@ -83,6 +85,9 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	domain := site.Domain(ctx.Host())
 	path, preview := bytes.CutSuffix(ctx.Path(), []byte("+"))
 	e, err := h.find(ctx, domain, path)
+	if e == nil && err == nil && ctx.IsGet() && !preview {
+		h.Misses.Count(domain, path[1:])
+	}
 	switch {
 	case err != nil:
 		return nil, err

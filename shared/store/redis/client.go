@@ -42,6 +42,7 @@ func (c *Client) Live() store.Live {
 		Limits:   newLimits(c),
 		Tallies:  newTallies(c),
 		Answers:  answers{c},
+		Misses:   newMisses(c),
 	}
 }
 

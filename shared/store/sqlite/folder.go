@@ -72,6 +72,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Limits:   newLimits(),
 		Tallies:  tallies{live, casting, new(atomic.Int64)},
 		Answers:  newAnswers(),
+		Misses:   misses{live},
 	}
 
 	f.Stores.Analytics = analytics{f.databases[2]}

@@ -25,7 +25,7 @@ func keepSweeping(ctx context.Context, live *database) {
 
 // sweep deletes expired rows. Each table must have a rowid and an indexed expires_at, in Unix milliseconds.
 func sweep(ctx context.Context, live *database, now time.Time) error {
-	for _, table := range []string{"sessions", "visit_attempts", "vote_keys"} {
+	for _, table := range []string{"sessions", "visit_attempts", "vote_keys", "missed_keys"} {
 		statement := "DELETE FROM " + table + " WHERE rowid IN (SELECT rowid FROM " + table + " WHERE expires_at <= ? LIMIT ?)"
 		for deleted := int64(sweepBatch); deleted == sweepBatch; {
 			var err error

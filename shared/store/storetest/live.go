@@ -29,6 +29,7 @@ func Live(t *testing.T, l store.Live) {
 		{"a rate allows its count at once and then says how long to wait", rateIsKept},
 		{"a rate's allowance comes back", rateRecovers},
 		{"of several answers one is added, until it expires or is deleted", oneAnswerIsAdded},
+		{"missed keys add up, and a flood crowds out neither old nor later ones", missesAddUp},
 	})
 }
 

@@ -6,6 +6,7 @@ package jobs
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -70,12 +71,37 @@ func Register[P any](q *Queue, name string, handle func(context.Context, P) erro
 	return Kind[P]{w}
 }
 
+// AtOnce lets each control run up to n jobs of the kind side by side, and not one. Call it before Run.
+func (k Kind[P]) AtOnce(n int) Kind[P] {
+	k.worker.atOnce = n
+	return k
+}
+
+// Again is what a handler returns to have its job run once more after the delay. It does not count as a failure.
+func Again(delay time.Duration) error { return againError{delay} }
+
+type againError struct{ delay time.Duration }
+
+func (e againError) Error() string { return "the job goes on in " + e.delay.String() }
+
 // Add stores a job that is due after the delay.
 //
 // The catalog has no transactions across records. So where a job follows from another write, add the job
 // first, with a delay longer than that write can take, and let the handler check that the write took place.
 func (k Kind[P]) Add(ctx context.Context, payload P, delay time.Duration) error {
-	_, err := k.insert(ctx, payload, store.Job{DueAt: k.worker.in(delay)})
+	return k.add(ctx, secret.NewID(), payload, delay)
+}
+
+// AddOnce is Add, unless the kind has a job with this key already. That one stays as it is, even if it is about to end.
+func (k Kind[P]) AddOnce(ctx context.Context, key string, payload P, delay time.Duration) error {
+	if err := k.add(ctx, k.worker.kind+"-"+key, payload, delay); !errors.Is(err, store.ErrExists) {
+		return err
+	}
+	return nil
+}
+
+func (k Kind[P]) add(ctx context.Context, id string, payload P, delay time.Duration) error {
+	_, err := k.insert(ctx, payload, store.Job{ID: id, DueAt: k.worker.in(delay)})
 	if err == nil && delay <= 0 {
 		k.worker.wake()
 	}
@@ -88,7 +114,7 @@ const RequestPatience = 10 * time.Second
 // Start stores a job and works on it for at most patience, so that a short one is done when its request is answered.
 // The rest goes on in the background. Start fails only if the job could not be stored.
 func (k Kind[P]) Start(ctx context.Context, payload P, patience time.Duration) (done bool, err error) {
-	job, err := k.insert(ctx, payload, store.Job{DueAt: k.worker.in(k.worker.timing.lease), Attempts: 1})
+	job, err := k.insert(ctx, payload, store.Job{ID: secret.NewID(), DueAt: k.worker.in(k.worker.timing.lease), Attempts: 1})
 	if err != nil {
 		return false, err
 	}
@@ -99,7 +125,7 @@ func (k Kind[P]) Start(ctx context.Context, payload P, patience time.Duration) (
 }
 
 func (k Kind[P]) insert(ctx context.Context, payload P, job store.Job) (_ store.Job, err error) {
-	job.ID, job.Kind = secret.NewID(), k.worker.kind
+	job.Kind = k.worker.kind
 	if job.Payload, err = json.Marshal(payload); err == nil {
 		err = k.worker.table.Insert(ctx, job)
 	}

@@ -156,3 +156,29 @@ func TestAStartedJobThatTakesTooLongGoesOnInTheBackground(t *testing.T) {
 		awaitJobs(t, stores, store.JobsOfKind("slow"), 0)
 	})
 }
+
+func TestJobsOfAKindRunSideBySideOncePerKeyAndGoOnWithoutFailing(t *testing.T) {
+	t.Parallel()
+	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) {
+		q, hanging := quickQueue(stores), make(chan struct{})
+		kind := Register(q, "lanes", func(ctx context.Context, lane string) error {
+			if lane != "hangs" {
+				return Again(time.Hour)
+			}
+			close(hanging) // a second job with its key would panic here, and so fail
+			<-ctx.Done()
+			return ctx.Err()
+		}).AtOnce(2)
+		start(t, q)
+		must(t, kind.AddOnce(t.Context(), "a", "hangs", 0))
+		<-hanging
+		must(t, kind.AddOnce(t.Context(), "a", "hangs", 0))
+		must(t, kind.AddOnce(t.Context(), "b", "waits", 0))
+		for time.Until(awaitJobs(t, stores, store.Where{}, 2)[1].DueAt) < 30*time.Minute {
+			time.Sleep(5 * time.Millisecond) // until it has run
+		}
+		if failures := testutil.ToFloat64(q.metrics.failures.WithLabelValues("lanes")); failures != 0 {
+			t.Errorf("%v runs count as failed", failures)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,17 +38,18 @@ func defaultTiming() timing {
 
 var errNotOurs = errors.New("another control has taken the job")
 
-// worker runs the jobs of one kind, one at a time.
+// worker runs the jobs of one kind, up to atOnce at a time.
 type worker struct {
 	*Queue
 	kind   string
+	atOnce int
 	handle func(context.Context, json.RawMessage) error
 	added  chan struct{}
 }
 
 func newWorker(q *Queue, kind string, handle func(context.Context, json.RawMessage) error) *worker {
 	q.metrics.done.WithLabelValues(kind)
-	return &worker{Queue: q, kind: kind, handle: handle, added: make(chan struct{}, 1)}
+	return &worker{Queue: q, kind: kind, atOnce: 1, handle: handle, added: make(chan struct{}, 1)}
 }
 
 func (w *worker) wake() {
@@ -57,39 +59,59 @@ func (w *worker) wake() {
 	}
 }
 
-// runDue attempts the jobs that are due. Its error is the catalog's: that of a handler is kept in the job.
-func (w *worker) runDue(ctx context.Context) error {
-	for {
-		due, err := w.table.Due(ctx, store.JobsOfKind(w.kind), w.clock(), candidates)
-		if err != nil || len(due) == 0 {
-			return err
-		}
-		for _, job := range due {
-			if err := w.attempt(ctx, job); err != nil && !lost(err) {
-				return err
+// runDue attempts the jobs that are due, until none is and none runs. Its error is the catalog's: that of a handler is kept in the job.
+func (w *worker) runDue(ctx context.Context) (failure error) {
+	ended := make(chan error, w.atOnce)
+	for running := 0; ; {
+		for more := true; more && running < w.atOnce; {
+			taken, found, err := w.takeDue(ctx, w.atOnce-running)
+			for _, job := range taken {
+				go func() { _, err := w.work(ctx, job); ended <- err }()
 			}
+			running, more, failure = running+len(taken), found && err == nil, cmp.Or(failure, err)
+		}
+		if running == 0 {
+			return failure
+		}
+		select {
+		case err := <-ended:
+			if running--; !lost(err) {
+				failure = cmp.Or(failure, err)
+			}
+			if failure != nil && running == 0 {
+				return failure
+			}
+		case <-w.added:
+		case <-time.After(w.timing.poll):
 		}
 	}
+}
+
+// takeDue leases up to room of the due jobs. found says that some were due, even if other controls took them first.
+func (w *worker) takeDue(ctx context.Context, room int) (taken []store.Job, found bool, _ error) {
+	due, err := w.table.Due(ctx, store.JobsOfKind(w.kind), w.clock(), candidates)
+	for i := 0; i < len(due) && len(taken) < room && err == nil; i++ {
+		var job store.Job
+		if job, err = w.take(ctx, due[i].ID); err == nil {
+			taken = append(taken, job)
+		} else if lost(err) {
+			err = nil
+		}
+	}
+	return taken, len(due) > 0, err
 }
 
 // lost reports whether a job was taken or finished by another control.
 func lost(err error) bool { return errors.Is(err, errNotOurs) || errors.Is(err, store.ErrNotFound) }
 
-func (w *worker) attempt(ctx context.Context, job store.Job) error {
-	job, err := w.table.Update(ctx, job.ID, func(j *store.Job) error {
+func (w *worker) take(ctx context.Context, id string) (store.Job, error) {
+	return w.table.Update(ctx, id, func(j *store.Job) error {
 		if j.GaveUp() || j.DueAt.After(w.clock()) {
 			return errNotOurs
 		}
 		j.Attempts, j.DueAt = j.Attempts+1, w.in(w.timing.lease)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if _, err := w.work(ctx, job); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // work runs a job that this control holds, and stores the outcome. A job that ctx cuts short is due again at once.
@@ -98,10 +120,14 @@ func (w *worker) work(ctx context.Context, job store.Job) (done bool, err error)
 	interrupted := ctx.Err() != nil
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.WriteDeadline)
 	defer cancel()
+	again, goesOn := errors.AsType[againError](failure)
 	switch {
 	case failure == nil:
 		w.metrics.done.WithLabelValues(w.kind).Inc()
 		return true, w.table.Delete(ctx, job.ID)
+	case goesOn:
+		_, err = w.updateOwn(ctx, job, func(j *store.Job) { j.DueAt, j.FailingSince, j.LastError = w.in(again.delay), time.Time{}, "" })
+		return false, err
 	case interrupted:
 		_, err = w.updateOwn(ctx, job, func(j *store.Job) { j.DueAt = w.in(0) })
 		return false, err

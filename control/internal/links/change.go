@@ -34,6 +34,9 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 	if err != nil {
 		return Link{}, record.OrNotFound(err, "link with this manage token")
 	}
+	if err := s.report(ctx, Created, claimed); err != nil {
+		return Link{}, err
+	}
 	return s.withCount(ctx, claimed)
 }
 
@@ -52,7 +55,10 @@ func (s *Service) block(ctx context.Context, actor access.Actor, id string, bloc
 		next.SetBlock(link.DirectBlock, blocked)
 		return s.replaceAs(ctx, actor, was, next, updated(&was, &next).ByAdmin())
 	})
-	return next, record.OrNotFound(err, "link")
+	if err != nil {
+		return next, record.OrNotFound(err, "link")
+	}
+	return next, s.report(ctx, Updated, next)
 }
 
 // change reads a link and passes it to change, and repeats both while that returns store.ErrStale.
@@ -66,14 +72,20 @@ func (s *Service) change(ctx context.Context, id string, change func(context.Con
 	})
 }
 
-// ChangeEach passes the newest state of each of a workspace's links to change.
+// ChangeEach passes the newest state of each of a workspace's links to change. It skips one that has moved away since it was listed.
 func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(context.Context, link.Link) error) error {
+	changeOwn := func(ctx context.Context, l link.Link) error {
+		if l.Workspace != workspace {
+			return nil
+		}
+		return change(ctx, l)
+	}
 	return s.EachPage(ctx, workspace, func(links []link.Link) error {
 		// The first failure cancels the other calls, which would each wait for the same unavailable store.
 		ctx, fail := context.WithCancelCause(ctx)
 		defer fail(nil)
 		parallel.Each(len(links), func(i int) error {
-			err := parallel.Recover(func() error { return record.IgnoreNotFound(s.change(ctx, links[i].ID, change)) })
+			err := parallel.Recover(func() error { return record.IgnoreNotFound(s.change(ctx, links[i].ID, changeOwn)) })
 			if err != nil {
 				fail(err)
 			}

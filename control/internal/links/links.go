@@ -28,12 +28,14 @@ import (
 // Service manages links.
 type Service struct {
 	*config.Settings
-	stores  stores
-	access  *access.Service
-	audit   *audit.Service
-	edges   *edgecache.Notifier
-	domains *domains.Service
-	release *release.Service
+	stores   stores
+	access   *access.Service
+	audit    *audit.Service
+	edges    *edgecache.Notifier
+	domains  *domains.Service
+	release  *release.Service
+	moves    jobs.Kind[move]
+	observer Observer
 	// newLinks joins the links that concurrent requests create into one write.
 	newLinks *batch.Group[link.Link, Availability]
 	// skipCountsUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
@@ -46,13 +48,16 @@ type stores struct {
 	Visits      store.Visits
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
+	Members     store.Table[account.Member]
+	Users       store.Table[account.User]
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
-	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics}
+	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics, all.Members, all.Users}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, domains: domains, release: release}
 	s.newLinks = batch.NewGroup(s.checkAndCreate)
+	s.moves = jobs.Register(queue, "move_link", s.settleMove)
 	return s
 }
 
@@ -96,12 +101,14 @@ func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner
 		return nil, err
 	}
 	var events []audit.Event
+	var created []link.Link
 	for n, i := range places {
 		if results[i].Err = refusals[n]; refusals[n] == nil {
 			results[i].Link, events = s.view(hosts, links[n]), append(events, audit.Created(audit.OfLink(&links[n])))
+			created = append(created, links[n])
 		}
 	}
-	return results, s.audit.Append(ctx, actor, events...)
+	return results, cmp.Or(s.audit.Append(ctx, actor, events...), s.report(ctx, Created, created...))
 }
 
 // Get returns one link with its clicks.
@@ -164,7 +171,10 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in In
 		}
 		return s.replaceAs(ctx, actor, was, next, updated(&was, &next))
 	})
-	return next, err
+	if err != nil {
+		return next, err
+	}
+	return next, s.report(ctx, Updated, next)
 }
 
 func updated(was, next *link.Link) audit.Event {
@@ -232,7 +242,10 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, con
 		if err := condition.Check(l.Revision, "link"); err != nil {
 			return err
 		}
-		return s.replaceAs(ctx, actor, l, tombstone(&l, l.ID, s.Now()), audit.Deleted(audit.OfLink(&l)))
+		if err := s.replaceAs(ctx, actor, l, tombstone(&l, l.ID, s.Now()), audit.Deleted(audit.OfLink(&l))); err != nil {
+			return err
+		}
+		return s.report(ctx, Deleted, l)
 	})
 }
 

@@ -1,6 +1,7 @@
 package polls
 
 import (
+	"cmp"
 	"context"
 
 	"waypost/control/internal/access"
@@ -39,9 +40,10 @@ func eventOf(was, next *poll.Poll) audit.Event {
 }
 
 func (s *Service) write(ctx context.Context, read func() (poll.Poll, error), change func(*poll.Poll) error, around func(was, next *poll.Poll, replace func() error) error) (next poll.Poll, err error) {
-	err = record.RetryStale(ctx, func() error {
-		was, err := read()
-		if err != nil {
+	var was poll.Poll
+	stored := false
+	err = record.RetryStale(ctx, func() (err error) {
+		if was, err = read(); err != nil {
 			return err
 		}
 		next = was
@@ -60,10 +62,15 @@ func (s *Service) write(ctx context.Context, read func() (poll.Poll, error), cha
 			if err := around(&was, &next, func() error { return s.stores.Polls.Replace(ctx, was, next) }); err != nil {
 				return err
 			}
+			stored = true
 			s.edges.Announce(ctx, next.Name()) // for an edge that read the old revision since the marker was set
 			return s.ballots.Announce(ctx, &next)
 		}, was.Name())
 	})
+	// A client that tries again after a later failure changes nothing more, so this cannot wait for success.
+	if stored {
+		err = cmp.Or(err, s.report(ctx, &was, &next))
+	}
 	return next, err
 }
 

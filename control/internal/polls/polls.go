@@ -2,6 +2,7 @@
 package polls
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -28,12 +29,13 @@ const idAttempts = 8
 // Service manages polls.
 type Service struct {
 	*config.Settings
-	stores  stores
-	access  *access.Service
-	audit   *audit.Service
-	edges   *edgecache.Notifier
-	release *release.Service
-	ballots ballotbox.Box
+	stores   stores
+	access   *access.Service
+	audit    *audit.Service
+	edges    *edgecache.Notifier
+	release  *release.Service
+	ballots  ballotbox.Box
+	observer Observer
 }
 
 type stores struct {
@@ -110,7 +112,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Pol
 	s.edges.Announce(ctx, p.Name())
 	view := s.view(p)
 	view.ManageToken = manageToken
-	return view, s.audit.Append(ctx, actor, audit.Created(audit.OfPoll(&p)))
+	return view, cmp.Or(s.audit.Append(ctx, actor, audit.Created(audit.OfPoll(&p))), s.report(ctx, &poll.Poll{}, &p))
 }
 
 func (s *Service) defaultExpiry(p *poll.Poll, deadline time.Time) time.Time {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 type linkFormView struct {
 	linkFrame
-	Form            *page.Form
+	Form, Move      *page.Form
 	Domains         []page.Option
 	Rules, Variants repeated
 	ExpiryHint      string
@@ -137,6 +138,7 @@ func (x *request) renderLinkForm(view linkFormView) error {
 		view.Domains = append(view.Domains, page.Option{Value: on, Label: on})
 	}
 	view.Rules, view.Variants = ruleRows(view.Form.Values).withBlank(), variantRows(view.Form.Values).withBlank()
+	view.Move = cmp.Or(view.Move, page.NewForm(nil))
 	view.Scripts = append(view.Scripts, "linkform.js")
 	return x.render("link-form", view)
 }

@@ -39,12 +39,21 @@ func (a *Analytics) moved() string {
 		a.table(movesTable) + " GROUP BY link) ARRAY JOIN formers AS former WHERE former != latest)"
 }
 
+// hasMoves reports whether a link has ever come to the workspace or left it. Asking costs less than planning a query that allows for moves.
+func (a *Analytics) hasMoves(ctx context.Context, workspace string) (bool, error) {
+	return a.has(ctx, movesTable, sql("former = ? OR owner = ?", workspace, workspace))
+}
+
 // ofWorkspace selects the rows of the links that a workspace has now.
-func (a *Analytics) ofWorkspace(workspace string) clause {
+func (a *Analytics) ofWorkspace(ctx context.Context, workspace string) (clause, error) {
+	stored := sql("workspace = ?", workspace)
+	if moved, err := a.hasMoves(ctx, workspace); !moved || err != nil {
+		return stored, err
+	}
 	return anyOf([]clause{
-		sql("workspace = ? AND link NOT IN (SELECT link FROM "+a.moved()+" WHERE former = ?)", workspace, workspace),
+		stored.and(sql("link NOT IN (SELECT link FROM "+a.moved()+" WHERE former = ?)", workspace)),
 		sql("(workspace, link) IN (SELECT former, link FROM "+a.moved()+" WHERE owner = ?)", workspace),
-	})
+	}), nil
 }
 
 // ofLinks selects the rows of a workspace's links, under every workspace that has had them.

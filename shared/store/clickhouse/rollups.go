@@ -21,10 +21,15 @@ const (
 	fingerprints   = "SELECT workspace, " + quarterOfClick + " AS quarter, count() AS clicks, sum(visitor) AS checksum"
 )
 
-// ownedFingerprints returns a query of the fingerprints of the quarters that meet a condition, for the workspaces that meet another.
-// Fingerprints add up, so that of a link that has moved is taken from the workspace that it left, and given to its owner.
+// storedFingerprints returns a query of the fingerprints of the workspaces and the quarters that meet the conditions.
+func (a *Analytics) storedFingerprints(workspaces, quarters clause) clause {
+	return workspaces.and(quarters).within(fingerprints+" FROM "+a.table(clicksTable)+" WHERE ", " GROUP BY workspace, quarter")
+}
+
+// ownedFingerprints is storedFingerprints after the moves. Fingerprints add up, so
+// that of a link that has moved is taken from the workspace that it left, and given to its owner.
 func (a *Analytics) ownedFingerprints(workspaces, quarters clause) clause {
-	stored := workspaces.and(quarters).within(fingerprints+" FROM "+a.table(clicksTable)+" WHERE ", " GROUP BY workspace, quarter")
+	stored := a.storedFingerprints(workspaces, quarters)
 	sides := workspaces.within("SELECT link, former, side.1 AS workspace, side.2 AS sign FROM "+a.moved()+" ARRAY JOIN [(former, -1), (owner, 1)] AS side WHERE ", "")
 	moved := sides.within("(workspace, link) IN (SELECT former, link FROM (", "))").and(quarters).within(
 		"SELECT workspace AS former, link, "+quarterOfClick+" AS quarter, count() AS clicks, sum(visitor) AS checksum FROM "+a.table(clicksTable)+" WHERE ",
@@ -76,8 +81,14 @@ func (a *Analytics) clickDays(ctx context.Context, workspace string, first, last
 	summed := map[int64]fingerprint{}
 	var quarter int64
 	var found fingerprint
-	query = a.ownedFingerprints(sql("workspace = ?", workspace), sql("quarter BETWEEN ? AND ?", first*quartersPerDay, (last+1)*quartersPerDay-1)).
-		within("SELECT quarter, clicks, checksum FROM (", ")")
+	fingerprintsOf := a.storedFingerprints
+	if moved, err := a.hasMoves(ctx, workspace); err != nil {
+		return nil, err
+	} else if moved {
+		fingerprintsOf = a.ownedFingerprints
+	}
+	query = fingerprintsOf(sql("workspace = ?", workspace), sql("quarter BETWEEN ? AND ?", first*quartersPerDay, (last+1)*quartersPerDay-1)).
+		within("SELECT quarter, toInt64(clicks), checksum FROM (", ")")
 	if err := a.each(ctx, query, []any{&quarter, &found.clicks, &found.checksum}, func() error {
 		day := quarter / quartersPerDay
 		if days[day] == nil {
@@ -148,10 +159,14 @@ func (a *Analytics) rollUp(ctx context.Context, workspace string, day, end int64
 		// Clicks of the last minute may still be on their way.
 		end = min(end, now.Add(-time.Minute).UnixMilli()/rollup.QuarterMillis*rollup.QuarterMillis)
 	}
+	owned, err := a.ofWorkspace(ctx, workspace)
+	if err != nil {
+		return err
+	}
 	var first *fingerprint
 	r, err := rollup.Build(day, now, func(visit func(*click.Click)) error {
 		var seen fingerprint
-		err := a.eachClick(ctx, a.ofWorkspace(workspace).and(between(start, end)), func(c *click.Click) error {
+		err := a.eachClick(ctx, owned.and(between(start, end)), func(c *click.Click) error {
 			seen.add(fingerprint{1, c.Visitor})
 			visit(c)
 			return nil

@@ -70,7 +70,11 @@ func (r *rollupReading) fetchClicks(ctx context.Context) error {
 	if len(ranges) == 0 {
 		return nil
 	}
-	where := r.store.ofWorkspace(r.query.Workspace).and(anyOf(ranges)).and(between(r.query.From.UnixMilli(), r.query.To.UnixMilli()))
+	owned, err := r.store.ofWorkspace(ctx, r.query.Workspace)
+	if err != nil {
+		return err
+	}
+	where := owned.and(anyOf(ranges)).and(between(r.query.From.UnixMilli(), r.query.To.UnixMilli()))
 	return r.store.eachClick(ctx, where, func(c *click.Click) error {
 		day := c.UnixMilli / click.DayMillis
 		r.fetched[day] = append(r.fetched[day], *c)

@@ -72,8 +72,11 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 
 func (a *Analytics) selection(ctx context.Context, q *click.Query) (where clause, err error) {
 	if q.Link == "" {
-		where = a.ofWorkspace(q.Workspace)
-	} else if where, err = a.ofLinks(ctx, q.Workspace, []string{q.Link}); err != nil {
+		where, err = a.ofWorkspace(ctx, q.Workspace)
+	} else {
+		where, err = a.ofLinks(ctx, q.Workspace, []string{q.Link})
+	}
+	if err != nil {
 		return where, err
 	}
 	where = where.and(between(q.From.UnixMilli(), q.To.UnixMilli()))

@@ -38,6 +38,7 @@ stranger outsider viewer editor owner read write token admin
 401 404 404 404 404 404 404 204 404  DELETE /<looseKey>
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/<looseLink>/claim?workspace=<team> {"manage_token":"<token>"}
 401 404 403 404 404 403 404 404 404  POST /api/v1/links/<link>/claim?workspace=<team> {"manage_token":""}
+401 404 403 404 200 403 404 404 404  POST /api/v1/links/<link>/move {"workspace":"<otherTeam>"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/qr
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/stats
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats
@@ -91,6 +92,13 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 201 201 403 403 404 404  POST /api/v1/keys?workspace=<team> {"name":"x","scopes":["write"]}
 401 404 200 200 200 403 403 404 404  GET /api/v1/keys?workspace=<team>
 401 404 403 403 204 403 403 401 404  DELETE /api/v1/keys/<apiKey>
+401 404 403 403 201 403 403 404 404  POST /api/v1/webhooks?workspace=<team> <newWebhook>
+401 404 403 403 200 403 403 404 404  GET /api/v1/webhooks?workspace=<team>
+401 404 403 403 200 403 403 401 404  GET /api/v1/webhooks/<webhook>
+401 404 403 403 200 403 403 401 404  PATCH /api/v1/webhooks/<webhook> {"disabled":true}
+401 404 403 403 204 403 403 401 404  DELETE /api/v1/webhooks/<webhook>
+401 404 403 403 200 403 403 401 404  POST /api/v1/webhooks/<webhook>/test
+401 404 403 403 200 403 403 401 404  GET /api/v1/webhooks/<webhook>/deliveries
 401 404 200 200 200 200 200 404 404  GET /api/v1/domains?workspace=<team>
 401 403 403 403 403 403 403 401 201  POST /api/v1/domains {"host":"new.example"}
 401 404 403 403 200 403 403 401 200  PATCH /api/v1/domains/<domain> {"root_url":"example.com"}
@@ -242,7 +250,12 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		f.token = made.ManageToken
 		return made
 	}
+	// It names the test's own server, which the guard then refuses.
+	newWebhook := fmt.Sprintf(`{"url":%q,"events":["link.clicked"]}`, strings.Replace(f.w.stranger.Base, "127.0.0.1", "localhost", 1))
 	makers := map[string]func() string{
+		"<otherTeam>":  func() string { return own("workspaces", `{"name":"x"}`).ID },
+		"<newWebhook>": func() string { return newWebhook },
+		"<webhook>":    func() string { return own("webhooks", newWebhook).ID },
 		"<team>":       func() string { return f.owner.Workspace },
 		"<token>":      func() string { return f.token },
 		"<link>":       func() string { return own("links", aliased("")).ID },

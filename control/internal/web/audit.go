@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -23,16 +22,25 @@ type auditItem struct {
 	EarlierURL string
 }
 
-type changeItem struct{ Field, Before, After string }
+type changeItem struct {
+	Field         string
+	Before, After changedValue
+}
 
-func (x *request) auditItems(entries []store.AuditEntry) []auditItem {
+// changedValue is a time or a text, or neither if the field was empty.
+type changedValue struct {
+	At   time.Time
+	Text string
+}
+
+func auditItems(entries []store.AuditEntry) []auditItem {
 	words := strings.NewReplacer("api_key", "API key", ".", " ", "_", " ")
 	items := make([]auditItem, len(entries))
 	for i, e := range entries {
 		what := words.Replace(e.Action)
 		items[i] = auditItem{At: e.At, What: strings.ToUpper(what[:1]) + what[1:], Subject: subjectText(e.Subject), Who: actorText(e.Actor), Unconfirmed: e.Unconfirmed}
 		for _, c := range e.Changes {
-			items[i].Changes = append(items[i].Changes, x.changeItem(c))
+			items[i].Changes = append(items[i].Changes, changeItemOf(c))
 		}
 	}
 	return items
@@ -63,37 +71,34 @@ func actorText(actor store.AuditParty) string {
 	return "someone who was not logged in"
 }
 
-func (x *request) changeItem(c store.AuditChange) changeItem {
+func changeItemOf(c store.AuditChange) changeItem {
 	item := changeItem{Field: strings.ReplaceAll(c.Field, "_", " ")}
 	switch {
 	case !c.Secret:
-		item.Before, item.After = x.valueText(c.Before), x.valueText(c.After)
+		item.Before, item.After = valueOf(c.Before), valueOf(c.After)
 	case c.Before == nil:
-		item.After = "set"
+		item.After.Text = "set"
 	case c.After == nil:
-		item.After = "removed"
+		item.After.Text = "removed"
 	default:
-		item.After = "changed"
+		item.After.Text = "changed"
 	}
 	return item
 }
 
-// valueText shows a time, a text, a list of texts and true as people write them, and anything else as JSON.
-func (x *request) valueText(value json.RawMessage) string {
-	var at time.Time
-	var text string
+// valueOf shows a time, a text, a list of texts and true as people write them, and anything else as JSON.
+func valueOf(value json.RawMessage) (v changedValue) {
 	var texts []string
 	switch {
-	case bytes.Equal(value, []byte("true")):
-		return "yes"
-	case json.Unmarshal(value, &at) == nil:
-		return at.In(x.zone()).Format("2 Jan 2006, 15:04 MST")
-	case json.Unmarshal(value, &text) == nil:
-		return text
+	case json.Unmarshal(value, &v.At) == nil, json.Unmarshal(value, &v.Text) == nil:
 	case json.Unmarshal(value, &texts) == nil:
-		return strings.Join(texts, ", ")
+		v.Text = strings.Join(texts, ", ")
+	case string(value) == "true":
+		v.Text = "yes"
+	default:
+		v.Text = string(value)
 	}
-	return string(value)
+	return v
 }
 
 type auditView struct {
@@ -106,7 +111,7 @@ func (x *request) workspaceAudit() error {
 	if err != nil {
 		return err
 	}
-	return x.show("audit", "Audit log", &auditView{adminFrame{Pager: x.pager(page.NextCursor)}, x.auditItems(page.Items)})
+	return x.show("audit", "Audit log", &auditView{adminFrame{Pager: x.pager(page.NextCursor)}, auditItems(page.Items)})
 }
 
 func (x *request) adminAudit() error {
@@ -114,7 +119,7 @@ func (x *request) adminAudit() error {
 	if err != nil {
 		return err
 	}
-	return x.show("audit", "Audit log", &auditView{x.adminFrame(nil, page.NextCursor), x.auditItems(page.Items)})
+	return x.show("audit", "Audit log", &auditView{x.adminFrame(nil, page.NextCursor), auditItems(page.Items)})
 }
 
 type historyView struct {
@@ -136,13 +141,13 @@ func (x *request) linkHistory() (err error) {
 	if err != nil {
 		return err
 	}
-	view.Entries, view.Pager = x.auditItems(page.Items), x.pager(page.NextCursor)
+	view.Entries, view.Pager = auditItems(page.Items), x.pager(page.NextCursor)
 	for i := range view.Entries {
 		item := &view.Entries[i]
 		item.Subject = ""
 		for _, c := range item.Changes {
-			if c.Field == "url" && c.Before != view.Link.URL && view.Nav.Edits {
-				item.EarlierURL = c.Before
+			if c.Field == "url" && c.Before.Text != view.Link.URL && view.Nav.Edits {
+				item.EarlierURL = c.Before.Text
 			}
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"waypost/control/internal/input"
 	"waypost/control/internal/links"
 	"waypost/control/internal/polls"
+	"waypost/control/internal/webhooks"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/store"
@@ -66,13 +67,15 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	check(err)
 	_, err = features.Domains.Add(ctx, access.Operator(""), "go.example", owner.Workspace)
 	check(err)
+	hook, err := features.Webhooks.Create(ctx, owner, webhooks.Input{URL: input.Set("http://localhost/"), Events: input.Set(webhooks.Events()), Disabled: input.Set(true)})
+	check(err)
 	used, err := features.Workspaces.Invite(ctx, owner, account.Viewer, "")
 	check(err)
 	open, err := features.Workspaces.Invite(ctx, owner, account.Viewer, "")
 	check(err)
 
 	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
-		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1",
+		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1", "webhooks": hook.ID,
 	}}
 	s, err := newSite(features)
 	check(err)
@@ -130,7 +133,7 @@ func TestEveryRouteRefusesThoseWithoutTheRight(t *testing.T) {
 			}
 			if viewer := in.request(pattern, in.workspace, in.viewer.Token); posts {
 				expect("a viewer", viewer, http.StatusForbidden, http.StatusNotFound, http.StatusBadRequest)
-			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") || strings.HasSuffix(pattern, "/audit") {
+			} else if strings.HasSuffix(pattern, "/new") || strings.HasSuffix(pattern, "/edit") || strings.HasSuffix(pattern, "/audit") || strings.Contains(pattern, "/webhooks") {
 				expect("a viewer", viewer, http.StatusForbidden)
 			} else {
 				expect("a viewer", viewer, http.StatusOK, http.StatusSeeOther)

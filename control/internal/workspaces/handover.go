@@ -86,9 +86,13 @@ func (s *Service) planHandover(ctx context.Context, w account.Workspace, leaver,
 	}
 	next := was
 	next.Role = account.Owner
+	promotion := audit.Updated(audit.OfMember(was), audit.OfMember(next))
+	if was.Role == "" {
+		promotion = promotion.As("joined")
+	}
 	subject := audit.OfWorkspace(w)
 	subject.Fields = []audit.Field{audit.UserID("from", leaver), audit.UserID("to", successor.ID)}
-	return successor, append(events, audit.Updated(audit.OfMember(was), audit.OfMember(next)), audit.Did("handed_over", subject).ByAdmin()), nil
+	return successor, append(events, promotion, audit.Did("handed_over", subject).ByAdmin()), nil
 }
 
 func (s *Service) makeOwner(ctx context.Context, workspace, userID string) error {

@@ -83,7 +83,7 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 	case e.Record != nil:
 		return r.addRecord(ctx, *e.Record)
 	case e.Analytics != nil:
-		if err := checkClaim(ctx, r.Stores, r.mark); err != nil {
+		if err := errors.Join(r.followLinks(ctx, e.Analytics), checkClaim(ctx, r.Stores, r.mark)); err != nil {
 			return err
 		}
 		return errors.Join(r.Analytics.Restore(ctx, *e.Analytics), checkClaim(ctx, r.Stores, r.mark))

@@ -49,7 +49,7 @@ func newMessage[D any](hook store.Webhook, identity string, e event[D]) (store.W
 		return store.WebhookMessage{}, fmt.Errorf("encoding the event %s: %w", e.Type, err)
 	}
 	return store.WebhookMessage{
-		ID: "msg_" + secret.Hash(hook.ID + " " + identity)[:32], Webhook: hook.ID, Workspace: hook.Workspace,
+		ID: "msg_" + secret.Hash(hook.ID + " " + identity)[:24], Webhook: hook.ID, Workspace: hook.Workspace,
 		Type: e.Type, Body: strings.TrimSpace(body.String()), RaisedAt: e.Timestamp, DueAt: e.Timestamp,
 	}, nil
 }

@@ -80,7 +80,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Web
 	if err := record.CheckLimit(ctx, s.stores.Webhooks, record.ByWorkspace(actor.Workspace), maxPerWorkspace, "webhooks in a workspace"); err != nil {
 		return Webhook{}, err
 	}
-	if err := s.logged.Insert(ctx, actor, hook); err != nil {
+	if err := audit.Logged(s.audit, s.stores.Webhooks, describe).Insert(ctx, actor, hook); err != nil {
 		return Webhook{}, err
 	}
 	view := viewOf(hook, store.WebhookState{})
@@ -116,11 +116,13 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in In
 	if err != nil {
 		return Webhook{}, err
 	}
-	hook, err := s.logged.Update(ctx, actor, id, func(hook *store.Webhook) error { return s.apply(hook, in) })
+	hook, err := audit.Logged(s.audit, s.stores.Webhooks, describe).Update(ctx, actor, id, func(hook *store.Webhook) error { return s.apply(hook, in) })
 	if err == nil && (hook.URL != was.URL || was.Disabled && !hook.Disabled) {
 		_, err = s.changeState(ctx, id, func(state *store.WebhookState) error { state.FailingSince = time.Time{}; return nil })
 	}
-	if err == nil {
+	if err == nil && hook.Disabled {
+		err = s.wake(ctx, id) // its job drops the messages that wait
+	} else if err == nil {
 		err = s.watchPolls(ctx, hook)
 	}
 	if err != nil {
@@ -134,7 +136,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) err
 	if _, err := s.authorized(ctx, actor, id); err != nil {
 		return err
 	}
-	if err := s.logged.Delete(ctx, actor, id); err != nil {
+	if err := audit.Logged(s.audit, s.stores.Webhooks, describe).Delete(ctx, actor, id); err != nil {
 		return record.OrNotFound(err, "webhook")
 	}
 	return s.wake(ctx, id)
@@ -151,6 +153,11 @@ func (s *Service) Test(ctx context.Context, actor access.Actor, id string) (atte
 	}
 	message, err := newMessage(hook, secret.NewID(), event[testData]{testEvent, s.Now(), testData{Webhook: id, Workspace: hook.Workspace}})
 	if err != nil {
+		return attempt, err
+	}
+	tested := describe(hook)
+	tested.Fields = nil
+	if err := s.audit.Append(ctx, actor, audit.Did("tested", tested)); err != nil {
 		return attempt, err
 	}
 	attempt = s.post(ctx, hook, message)

@@ -32,7 +32,7 @@ type Service struct {
 	*config.Settings
 	stores stores
 	access *access.Service
-	logged audit.Table[store.Webhook]
+	audit  *audit.Service
 	polls  *polls.Service
 	client *http.Client
 	// reads lets the concurrent changes in a workspace share one read of its webhooks.
@@ -52,9 +52,9 @@ type stores struct {
 }
 
 // New returns the service of one installation, and has it told of the changes to links and polls.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, auditLog *audit.Service, links *links.Service, polls *polls.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, links *links.Service, polls *polls.Service) *Service {
 	own := stores{all.Webhooks, all.WebhookStates, all.WebhookMessages, all.Polls, all.Analytics}
-	s := &Service{Settings: settings, stores: own, access: access, logged: audit.Logged(auditLog, all.Webhooks, describe), polls: polls}
+	s := &Service{Settings: settings, stores: own, access: access, audit: audit, polls: polls}
 	s.client = newClient(s.checkAddress)
 	s.reads = batch.NewGroup(func(ctx context.Context, workspaces []string) ([][]store.Webhook, error) {
 		hooks, err := s.stores.Webhooks.All(ctx, record.ByWorkspace(workspaces[0]))

@@ -13,6 +13,7 @@ import (
 	"waypost/edge/internal/clicks/spool"
 	"waypost/shared/background"
 	"waypost/shared/click"
+	"waypost/shared/click/classify"
 	"waypost/shared/ops"
 	"waypost/shared/store"
 )
@@ -30,7 +31,7 @@ const (
 type Shipper struct {
 	spool     *spool.Spool
 	analytics store.Analytics
-	converter *converter
+	converter *classify.Converter
 	metrics   *metrics
 	log       *slog.Logger
 
@@ -40,8 +41,8 @@ type Shipper struct {
 }
 
 // NewShipper returns a shipper, and registers the metrics of the spool and of shipping.
-func NewShipper(s *spool.Spool, analytics store.Analytics, classifier *Classifier, env ops.Env) (*Shipper, error) {
-	converter, err := newConverter(classifier, env.Secret)
+func NewShipper(s *spool.Spool, analytics store.Analytics, classifier *classify.Classifier, env ops.Env) (*Shipper, error) {
+	converter, err := classify.NewConverter(classifier, env.Secret)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +129,7 @@ func (s *Shipper) store(ctx context.Context, b *spool.Batch) error {
 	if !retry {
 		s.loaded, s.clicks = nil, slices.Grow(s.clicks[:0], b.Len())
 		if err := s.spool.Read(b, func(payload []byte) {
-			if s.clicks = s.converter.appendClick(s.clicks, payload); len(s.clicks)%click.RunLength == 0 {
+			if s.clicks = appendClick(s.clicks, s.converter, payload); len(s.clicks)%click.RunLength == 0 {
 				pause()
 			}
 		}); err != nil {

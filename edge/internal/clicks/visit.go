@@ -1,5 +1,5 @@
 // Package clicks takes a click from its redirect to analytics. A Visit is written to the spool as it came, and the
-// Shipper later reads it back, has the Classifier work out its browser, place and language, and stores it.
+// Shipper later reads it back, has package classify work out its browser, place and language, and stores it.
 package clicks
 
 import (
@@ -7,17 +7,11 @@ import (
 	"net/netip"
 
 	"waypost/edge/internal/clicks/spool"
+	"waypost/shared/click/classify"
 )
 
-// How much of each header is kept. Real ones are shorter, or have what counts at their start.
-const (
-	maxAgent    = 512
-	maxReferrer = 280
-	maxLanguage = 64
-
-	// The head is the time (8 bytes), the address (16), rule, variant, and the lengths of the first two headers (2 each).
-	headSize = 30
-)
+// headSize covers the time (8 bytes), the address (16), rule, variant, and the lengths of the first two headers (2 each).
+const headSize = 30
 
 // Visit is one answered redirect, not yet classified. Its encoding is part of the spool's format, and changes
 // only with its version. Its slices belong to the request or the batch that it came from.
@@ -57,9 +51,9 @@ func (o Owner) Fields() (linkID, workspace, domain []byte, size int) {
 
 // Trim cuts the headers to what is kept, so that rules see what statistics will.
 func (v *Visit) Trim() {
-	v.Agent = v.Agent[:min(len(v.Agent), maxAgent)]
-	v.Referrer = v.Referrer[:min(len(v.Referrer), maxReferrer)]
-	v.Language = v.Language[:min(len(v.Language), maxLanguage)]
+	v.Agent = v.Agent[:min(len(v.Agent), classify.MaxAgent)]
+	v.Referrer = v.Referrer[:min(len(v.Referrer), classify.MaxReferrer)]
+	v.Language = v.Language[:min(len(v.Language), classify.MaxLanguage)]
 }
 
 // AppendTo spools the visit. It allocates nothing.

@@ -1,4 +1,4 @@
-package clicks
+package classify
 
 import (
 	"hash/maphash"

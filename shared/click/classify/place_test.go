@@ -1,4 +1,4 @@
-package clicks_test
+package classify_test
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"github.com/maxmind/mmdbwriter"
 	"github.com/maxmind/mmdbwriter/mmdbtype"
 
-	"waypost/edge/internal/clicks"
+	"waypost/shared/click/classify"
 	"waypost/shared/click"
 )
 
@@ -30,11 +30,11 @@ func TestAnOperatorsDatabaseAddsCitiesAndLeavesTheRestToTheBuiltInOne(t *testing
 	_, writeErr := tree.WriteTo(&database)
 	file := filepath.Join(t.TempDir(), "cities.mmdb")
 	saveErr := os.WriteFile(file, database.Bytes(), 0o600)
-	c, err := clicks.NewClassifier(file)
+	c, err := classify.New(file)
 	if err := errors.Join(insertErr, writeErr, saveErr, err); err != nil {
 		t.Fatal(err)
 	}
-	for address, want := range map[string]clicks.Place{
+	for address, want := range map[string]classify.Place{
 		"8.8.8.8":  {Country: "SE", City: "Malmö"},
 		"8.8.8.9":  {Country: "SE", City: "Malmö"},
 		"8.8.4.4":  {Country: "US", City: click.Unknown},
@@ -47,7 +47,7 @@ func TestAnOperatorsDatabaseAddsCitiesAndLeavesTheRestToTheBuiltInOne(t *testing
 }
 
 func TestAFileThatIsNoDatabaseNamesItsSetting(t *testing.T) {
-	if _, err := clicks.NewClassifier("place_test.go"); err == nil || !strings.Contains(err.Error(), "--geoip-db") {
+	if _, err := classify.New("place_test.go"); err == nil || !strings.Contains(err.Error(), "--geoip-db") {
 		t.Errorf("got %v", err)
 	}
 }

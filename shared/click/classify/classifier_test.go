@@ -1,4 +1,4 @@
-package clicks_test
+package classify_test
 
 import (
 	"net/netip"
@@ -8,11 +8,11 @@ import (
 
 	"pgregory.net/rapid"
 
-	"waypost/edge/internal/clicks"
+	"waypost/shared/click/classify"
 )
 
 func TestClassifier(t *testing.T) {
-	c, err := clicks.NewClassifier("")
+	c, err := classify.New("")
 	if err != nil {
 		t.Fatal(err)
 	}

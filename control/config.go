@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"waypost/control/internal/config"
+	"waypost/shared/link"
 	"waypost/shared/poll"
 	"waypost/shared/setting"
 )
@@ -24,7 +25,7 @@ type Config struct {
 	ClickRetention  time.Duration  `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
 	AuditRetention  time.Duration  `default:"0s" help:"How long the audit log keeps an entry, such as 8760h; 0 is forever."`
 	WebhookNetworks []netip.Prefix `placeholder:"CIDR" help:"Private networks that webhooks may reach, such as 10.0.0.0/8."`
-	Compat          []string       `enum:"shlink,yourls" placeholder:"shlink,yourls" help:"Other shorteners whose APIs are answered too."`
+	AliasLength     int            `default:"16" help:"The longest alias, in characters, up to 255."`
 	SessionIdle     time.Duration  `default:"336h" help:"How long a login lasts without being used."`
 	SMTPURL         string         `name:"smtp-url" placeholder:"URL" help:"The mail server, as smtp://user:password@host:587 or smtps://; TLS is required except on loopback. Without it no mail is sent."`
 	MailFrom        string         `placeholder:"ADDRESS" help:"The sender of every mail, with or without a name."`
@@ -41,6 +42,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("--anonymous: %q is not all, polls or none", c.Anonymous)
 	case !slices.Contains([]string{"", config.SignupOpen, config.SignupInvite}, c.Signup):
 		return fmt.Errorf("--signup: %q is not open or invite", c.Signup)
+	case c.AliasLength < 0 || c.AliasLength > link.MaxKey:
+		return fmt.Errorf("--alias-length: %d is not between 1 and %d", c.AliasLength, link.MaxKey)
 	case c.LinkTTL < 0:
 		return fmt.Errorf("--link-ttl: %v is negative; 0 is forever", c.LinkTTL)
 	case c.PollTTL <= 0:
@@ -79,6 +82,7 @@ func (c Config) settings(server setting.Server) config.Settings {
 		OIDC: c.SignIn.oidc(), NoPasswords: c.SignIn.noPasswords(),
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
-		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp, Compat: c.Compat,
+		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp, Compat: server.Compat,
+		AliasLength: c.AliasLength,
 	}
 }

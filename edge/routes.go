@@ -16,6 +16,7 @@ import (
 	"waypost/shared/link"
 	"waypost/shared/page"
 	"waypost/shared/poll"
+	"waypost/shared/setting"
 )
 
 // robots lets crawlers follow short links, and keeps them out of the dashboard and the API.
@@ -33,6 +34,7 @@ type routes struct {
 	pollPages *pages.Handler
 
 	baseURL      *url.URL
+	compat       setting.Compat
 	certificates certificates.Source
 }
 
@@ -74,13 +76,13 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 }
 
 // mayTakeShortWay reports whether a request is a vote, or a visit to a link or a ballot. No answer to those is a stream.
-func mayTakeShortWay(ctx *fasthttp.RequestCtx) bool {
+func (r *routes) mayTakeShortWay(ctx *fasthttp.RequestCtx) bool {
 	path := ctx.Path()
 	if ctx.IsPost() {
 		return api.IsVote(path)
 	}
 	_, _, pollPage := pages.Split(path)
-	return len(path) > 1 && !pollPage && !link.ReservedKey(path[1:])
+	return len(path) > 1 && !pollPage && !link.ReservedKey(path[1:]) && !r.compat.Takes(path[1:])
 }
 
 // serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
@@ -116,7 +118,7 @@ func (r *routes) pollAt(ctx *fasthttp.RequestCtx, path []byte) (*poll.Poll, page
 // reserved reports whether a path is one of Waypost's own, and so never a key.
 func (r *routes) reserved(ctx *fasthttp.RequestCtx, path []byte) bool {
 	if len(path) > 1 {
-		return link.ReservedKey(path[1:])
+		return link.ReservedKey(path[1:]) || r.compat.Takes(path[1:])
 	}
 	site, err := r.sites.Current() // the root of a custom domain is a redirect that its owner chooses
 	return err != nil || site.Domain(ctx.Host()) == nil

@@ -106,7 +106,7 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 		return nil, err
 	}
 
-	r := &routes{sites: p.sites, cache: cache, baseURL: env.BaseURL}
+	r := &routes{sites: p.sites, cache: cache, baseURL: env.BaseURL, compat: env.Compat}
 	if r.certificates, err = openCertificates(stopping, cfg, env, stores, p.sites); err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	}
 	r.addFixed()
 	handler := r.serve
-	options := server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: mayTakeShortWay, TLS: r.certificates.Config()}
+	options := server.Options{MaxConnections: cfg.MaxConnections, AccessLog: cfg.AccessLog, ShortWay: r.mayTakeShortWay, TLS: r.certificates.Config()}
 	if plain != nil {
 		handler, options.Plain = r.serveBesideTLS, plain
 	}

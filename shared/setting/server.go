@@ -28,6 +28,7 @@ type Server struct {
 	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies, keys the visitor and voter hashes, and encrypts the keys of certificates and second factors; 32 characters or more, the same on every server. Standalone generates one."`
 	TrustedProxies  peer.Proxies  `placeholder:"CIDR,..." help:"The proxies whose X-Forwarded-For is trusted."`
 	RateLimits      bool          `default:"true" negatable:"" help:"Limit logins, sign-ups, link passwords, reports, votes and anonymous creation. Turn off for load tests."`
+	Compat          Compat        `enum:"shlink,yourls" placeholder:"shlink,yourls" help:"Other shorteners whose APIs are answered too. Give it to every server."`
 	DrainDelay      time.Duration `default:"0s" help:"How long to go on serving after a stop signal while /readyz fails, so that a load balancer can move away."`
 	ShutdownTimeout time.Duration `default:"25s" help:"How long a stop may take to finish requests and ship the spool."`
 	LogLevel        slog.Level    `default:"info" help:"The least severe messages to log: debug, info, warn or error."`

@@ -9,6 +9,7 @@ import (
 
 	"waypost/shared/link"
 	"waypost/shared/secret"
+	"waypost/shared/setting"
 )
 
 // The values of Settings.Anonymous and Settings.Signup.
@@ -30,8 +31,10 @@ type Settings struct {
 	PollMaxOptions    int
 	// A LinkTTL or a retention of 0 is forever.
 	LinkTTL, PollTTL, ClickRetention, AuditRetention, SessionIdle time.Duration
+	// AliasLength is the longest alias. 0 stands for link.MaxAlias.
+	AliasLength int
 	// Compat names the other shorteners whose APIs are answered.
-	Compat []string
+	Compat setting.Compat
 	// SMTP is nil if no mail is sent.
 	SMTP *SMTP
 	// WebhookNetworks are the private networks that webhooks may reach.

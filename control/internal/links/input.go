@@ -52,16 +52,8 @@ func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access
 	if err := in.applyOptions(actor, &l); err != nil {
 		return l, err
 	}
-	if in.Alias != "" && in.Alias != l.Key {
-		l.KeyChosen = true
-		if l.Key, err = link.ParseAlias(in.Alias); err != nil {
-			return l, err
-		}
-	}
-	if in.Domain.Set && in.Domain.Value != l.Domain {
-		if l.Domain, err = s.domains.OwnedBy(ctx, t, l.Workspace, in.Domain.Value); err != nil {
-			return l, err
-		}
+	if err := s.applyName(ctx, t, &l, &in); err != nil {
+		return l, err
 	}
 	if l.ExpiresAt, err = in.Expiry.Resolve(l.ExpiresAt, now, s.access.LatestExpiry(ownerOf(&l), l.CreatedAt)); err != nil {
 		return l, err
@@ -73,6 +65,23 @@ func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access
 		l.PasswordHash, err = s.hashPassword(ctx, in.Password.Value)
 	}
 	return l, err
+}
+
+func (s *Service) applyName(ctx context.Context, t *domains.Hosts, l *link.Link, in *Input) (err error) {
+	was := l.Name
+	if in.Domain.Set && in.Domain.Value != l.Domain {
+		if l.Domain, err = s.domains.OwnedBy(ctx, t, l.Workspace, in.Domain.Value); err != nil {
+			return err
+		}
+	}
+	switch {
+	case in.Alias != "" && in.Alias != l.Key:
+		l.KeyChosen = true
+		l.Key, err = link.AliasRules{Domain: l.Domain, Longest: s.AliasLength, Paths: l.Workspace != ""}.Parse(in.Alias)
+	case l.Name != was && l.Key != "":
+		err = l.Check() // the new domain may reserve the key
+	}
+	return err
 }
 
 func (in *Input) applyOptions(actor access.Actor, l *link.Link) error {

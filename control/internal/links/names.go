@@ -54,6 +54,9 @@ func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availabi
 	for i := range links {
 		own, spellings := holders[starts[i]], holders[starts[i]+1:starts[i+1]]
 		found[i] = Availability{Holder: own, Refusal: refuseName(&links[i], own, spellings)}
+		if s.Compat.Takes([]byte(links[i].Key)) {
+			found[i].Refusal = fault.Invalid("alias", "%q belongs to another shortener's API, which this server answers. Choose another alias.", links[i].Key)
+		}
 	}
 	return found, nil
 }

@@ -56,12 +56,30 @@ type Server struct {
 	stopping  atomic.Bool
 }
 
+// connectionLog takes fasthttp's messages. It leaves out their arguments but for addresses and
+// network errors, because the others quote the request, whose query may hold an API key.
+type connectionLog struct{ log *slog.Logger }
+
+func (l connectionLog) Printf(format string, args ...any) {
+	var safe []string
+	for _, arg := range args {
+		if addr, ok := arg.(net.Addr); ok {
+			safe = append(safe, addr.String())
+		} else if err, ok := arg.(error); ok {
+			if failure, ok := errors.AsType[*net.OpError](err); ok {
+				safe = append(safe, failure.Error())
+			}
+		}
+	}
+	l.log.Debug("a connection failed", "cause", format, "details", safe)
+}
+
 // New returns a server for env's listener.
 func New(handler Handler, replies *Replies, options Options, env ops.Env) *Server {
 	s := &Server{handler: handler, replies: replies, options: options, env: env, conns: connSet{open: map[*conn]struct{}{}}, toSpare: make(chan *conn)}
 	s.http = &fasthttp.Server{
 		Handler: s.Handle, ErrorHandler: s.refuse, ExpectHandler: s.expect, ConnState: noteState,
-		Logger:      slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+		Logger:      connectionLog{env.Log},
 		Concurrency: options.MaxConnections, ReadBufferSize: maxHeaderBytes,
 		StreamRequestBody: true, MaxRequestBodySize: 8 << 10, DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader: true, NoDefaultContentType: true, SecureErrorLogMessage: true,

@@ -14,7 +14,7 @@ import (
 // samples holds, by field name, values for the fields that must pass validation.
 var samples = map[string]any{
 	"Domain": "go.example", "Key": "sample", "ExpiresAt": time.Date(2091, 2, 3, 4, 5, 0, 0, time.UTC),
-	"Countries": "DE", "Systems": "iOS", "Devices": "mobile", "Languages": "pt-BR",
+	"RedirectStatus": 308, "Countries": "DE", "Systems": "iOS", "Devices": "mobile", "Languages": "pt-BR",
 }
 
 // Full returns a link in which no field is empty, at any depth, and which Clean leaves as it is.

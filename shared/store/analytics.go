@@ -25,6 +25,8 @@ type Analytics interface {
 	// under an earlier one. It may be repeated, and the last move of a link says where it is.
 	Move(ctx context.Context, move click.Move) error
 
+	// Scan visits, in no order, the clicks that links of a workspace had from one moment up to another. visit must not keep the pointer.
+	Scan(ctx context.Context, workspace string, linkIDs []string, from, to time.Time, visit func(*click.Click)) error
 	// Arrivals lists up to limit of the feed's arrivals whose number is above after, in the order of their numbers.
 	Arrivals(ctx context.Context, feed click.Feed, after int64, limit int) ([]click.Arrival, error)
 	// Arrived returns the feed's clicks in the numbered arrivals, in no order.
@@ -40,7 +42,8 @@ type Analytics interface {
 
 	// Dump visits everything stored, part by part, until visit fails. No part is empty, and visit may keep it.
 	Dump(ctx context.Context, visit func(click.Part) error) error
-	// Restore adds a part from Dump, of either implementation. A part restored twice counts twice.
+	// Restore adds a part from Dump, of either implementation, or clicks that are imported: without totals and arrivals
+	// they change no total and are in no feed. A part restored twice counts twice.
 	Restore(ctx context.Context, part click.Part) error
 	// Clear removes all that Dump visits. If it is cut short, the totals are still there.
 	Clear(ctx context.Context) error

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,7 +72,12 @@ func (s analytics) Restore(ctx context.Context, part click.Part) error {
 		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}, part.ArrivalOf); err != nil {
 			return err
 		}
-		return addTotals(ctx, tx, slices.Clone(part.Totals), func() {})
+		// Imported clicks come without a total, and an erasure finds the links that have clicks by that row.
+		totals := new(click.Sums).Of(click.Batch{Clicks: part.Clicks})
+		for i := range totals {
+			totals[i].Clicks = 0
+		}
+		return addTotals(ctx, tx, append(totals, part.Totals...), func() {})
 	})
 }
 

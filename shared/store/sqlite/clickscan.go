@@ -131,7 +131,7 @@ func dumpAnalytics(ctx context.Context, tx *sql.Tx, visit func(click.Part) error
 		}
 		packer.Totals = append(packer.Totals, total)
 		return packer.Added()
-	}, `SELECT workspace, link, clicks FROM totals`); err != nil {
+	}, `SELECT workspace, link, clicks FROM totals WHERE clicks != 0`); err != nil {
 		return err
 	}
 	if err := eachRow(ctx, tx, func(rows *sql.Rows) error {

@@ -12,6 +12,7 @@ import (
 
 const (
 	defaultDays = 30
+	maxListedLinks = 20
 	// The years that a range may lie in, which both stores can hold.
 	firstYear, lastYear = 1970, 2199
 )
@@ -21,6 +22,8 @@ type Query struct {
 	// Workspace covers the workspace's links, also their clicks from before it claimed them or they moved to it.
 	// Link, if set, narrows that to one link of the workspace.
 	Workspace, Link string
+	// Links, unless it is nil, narrows that to the links with these ids.
+	Links []string
 
 	// From is the first moment that counts, and To the first that does not.
 	From, To time.Time
@@ -128,12 +131,29 @@ func (q *Query) parseFilters(values url.Values) error {
 		return fault.Invalid("bots", "Give bots as include or exclude.")
 	}
 	for _, d := range Dimensions() {
-		if typed := values.Get(string(d)); typed != "" {
+		if typed := values.Get(string(d)); d == Link && strings.Contains(typed, ",") {
+			if err := q.parseLinks(typed); err != nil {
+				return err
+			}
+		} else if typed != "" {
 			filter, err := parseFilter(d, typed)
 			if err != nil {
 				return err
 			}
 			q.Filters = append(q.Filters, filter)
+		}
+	}
+	return nil
+}
+
+func (q *Query) parseLinks(list string) error {
+	for id := range strings.SplitSeq(list, ",") {
+		filter, err := parseFilter(Link, strings.TrimSpace(id))
+		if err != nil {
+			return err
+		}
+		if q.Links = append(q.Links, filter.Value); filter.Value == "" || len(q.Links) > maxListedLinks {
+			return fault.Invalid(string(Link), "Give up to %d ids of links, with commas between them.", maxListedLinks)
 		}
 	}
 	return nil

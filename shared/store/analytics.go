@@ -16,6 +16,9 @@ type Analytics interface {
 	Totals(ctx context.Context, linkIDs []string) ([]int64, error)
 	// Stats answers a query made by click.ParseQuery and given a workspace, a link or both.
 	Stats(ctx context.Context, q click.Query) (click.Stats, error)
+	// Clicks returns up to limit of the clicks that Stats would count, newest first, after leaving out skip of them.
+	// Those of one millisecond are in an order of the store's own, which is always the same.
+	Clicks(ctx context.Context, q click.Query, skip, limit int) ([]click.Click, error)
 	// RollUp sums the days that are due, so that Stats need not count their clicks. It never changes what Stats returns.
 	RollUp(ctx context.Context, now time.Time) error
 	// Claim counts the clicks that a link had without an account towards a workspace. It may be repeated.

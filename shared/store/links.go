@@ -21,6 +21,17 @@ type Links interface {
 	Remove(ctx context.Context, was link.Link) error
 	// List returns a workspace's links that are not deleted, newest first.
 	List(ctx context.Context, q LinkQuery) ([]link.Link, error)
+	// Count returns how many links List has for a query with only a workspace and at most one of Tag, Domain and URL.
+	// It reads an index and no link, and stops at the query's Limit.
+	Count(ctx context.Context, q LinkQuery) (int64, error)
+	// Tags returns up to limit of a workspace's tags that sort after the given one, by their bytes. It reads every link.
+	Tags(ctx context.Context, workspace, after string, limit int) ([]TagCount, error)
+}
+
+// TagCount is how many of a workspace's links have a tag.
+type TagCount struct {
+	Name  string
+	Links int64
 }
 
 // Page selects up to Limit items, by falling creation time and then falling id.
@@ -43,5 +54,9 @@ type LinkQuery struct {
 	Words []string
 	// Tag and Key match exactly; Key on any domain.
 	Tag, Key string
+	// Domain is a custom domain, and URL the destination. Both match exactly.
+	Domain, URL string
+	// Skip leaves out so many links at the start of the page. It is for the queries that Count takes, without After.
+	Skip int
 	Page
 }

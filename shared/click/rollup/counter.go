@@ -27,7 +27,7 @@ func NewCounter(q click.Query) *Counter {
 
 // UsesRollups reports whether the query is one that rollups can answer: a whole workspace, with no filter, by the hour or longer.
 func (n *Counter) UsesRollups() bool {
-	return n.query.Link == "" && len(n.query.Filters) == 0 && n.query.Interval != click.Minute && !slices.ContainsFunc(n.starts, inQuarter)
+	return n.query.Link == "" && n.query.Links == nil && len(n.query.Filters) == 0 && n.query.Interval != click.Minute && !slices.ContainsFunc(n.starts, inQuarter)
 }
 
 func inQuarter(millis int64) bool { return millis%QuarterMillis != 0 }

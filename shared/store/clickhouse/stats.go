@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ClickHouse/clickhouse-go/v2"
 	"golang.org/x/sync/errgroup"
 
 	"waypost/shared/click"
@@ -48,6 +49,7 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	if stats, err := a.statsFromRollups(ctx, q); !errors.Is(err, errNoRollups) {
 		return stats, err
 	}
+	ctx = withRoomFor(ctx, q.Links)
 	where, err := a.selection(ctx, &q)
 	if err != nil {
 		return click.Stats{}, err
@@ -70,6 +72,18 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	return r.stats, nil
 }
 
+// withRoomFor raises the server's limit on the length of a query where the ids need that.
+func withRoomFor(ctx context.Context, ids []string) context.Context {
+	if len(ids) <= idsAtOnce {
+		return ctx
+	}
+	size := 1 << 20
+	for _, id := range ids {
+		size += len(id) + len("'', ")
+	}
+	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_query_size": size}))
+}
+
 func (a *Analytics) selection(ctx context.Context, q *click.Query) (where clause, err error) {
 	if q.Link == "" {
 		where, err = a.ofWorkspace(ctx, q.Workspace)
@@ -80,6 +94,9 @@ func (a *Analytics) selection(ctx context.Context, q *click.Query) (where clause
 		return where, err
 	}
 	where = where.and(between(q.From.UnixMilli(), q.To.UnixMilli()))
+	if q.Links != nil {
+		where = where.and(sql("link IN ?", append([]string{""}, q.Links...))) // a list cannot be empty, and no link's id is
+	}
 	if q.ExcludeBots {
 		where = where.and(sql("NOT bot"))
 	}

@@ -2,6 +2,7 @@ package mongodb
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ type keyDocument struct {
 	Place     string      `bson:"place"`
 	ReleaseAt time.Time   `bson:"release_at,omitempty"`
 	Fold      string      `bson:"fold,omitempty"`
-	// Terms is indexed, and holds the tags too. Words is the same words, each after a space: a search
+	// Terms is indexed, and holds the marks too. Words is the same words, each after a space: a search
 	// tests that, and so leaves the planner no choice of which condition to look up in the index.
 	Terms []string `bson:"terms,omitempty"`
 	Words string   `bson:"words,omitempty"`
@@ -48,18 +49,15 @@ func indexedFields(row keyrow.Row) keyDocument {
 		Place: placeOf(store.Position{CreatedAt: row.CreatedAt, ID: row.ID}), ReleaseAt: row.ReleaseAt, Fold: row.Fold(),
 	}
 	if row.Kind == keyrow.Link {
-		d.Terms = row.Link.Terms()
-		d.Words = " " + strings.Join(d.Terms, " ")
+		words := row.Link.Terms()
+		d.Terms, d.Words = slices.Concat(words, keyrow.Marks(row.Link)), " "+strings.Join(words, " ")
 		for _, tag := range row.Link.Tags {
-			d.Terms = append(d.Terms, tagTerm(tag))
+			words = append(words, keyrow.TagMark(tag))
 		}
-		d.Sketch = sketchOf(d.Terms)
+		d.Sketch = sketchOf(words)
 	}
 	return d
 }
-
-// tagTerm is a term that no word can start.
-func tagTerm(tag string) string { return "#" + tag }
 
 // placeOf returns one value that sorts by time and then by id, so that a page is one range of an index.
 func placeOf(p store.Position) string {

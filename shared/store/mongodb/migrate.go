@@ -32,14 +32,15 @@ const foldedSince = 2
 // format is the document that says which version the database has.
 type format struct {
 	Version int64 `bson:"version"`
-	// ReindexedTo is the id of the last link that the step to version 2 has passed.
+	// ReindexedTo and MarkedTo are the ids of the last links that the steps to versions 2 and 3 have passed.
 	ReindexedTo string `bson:"reindexed_to"`
+	MarkedTo string `bson:"marked_to"`
 }
 
 // migrations lists the steps from each format version to the next. Several controls
 // may take a step at once, and one may die in it, so each must be safe to repeat.
 func (c *Client) migrations() []func(context.Context) error {
-	return []func(context.Context) error{c.indexKeys, c.foldKeys}
+	return []func(context.Context) error{c.indexKeys, c.foldKeys, c.markLinks}
 }
 
 // Migrate brings the database to this release's format, and shards the keys when it is reached through mongos.

@@ -16,7 +16,7 @@ const reindexPage = 500
 
 // foldKeys is the step to version 2, which folds the search terms and adds folded names and sketches.
 func (c *Client) foldKeys(ctx context.Context) error {
-	if err := c.reindex(ctx); err != nil {
+	if err := c.reindex(ctx, "reindexed_to", func(f format) string { return f.ReindexedTo }); err != nil {
 		return err
 	}
 	indexes := c.db.Collection(keysCollection).Indexes()
@@ -35,16 +35,21 @@ func (c *Client) foldKeys(ctx context.Context) error {
 	return err
 }
 
-// reindex rewrites the indexed fields of every link, a page at a time. It records
-// how far it has come, so a control that starts later or again goes on from there.
-func (c *Client) reindex(ctx context.Context) error {
+// markLinks is the step to version 3, which adds each link's destination and domain to its terms.
+func (c *Client) markLinks(ctx context.Context) error {
+	return c.reindex(ctx, "marked_to", func(f format) string { return f.MarkedTo })
+}
+
+// reindex rewrites the indexed fields of every link, a page at a time. It records how far it has come
+// in a field of the format, which progress reads, so a control that starts later or again goes on from there.
+func (c *Client) reindex(ctx context.Context, field string, progress func(format) string) error {
 	collection := c.db.Collection(keysCollection)
 	for {
 		stored, err := c.format(ctx)
 		if err != nil {
 			return err
 		}
-		page, err := findAll[keyDocument](ctx, collection, doc(is("id", doc(is("$gt", stored.ReindexedTo)))),
+		page, err := findAll[keyDocument](ctx, collection, doc(is("id", doc(is("$gt", progress(stored))))),
 			options.Find().SetSort(ascending("id")).SetLimit(reindexPage))
 		if err != nil || len(page) == 0 {
 			return err
@@ -54,7 +59,7 @@ func (c *Client) reindex(ctx context.Context) error {
 			err = updateAll(ctx, collection, updates)
 		}
 		if err == nil {
-			err = c.raiseFormat(ctx, is("reindexed_to", page[len(page)-1].ID))
+			err = c.raiseFormat(ctx, is(field, page[len(page)-1].ID))
 		}
 		if err != nil {
 			return err

@@ -55,8 +55,9 @@ func TestOldLinksAreIndexedAgainAlsoAfterAnInterruption(t *testing.T) {
 	}
 	setTitle(last.ID, last.Title)
 	setTitle(links[1].ID, 1) // and would stop a second run that began anew
-	enginetest.Check(t, c.Migrate(ctx))
+	enginetest.Check(t, c.foldKeys(ctx))
 	setTitle(links[1].ID, last.Title)
+	enginetest.Check(t, c.Migrate(ctx))
 
 	listed, err := catalog.Links.List(ctx, store.LinkQuery{Workspace: "w", Words: link.Words("uber alles"), Page: store.Page{Limit: 2 * size}})
 	if n := found(); err != nil || len(listed) != size || n != 3 {

@@ -54,13 +54,13 @@ type trail struct {
 func (s search) run(ctx context.Context) ([]keyDocument, error) {
 	ctx, cancel := bounded(ctx, s.keys.collection.Database())
 	defer cancel()
-	switch {
+	switch marks := keyrow.WantedMarks(s.LinkQuery); {
 	case s.Key != "":
 		return s.newest(ctx, byName, is("key", s.Key))
 	case len(s.Words) > 0:
 		return s.byWords(ctx)
-	case s.Tag != "":
-		return s.newest(ctx, byTerm, is("terms", tagTerm(s.Tag)))
+	case marks != nil:
+		return s.newest(ctx, byTerm, is("terms", marks[0]))
 	}
 	return s.newest(ctx, byAge)
 }
@@ -71,16 +71,18 @@ func (s search) newest(ctx context.Context, index string, bounds ...bson.E) ([]k
 	for _, bound := range bounds {
 		all = append(all, doc(bound))
 	}
-	return s.keys.newest(ctx, index, doc(is("$and", all)), s.Limit)
+	return s.keys.find(ctx, doc(is("$and", all)), options.Find().SetHint(index).SetSort(doc(is("place", -1))).SetSkip(int64(s.Skip)), s.Limit)
 }
 
-// conditions tests a link for the words and the tag, in a form that no index serves.
+// conditions tests a link for the words and the marks, in a form that no index serves.
 func (s search) conditions() (all []bson.D) {
 	for _, word := range s.Words {
 		all = append(all, doc(is("words", bson.Regex{Pattern: " " + regexp.QuoteMeta(word)})))
 	}
-	if s.Tag != "" {
-		all = append(all, doc(is("body.tags", s.Tag)))
+	for field, value := range map[string]string{"body.tags": s.Tag, "body.domain": s.Domain, "body.url": s.URL} {
+		if value != "" {
+			all = append(all, doc(is(field, value)))
+		}
 	}
 	return all
 }
@@ -92,8 +94,8 @@ func (s search) byWords(ctx context.Context) ([]keyDocument, error) {
 	}
 	for budget := max(firstBudget, s.Limit); ; budget *= 4 {
 		var trails []trail
-		if s.Tag != "" {
-			trails = append(trails, trail{index: byTerm, byAge: is("terms", tagTerm(s.Tag))})
+		for _, mark := range keyrow.WantedMarks(s.LinkQuery) {
+			trails = append(trails, trail{index: byTerm, byAge: is("terms", mark)})
 		}
 		allCommon := true
 		for i := range leads {

@@ -10,6 +10,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
+
+	"waypost/shared/store/internal/keyrow"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 	siftSpans = 4
 )
 
-// sketch is a Bloom filter of the starts of a link's terms. A search's sketch has no bit that a matching link's lacks.
+// sketch is a Bloom filter of the starts of a link's words and tags. A search's sketch has no bit that a matching link's lacks.
 type sketch struct {
 	Low  int64 `bson:"sketch0"`
 	High int64 `bson:"sketch1"`
@@ -104,7 +106,7 @@ func (s search) siftSpan(ctx context.Context, terms bson.E, from, before string)
 func (s search) fitting(ctx context.Context, filter bson.D) (places []string, _ error) {
 	terms := slices.Clone(s.Words)
 	if s.Tag != "" {
-		terms = append(terms, tagTerm(s.Tag))
+		terms = append(terms, keyrow.TagMark(s.Tag))
 	}
 	wanted := sketchOf(terms)
 	cursor, err := s.keys.collection.Aggregate(ctx, []bson.D{

@@ -29,7 +29,8 @@ func sourceOf(workspace, owner string, linkIDs []string) clickSource {
 		source.links[id] = true
 		shards = append(shards, int(shardOf(id)))
 	}
-	source.shards = jsonArgument(shards)
+	slices.Sort(shards)
+	source.shards = jsonArgument(slices.Compact(shards))
 	return source
 }
 

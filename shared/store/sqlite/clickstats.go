@@ -10,13 +10,8 @@ import (
 	"waypost/shared/click/rollup"
 )
 
-func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err error) {
-	var sources []clickSource
-	if q.Link == "" {
-		sources, err = workspaceSources(ctx, s.db.reader, q.Workspace)
-	} else {
-		sources, err = linkSources(ctx, s.db.reader, q.Workspace, []string{q.Link})
-	}
+func (s analytics) Stats(ctx context.Context, q click.Query) (click.Stats, error) {
+	sources, err := querySources(ctx, s.db.reader, &q)
 	if err != nil {
 		return click.Stats{}, err
 	}
@@ -35,6 +30,22 @@ func (s analytics) Stats(ctx context.Context, q click.Query) (_ click.Stats, err
 		return click.Stats{}, fmt.Errorf("counting clicks: %w", err)
 	}
 	return counter.Stats(), nil
+}
+
+// querySources covers the links that a query selects.
+func querySources(ctx context.Context, from querier, q *click.Query) (sources []clickSource, err error) {
+	if q.Link == "" {
+		sources, err = workspaceSources(ctx, from, q.Workspace)
+	} else {
+		sources, err = linkSources(ctx, from, q.Workspace, []string{q.Link})
+	}
+	if q.Links != nil {
+		for i, source := range sources {
+			kept := slices.DeleteFunc(slices.Clone(q.Links), func(id string) bool { return !source.has(&click.Click{Link: id}) })
+			sources[i] = sourceOf(source.workspace, source.owner, kept)
+		}
+	}
+	return sources, err
 }
 
 // countRollup counts a day from its rollup, if that helps. The sources are those of workspaceSources.

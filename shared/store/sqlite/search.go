@@ -11,6 +11,7 @@ import (
 
 	"waypost/shared/link"
 	"waypost/shared/store"
+	"waypost/shared/store/internal/keyrow"
 )
 
 const (
@@ -20,25 +21,31 @@ const (
 	mostCompletions = 24
 )
 
-// searchText is what is indexed of a link. Its workspace and tags are terms that no word can start.
+// searchText is what is indexed of a link. Its workspace and marks are terms that no word can start.
 func searchText(l *link.Link) string {
 	terms := append(l.Terms(), workspaceTerm(l.Workspace))
-	for _, tag := range l.Tags {
-		terms = append(terms, tagTerm(tag))
+	for _, mark := range keyrow.Marks(l) {
+		terms = append(terms, markTerm(mark))
 	}
 	return strings.Join(terms, " ")
 }
 
 func workspaceTerm(id string) string { return "@" + hex.EncodeToString([]byte(id)) }
-func tagTerm(tag string) string      { return "#" + hex.EncodeToString([]byte(tag)) }
+func markTerm(mark string) string { return "#" + hex.EncodeToString([]byte(mark)) }
 func quoted(term string) string      { return `"` + strings.ReplaceAll(term, `"`, `""`) + `"` }
+
+// exactMatch is the condition that a link has the query's workspace and marks.
+func exactMatch(q store.LinkQuery) string {
+	match := quoted(workspaceTerm(q.Workspace))
+	for _, mark := range keyrow.WantedMarks(q) {
+		match += " AND " + quoted(markTerm(mark))
+	}
+	return match
+}
 
 // search reads the matches by falling place, and so stops as soon as the page is full.
 func (s links) search(ctx context.Context, q store.LinkQuery) ([]store.Holder, error) {
-	conditions := []string{quoted(workspaceTerm(q.Workspace))}
-	if q.Tag != "" {
-		conditions = append(conditions, quoted(tagTerm(q.Tag)))
-	}
+	conditions := []string{exactMatch(q)}
 	for _, word := range q.Words {
 		condition, err := s.startingWith(ctx, word)
 		if err != nil {
@@ -56,8 +63,8 @@ func (s links) search(ctx context.Context, q store.LinkQuery) ([]store.Holder, e
 			WHERE key = ? AND place < ? AND EXISTS (SELECT 1 FROM search WHERE search MATCH ? AND rowid = place)
 			ORDER BY place DESC LIMIT ?`, q.Key, before, match, q.Limit)
 	}
-	return allRows(ctx, s.db.reader, scanHolder, `SELECT kind, body FROM search CROSS JOIN keys ON place = search.rowid
-		WHERE search MATCH ? AND search.rowid < ? ORDER BY search.rowid DESC LIMIT ?`, match, before, q.Limit)
+	return allRows(ctx, s.db.reader, scanHolder, `SELECT kind, body FROM keys WHERE place IN
+		(SELECT rowid FROM search WHERE search MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ? OFFSET ?) ORDER BY place DESC`, match, before, q.Limit, q.Skip)
 }
 
 // startingWith returns the condition that a term starts with word. For a prefix that it has not indexed,

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/url"
 	"slices"
@@ -57,6 +58,37 @@ func statsEqualSlowCount(s clickStore) {
 			t.Fatalf("statistics (-slow count +store):\n%s", diff)
 		}
 	})
+	pagesHaveEachClick(s, clicks)
+}
+
+// pagesHaveEachClick lists the made-up clicks, of which many share a millisecond.
+func pagesHaveEachClick(s clickStore, all []click.Click) {
+	// More ids than a query of the usual length holds.
+	many := []string{"b", "claimed", "free", "theirs"}
+	for i := range 15_000 {
+		many = append(many, fmt.Sprintf("%020d", i))
+	}
+	for _, q := range []click.Query{{}, {Link: "claimed", ExcludeBots: true}, {Links: many}, {Links: []string{}}} {
+		q.Workspace, q.From, q.To = "w", clickTime("2026-03-02T10:00:00Z"), clickTime("2026-03-20T10:00:00Z")
+		want := slowSelect(q, all)
+		var got []click.Click
+		for more := true; more; {
+			page, err := s.Clicks(s.t.Context(), q, len(got), 333)
+			s.must(err)
+			got, more = append(got, page...), len(page) == 333
+		}
+		s.equal("newest first", true, slices.IsSortedFunc(got, func(a, b click.Click) int { return int(b.UnixMilli - a.UnixMilli) }))
+		s.equal("the clicks listed", timesOf(want), timesOf(got))
+	}
+}
+
+// timesOf counts how often each click occurs.
+func timesOf(clicks []click.Click) map[click.Click]int {
+	times := map[click.Click]int{}
+	for _, c := range clicks {
+		times[c]++
+	}
+	return times
 }
 
 func drawStatsQuery(t *rapid.T, clicks []click.Click) click.Query {
@@ -83,17 +115,23 @@ func drawStatsQuery(t *rapid.T, clicks []click.Click) click.Query {
 		t.Fatal(err)
 	}
 	q.Workspace, q.Link = "w", rapid.SampledFrom([]string{"", "a", "claimed"}).Draw(t, "link")
+	q.Links = rapid.SampledFrom([][]string{nil, nil, {"a", "b"}, {"b", "claimed", "free", "theirs"}}).Draw(t, "links")
 	return q
+}
+
+// slowSelect returns those of the made-up clicks that a query selects.
+func slowSelect(q click.Query, all []click.Click) []click.Click {
+	return slices.DeleteFunc(slices.Clone(all), func(c click.Click) bool {
+		at := time.UnixMilli(c.UnixMilli)
+		return (c.Workspace != q.Workspace && c.Link != "claimed") || (q.Link != "" && c.Link != q.Link) ||
+			(q.Links != nil && !slices.Contains(q.Links, c.Link)) || at.Before(q.From) || !at.Before(q.To) || (q.ExcludeBots && c.Bot) ||
+			slices.ContainsFunc(q.Filters, func(f click.Filter) bool { return c.Value(f.Dimension) != f.Value })
+	})
 }
 
 // slowCount answers a query on the made-up clicks in the plainest way.
 func slowCount(q click.Query, all []click.Click) click.Stats {
-	clicks := slices.DeleteFunc(slices.Clone(all), func(c click.Click) bool {
-		at := time.UnixMilli(c.UnixMilli)
-		return (c.Workspace != q.Workspace && c.Link != "claimed") || (q.Link != "" && c.Link != q.Link) ||
-			at.Before(q.From) || !at.Before(q.To) || (q.ExcludeBots && c.Bot) ||
-			slices.ContainsFunc(q.Filters, func(f click.Filter) bool { return c.Value(f.Dimension) != f.Value })
-	})
+	clicks := slowSelect(q, all)
 	stats := click.NewStats(q.Starts())
 	stats.Clicks, stats.Visitors = int64(len(clicks)), slowVisitors(clicks)
 	byPoint := make([][]click.Click, len(stats.Series))

@@ -39,7 +39,8 @@ func selects(q store.LinkQuery, l link.Link) bool {
 			return false
 		}
 	}
-	return l.Workspace == q.Workspace && (q.Key == "" || q.Key == l.Key) && (q.Tag == "" || slices.Contains(l.Tags, q.Tag))
+	return l.Workspace == q.Workspace && (q.Key == "" || q.Key == l.Key) && (q.Tag == "" || slices.Contains(l.Tags, q.Tag)) &&
+		(q.Domain == "" || q.Domain == l.Domain) && (q.URL == "" || q.URL == l.URL)
 }
 
 func keysOf(links []link.Link) (names []string) {
@@ -95,7 +96,9 @@ func searchMatchesScan(t *testing.T, c store.Catalog) {
 	addLinks(t, c, links...)
 
 	queries := []store.LinkQuery{{Tag: "Q1 news"}, {Tag: "q1"}, {Tag: "Q1"}, {Key: links[0].Key}, {Key: links[2].Key},
-		{Key: links[0].Key, Words: []string{"item1"}}, {Key: links[0].Key, Tag: "none"}}
+		{Key: links[0].Key, Words: []string{"item1"}}, {Key: links[0].Key, Tag: "none"},
+		{Domain: "go.example"}, {Domain: "go.example", Words: []string{"item"}}, {Domain: "go.example", Tag: "q1"},
+		{URL: links[13].URL}, {URL: links[13].URL, Domain: "go.example"}, {URL: links[1].URL, Key: links[1].Key}}
 	for _, text := range []string{
 		"example", "e", "s", "sal", "sale", "sales", "ale", "STRASSE", "straß", "東", "東京タ", "café", "cafe", "item", "item13", "item777",
 		"archi", "archive", "archipelago", "legacy", "legacy6", "salt spring", "example archive", "legacy item1 sa", "archive item13", "or not", links[9].Key,
@@ -106,6 +109,32 @@ func searchMatchesScan(t *testing.T, c store.Catalog) {
 		q.Workspace, q.Limit = workspace, 7
 		wantList(t, c, q, links)
 	}
+	wantCounts(t, c, workspace, links)
+}
+
+// wantCounts compares counts, skipped pages and tags with the whole lists.
+func wantCounts(t *testing.T, c store.Catalog, workspace string, all []link.Link) {
+	t.Helper()
+	var tags []store.TagCount
+	for _, q := range []store.LinkQuery{{}, {Domain: "go.example"}, {Tag: "#"}, {Tag: "Q1 news"}, {Tag: "none"}, {Tag: "q1"}} {
+		q.Workspace, q.Limit = workspace, len(all)
+		whole := result(c.Links.List(t.Context(), q)).ok(t)
+		result(c.Links.Count(t.Context(), q)).is(t, int64(len(whole)))
+		if q.Tag != "" && len(whole) > 0 {
+			tags = append(tags, store.TagCount{Name: q.Tag, Links: int64(len(whole))})
+		}
+		q.Limit = 3
+		result(c.Links.Count(t.Context(), q)).is(t, int64(min(len(whole), 3)))
+		for _, q.Skip = range []int{1, 400, len(all)} {
+			rest := whole[min(q.Skip, len(whole)):]
+			got, want := keysOf(result(c.Links.List(t.Context(), q)).ok(t)), keysOf(rest[:min(len(rest), 3)])
+			if !slices.Equal(got, want) {
+				t.Errorf("%+v:\n got %v\nwant %v", q, got, want)
+			}
+		}
+	}
+	result(c.Links.Tags(t.Context(), workspace, "", 2)).is(t, tags[:2])
+	result(c.Links.Tags(t.Context(), workspace, tags[1].Name, 2)).is(t, tags[2:])
 }
 
 func searchFollowsEdits(t *testing.T, c store.Catalog) {

@@ -9,7 +9,14 @@ type Workspace struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
+	// DefaultDomain and DefaultLifetime are for new links, and where they are empty the server's apply.
+	// The lifetime is a span such as "30d", or Never.
+	DefaultDomain   string `json:"default_domain,omitempty"`
+	DefaultLifetime string `json:"default_lifetime,omitempty"`
 }
+
+// Never is the default lifetime with which links do not expire.
+const Never = "never"
 
 // Role is what a member may do in a workspace.
 type Role string

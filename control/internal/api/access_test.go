@@ -43,6 +43,10 @@ stranger outsider viewer editor owner read write token admin
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/stats
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats
 401 404 200 200 200 200 200 404 404  GET /api/v1/stats?workspace=<team>
+401 404 200 200 200 200 200 404 404  GET /api/v1/clicks?workspace=<team>
+401 404 200 200 200 200 200 404 404  GET /api/v1/tags?workspace=<team>
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/tags/<tag>?workspace=<team> {"name":"x"}
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/tags/<tag>?workspace=<team>
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk?workspace=<team> {"items":[{"url":"example.com"}]}
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/links/bulk?workspace=<team> {"items":[{"id":"<link>","title":"x"}]}
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-delete?workspace=<team> {"items":[{"id":"<link>"}]}
@@ -263,6 +267,7 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<token>":      func() string { return f.token },
 		"<link>":       func() string { return own("links", aliased("")).ID },
 		"<key>":        func() string { return own("links", aliased("")).Key },
+		"<tag>":        func() string { return own("links", `{"url":"example.com","tags":["old"]}`).Tags[0] },
 		"<poll>":       func() string { return own("polls", newPoll).ID },
 		"<looseLink>":  func() string { return loose("links", aliased("")).ID },
 		"<looseKey>":   func() string { return loose("links", aliased("")).Key },

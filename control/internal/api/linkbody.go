@@ -22,8 +22,9 @@ type linkFields struct {
 	Tags      optional[[]string]  `json:"tags,omitzero" doc:"Up to 20."`
 	ExpiresAt optional[time.Time] `json:"expires_at,omitzero" doc:"null is never."`
 	ExpiresIn string              `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
+	Reuse     bool                `json:"reuse,omitempty" doc:"For a new link: answer 200 with the workspace's live link that has this destination, this domain and every other field given, if there is one. Never with a password."`
 
-	Domain   optional[string] `json:"domain,omitzero" doc:"One of the workspace's domains."`
+	Domain   optional[string] `json:"domain,omitzero" doc:"One of the workspace's domains, or null for the server's. A new link without it gets the workspace's default."`
 	Password optional[string] `json:"password,omitzero" doc:"Visitors are asked for it first."`
 	link.Options
 	Blocked optional[bool] `json:"blocked,omitzero" doc:"For administrators: the link answers 410 and has no fallback."`
@@ -43,7 +44,7 @@ func (linkFields) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema 
 // input needs the text that f was decoded from, to tell which options are absent and which are null.
 func (f *linkFields) input(text []byte) (links.Input, error) {
 	in := links.Input{
-		URL: f.URL.Field, Alias: f.Alias, Title: f.Title.Field, Tags: f.Tags.Field,
+		URL: f.URL.Field, Alias: f.Alias, Title: f.Title.Field, Tags: f.Tags.Field, Reuse: f.Reuse,
 		Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 		Domain: f.Domain.Field, Password: f.Password.Field, Options: f.Options, Blocked: f.Blocked.Field,
 	}

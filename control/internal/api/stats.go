@@ -8,6 +8,7 @@ import (
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
+	"waypost/control/internal/stats"
 	"waypost/shared/click"
 )
 
@@ -45,32 +46,42 @@ func (a *API) statsRoutes() {
 }
 
 func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor access.Actor, linkID, format string) error {
-	if err := onlyParameters(r, append(click.Parameters(), "format")...); err != nil {
+	if err := onlyParameters(r, append(stats.Parameters(), "format")...); err != nil {
 		return err
 	}
-	stats, err := a.app.Stats.Get(r.Context(), actor, linkID, r.URL.Query())
+	found, err := a.app.Stats.Get(r.Context(), actor, linkID, r.URL.Query())
 	if err != nil {
 		return err
 	}
 	if format == "csv" {
-		return stats.WriteCSV(caller.NewDownload(w, "waypost-statistics.csv", "text/csv; charset=utf-8"))
+		return found.WriteCSV(caller.NewDownload(w, "waypost-statistics.csv", "text/csv; charset=utf-8"))
 	}
 	w.Header().Set("Content-Type", jsonType)
-	q := stats.Query
-	return writeJSON(w, statisticsBody{From: q.From.UTC(), To: q.To.UTC(), Interval: q.Interval, Zone: q.Zone.String(), Stats: stats.Stats, ShortURLs: stats.ShortURLs})
+	q := found.Query
+	return writeJSON(w, statisticsBody{From: q.From.UTC(), To: q.To.UTC(), Interval: q.Interval, Zone: q.Zone.String(), Stats: found.Stats, ShortURLs: found.ShortURLs})
 }
 
 func (a *API) documentStats(o *huma.Operation) {
+	documentClickFilters(o)
+	o.Parameters = append(o.Parameters, parameter("query", "interval", "minute, hour, day, week or month. A series has at most 2,000 points."))
+	o.Responses["200"] = &huma.Response{Description: "The statistics.", Content: jsonContent[statisticsBody](a)}
+	o.Responses["200"].Content["text/csv"] = &huma.MediaType{}
+}
+
+func documentClickFilters(o *huma.Operation) {
 	o.Parameters = append(o.Parameters,
 		parameter("query", "from", "A date or a time; by default 30 days before to."),
 		parameter("query", "to", "A date, which counts whole, or a time; by default now."),
-		parameter("query", "interval", "minute, hour, day, week or month. A series has at most 2,000 points."),
 		parameter("query", "tz", "An IANA name. By default UTC or, with a session, the user's time zone."),
 		parameter("query", "bots", "exclude leaves out the clicks that were not people."),
+		parameter("query", "tag", "Only the links that have this tag now."),
+		parameter("query", "domain", "Only the links that are on this domain now. The default domain is named by its host."),
 	)
 	for _, d := range click.Dimensions() {
-		o.Parameters = append(o.Parameters, parameter("query", string(d), "Only the clicks with this "+string(d)+"."))
+		about := "Only the clicks with this " + string(d) + "."
+		if d == click.Link {
+			about = "Only these links: up to 20 ids, with commas."
+		}
+		o.Parameters = append(o.Parameters, parameter("query", string(d), about))
 	}
-	o.Responses["200"] = &huma.Response{Description: "The statistics.", Content: jsonContent[statisticsBody](a)}
-	o.Responses["200"].Content["text/csv"] = &huma.MediaType{}
 }

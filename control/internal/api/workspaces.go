@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/input"
 	"waypost/control/internal/tickets"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -19,14 +20,31 @@ type workspaceBody struct {
 	Role      account.Role `json:"role,omitempty" enum:"owner,editor,viewer" doc:"Yours."`
 	Own       bool         `json:"own,omitempty" doc:"It came with your account, and is your default."`
 	CreatedAt time.Time    `json:"created_at"`
+
+	DefaultDomain   string `json:"default_domain,omitempty" doc:"The domain of new links that name none."`
+	DefaultLifetime string `json:"default_lifetime,omitempty" doc:"The lifetime of new links that give no expiry."`
 }
 
 func bodyOfWorkspace(w workspaces.Workspace) workspaceBody {
-	return workspaceBody{ID: w.ID, Name: w.Name, Role: w.Role, Own: w.Own, CreatedAt: w.CreatedAt}
+	return workspaceBody{ID: w.ID, Name: w.Name, Role: w.Role, Own: w.Own, CreatedAt: w.CreatedAt, DefaultDomain: w.DefaultDomain, DefaultLifetime: w.DefaultLifetime}
 }
 
 type workspaceFields struct {
 	Name string `json:"name" doc:"1 to 100 characters."`
+}
+
+type workspaceChanges struct {
+	Name            *string          `json:"name,omitempty" doc:"1 to 100 characters."`
+	DefaultDomain   optional[string] `json:"default_domain,omitzero" doc:"One of the workspace's domains; null is the server's."`
+	DefaultLifetime optional[string] `json:"default_lifetime,omitzero" doc:"A number and s, m, h or d, such as 30d, or never; null is the server's."`
+}
+
+func (c *workspaceChanges) input() workspaces.Input {
+	in := workspaces.Input{DefaultDomain: c.DefaultDomain.Field, DefaultLifetime: c.DefaultLifetime.Field}
+	if c.Name != nil {
+		in.Name = input.Set(*c.Name)
+	}
+	return in
 }
 
 func (a *API) workspaceRoutes() {
@@ -37,9 +55,9 @@ func (a *API) workspaceRoutes() {
 			w, err := a.app.Workspaces.Create(ctx, actor, in.Body.Name)
 			return answer(bodyOfWorkspace(w), err)
 		})
-	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: workspacesTag, summary: "Rename a workspace"},
-		func(ctx context.Context, actor access.Actor, in *requestOn[workspaceFields]) (*reply[workspaceBody], error) {
-			w, err := a.app.Workspaces.Rename(ctx, actor, in.ID, in.Body.Name)
+	route(a, operation{route: "PATCH /api/v1/workspaces/{id}", id: "renameWorkspace", tag: workspacesTag, summary: "Rename a workspace, or set its defaults for new links"},
+		func(ctx context.Context, actor access.Actor, in *requestOn[workspaceChanges]) (*reply[workspaceBody], error) {
+			w, err := a.app.Workspaces.Edit(ctx, actor, in.ID, in.Body.input())
 			return answer(bodyOfWorkspace(w), err)
 		})
 	route(a, operation{route: "DELETE /api/v1/workspaces/{id}", id: "deleteWorkspace", tag: workspacesTag, summary: "Delete a workspace and all that is in it"},

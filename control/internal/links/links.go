@@ -15,11 +15,13 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
+	"waypost/control/internal/fairqueue"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
 	"waypost/control/internal/release"
 	"waypost/shared/account"
+	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/secret"
 	"waypost/shared/store"
@@ -28,14 +30,20 @@ import (
 // Service manages links.
 type Service struct {
 	*config.Settings
-	stores   stores
-	access   *access.Service
-	audit    *audit.Service
-	edges    *edgecache.Notifier
-	domains  *domains.Service
-	release  *release.Service
-	moves    jobs.Kind[move]
-	observer Observer
+	stores     stores
+	access     *access.Service
+	audit      *audit.Service
+	edges      *edgecache.Notifier
+	domains    *domains.Service
+	release    *release.Service
+	moves      jobs.Kind[move]
+	retaggings jobs.Kind[retagging]
+	observer   Observer
+	// scans keeps one workspace's scans from holding up the others'. maxScan is MaxScan, which tests lower.
+	scans   *fairqueue.Queue[struct{}]
+	maxScan int
+	// workspaceReads lets concurrent requests share the read of their workspace's defaults.
+	workspaceReads *batch.Group[string, account.Workspace]
 	// newLinks joins the links that concurrent requests create into one write.
 	newLinks *batch.Group[link.Link, Availability]
 	// skipCountsUntil, in Unix milliseconds, spares reads of links the wait for a store that just failed.
@@ -50,65 +58,19 @@ type stores struct {
 	Analytics   store.Analytics
 	Members     store.Table[account.Member]
 	Users       store.Table[account.User]
+	Workspaces  store.Table[account.Workspace]
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
-	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics, all.Members, all.Users}
+	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics, all.Members, all.Users, all.Workspaces}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, domains: domains, release: release}
 	s.newLinks = batch.NewGroup(s.checkAndCreate)
+	s.workspaceReads = batch.NewGroup(s.readWorkspace)
+	s.scans, s.maxScan = fairqueue.New[struct{}](scansAtOnce, maxScanWait), MaxScan
+	s.retaggings = jobs.Register(queue, "retag_links", s.retag)
 	s.moves = jobs.Register(queue, "move_link", s.settleMove)
 	return s
-}
-
-// Create makes a link in the actor's workspace or, for an anonymous caller, one with a manage token.
-func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Link, error) {
-	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousLinks())
-	if err != nil {
-		return Link{}, err
-	}
-	results, err := s.create(ctx, actor, o, []Input{in})
-	if err != nil {
-		return Link{}, err
-	}
-	results[0].Link.ManageToken = manageToken
-	return results[0].Link, results[0].Err
-}
-
-// Result is the outcome for one of many links: the link, or why not.
-type Result struct {
-	Link Link
-	Err  error
-}
-
-func (s *Service) create(ctx context.Context, actor access.Actor, o access.Owner, inputs []Input) ([]Result, error) {
-	hosts, err := s.domains.Hosts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	now := s.Now()
-	results := make([]Result, len(inputs))
-	var links []link.Link
-	var places []int
-	for i, in := range inputs {
-		l := link.Link{ID: secret.NewID(), Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedBy: actor.ID(), CreatedAt: now, ExpiresAt: input.After(now, s.LinkTTL)}
-		if l, results[i].Err = s.applyInput(ctx, hosts, actor, l, in, now); results[i].Err == nil {
-			links, places = append(links, l), append(places, i)
-		}
-	}
-	refusals, err := s.insert(ctx, links)
-	if err != nil {
-		return nil, err
-	}
-	var events []audit.Event
-	var created []link.Link
-	for n, i := range places {
-		if results[i].Err = refusals[n]; refusals[n] == nil {
-			results[i].Link, events = s.view(hosts, links[n]), append(events, audit.Created(audit.OfLink(&links[n])))
-			created = append(created, links[n])
-		}
-	}
-	return results, cmp.Or(s.audit.Append(ctx, actor, events...), s.report(ctx, Created, created...))
 }
 
 // Get returns one link with its clicks.
@@ -142,6 +104,9 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in In
 }
 
 func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in Input) (next link.Link, err error) {
+	if in.Reuse {
+		return next, fault.Invalid("reuse", "Only a request for a new link takes reuse.")
+	}
 	// Blocking is the one change that an administrator can make to someone else's link.
 	if actor.Admin() && in.Blocked.Set && reflect.DeepEqual(in, Input{Blocked: in.Blocked, IfMatch: in.IfMatch}) {
 		was, err := s.stores.Links.Get(ctx, id)

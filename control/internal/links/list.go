@@ -3,8 +3,6 @@ package links
 import (
 	"context"
 	"slices"
-	"strings"
-	"unicode"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/paging"
@@ -13,74 +11,118 @@ import (
 	"waypost/shared/store"
 )
 
-// Filter selects among a workspace's links. Empty fields select all.
-type Filter struct {
-	// Search holds words, each of which must start a word of the key, title, tags or destination. Or it is a short URL.
-	Search   string
-	Tag, Key string
-	paging.Request
-}
-
-// List lists the links of the actor's workspace, newest first.
+// List lists the links of the actor's workspace, a page at a time.
 func (s *Service) List(ctx context.Context, actor access.Actor, f Filter) (paging.Page[Link], error) {
-	if err := actor.Need(account.Viewer); err != nil {
-		return paging.Page[Link]{}, err
-	}
-	page, err := f.NewestFirst()
+	sel, err := s.selectionFor(ctx, actor, f)
 	if err != nil {
 		return paging.Page[Link]{}, err
 	}
-	words := link.Words(f.Search)
-	if len(words) == 0 && strings.TrimSpace(f.Search) != "" && !strings.ContainsFunc(f.Search, unicode.IsLetter) {
-		return paging.Page[Link]{}, nil // symbols match no link, while "https" is dropped because it matches all
+	read := s.sortedPage
+	if f.Sort.byAge() {
+		read = s.newestPage
 	}
-	query := store.LinkQuery{Workspace: actor.Workspace, Words: words, Tag: strings.TrimSpace(f.Tag), Key: f.Key, Page: page}
-	links, err := s.linkAtShortURL(ctx, f.Search, query)
-	if err == nil && links == nil {
-		links, err = s.stores.Links.List(ctx, query)
-	}
+	found, err := read(ctx, sel)
 	if err != nil {
 		return paging.Page[Link]{}, err
 	}
-	found := paging.PageOf(links, page.Limit, func(l link.Link) string { return paging.CursorAt(l.CreatedAt, l.ID) })
 	views, err := s.withCounts(ctx, found.Items)
 	return paging.Page[Link]{Items: views, NextCursor: found.NextCursor}, err
 }
 
-// linkAtShortURL returns the link whose short URL the search is, if the rest of the query selects it, or else nil.
-func (s *Service) linkAtShortURL(ctx context.Context, search string, q store.LinkQuery) ([]link.Link, error) {
-	d, notURL := link.ParseDestination(search)
-	if notURL != nil || d.Path == "" || q.After.ID != "" {
-		return nil, nil // not a short URL, so it is searched as words
+func (s *Service) selectionFor(ctx context.Context, actor access.Actor, f Filter) (*selection, error) {
+	if err := actor.Need(account.Viewer); err != nil {
+		return nil, err
 	}
-	hosts, err := s.domains.Hosts(ctx)
+	return s.selection(ctx, actor.Workspace, f)
+}
+
+// newestPage refuses no workspace for its size. Where matches are rare, the page is short and its cursor goes on from the last link read.
+func (s *Service) newestPage(ctx context.Context, sel *selection) (found paging.Page[link.Link], _ error) {
+	page, err := sel.NewestFirst()
+	if err != nil {
+		return found, err
+	}
+	if page.After.ID != "" {
+		sel.query.After = page.After
+	}
+	links, err := s.next(ctx, sel, page.Limit)
+	short := func() bool { return len(links) < page.Limit && !sel.done }
+	if err == nil && short() {
+		err = s.scans.Run(ctx, sel.query.Workspace, func() error {
+			for short() && sel.read < s.maxScan {
+				more, err := s.next(ctx, sel, paging.MaxSize)
+				if err != nil {
+					return err
+				}
+				links = append(links, more...)
+			}
+			return nil
+		})
+	}
+	if short() {
+		return paging.Page[link.Link]{Items: links, NextCursor: paging.Cursor(paging.CursorAt(sel.query.After.CreatedAt, sel.query.After.ID))}, err
+	}
+	return paging.PageOf(links, page.Limit, func(l link.Link) string { return paging.CursorAt(l.CreatedAt, l.ID) }), err
+}
+
+func (s *Service) sortedPage(ctx context.Context, sel *selection) (found paging.Page[link.Link], _ error) {
+	position, limit, err := sel.Decode()
+	if err != nil {
+		return found, err
+	}
+	after, err := parsePlace(position, sel.Sort)
+	if err != nil {
+		return found, err
+	}
+	places, _, err := s.rank(ctx, sel, ranking{first: limit, after: after})
+	if err != nil {
+		return found, err
+	}
+	page := paging.PageOf(places, limit, func(p place) string { return p.cursor(sel.Sort) })
+	links, err := s.linksAt(ctx, sel.query.Workspace, page.Items)
+	return paging.Page[link.Link]{Items: links, NextCursor: page.NextCursor}, err
+}
+
+// EachMatch passes all the links that a filter selects to visit, in its order. Newest first, there may be any number.
+func (s *Service) EachMatch(ctx context.Context, actor access.Actor, f Filter, visit func([]link.Link) error) error {
+	sel, err := s.selectionFor(ctx, actor, f)
+	if err != nil {
+		return err
+	}
+	if f.Sort.byAge() {
+		return s.each(ctx, sel, visit)
+	}
+	places, _, err := s.rank(ctx, sel, ranking{first: s.maxScan})
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(places, paging.MaxSize) {
+		links, err := s.linksAt(ctx, actor.Workspace, some)
+		if err == nil {
+			err = visit(links)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachPage passes all of a workspace's links to visit, a thousand at a time, newest first. It checks no rights.
+func (s *Service) EachPage(ctx context.Context, workspace string, visit func([]link.Link) error) error {
+	return s.each(ctx, &selection{query: store.LinkQuery{Workspace: workspace}}, visit)
+}
+
+// MatchingIDs returns the ids of the workspace's links that a filter selects, and never nil. It checks no rights.
+func (s *Service) MatchingIDs(ctx context.Context, workspace string, f Filter) ([]string, error) {
+	sel, err := s.selection(ctx, workspace, f)
 	if err != nil {
 		return nil, err
 	}
-	name := link.Name{Domain: d.Host, Key: strings.TrimSuffix(d.Path, "+")}
-	if _, custom := hosts.Custom[d.Host]; !custom && hosts.Serves(d) {
-		name.Domain = ""
-	}
-	holder, err := s.Resolve(ctx, name)
-	l := holder.Link
-	if l == nil || l.Workspace != q.Workspace || q.Key != "" && q.Key != l.Key || q.Tag != "" && !slices.Contains(l.Tags, q.Tag) {
-		return nil, err
-	}
-	return []link.Link{*l}, nil
-}
-
-// EachPage passes all of a workspace's links to visit, a thousand at a time, newest first.
-func (s *Service) EachPage(ctx context.Context, workspace string, visit func([]link.Link) error) error {
-	query := store.LinkQuery{Workspace: workspace, Page: store.Page{Limit: paging.MaxSize}}
-	for {
-		links, err := s.stores.Links.List(ctx, query)
-		if err != nil || len(links) == 0 {
-			return err
-		}
-		last := links[len(links)-1]
-		query.After = store.Position{CreatedAt: last.CreatedAt, ID: last.ID}
-		if err := visit(links); err != nil {
-			return err
-		}
-	}
+	ids := []string{}
+	err = s.scan(ctx, sel, func(links []link.Link) error {
+		ids = append(ids, idsOf(links)...)
+		return nil
+	})
+	return ids, err
 }

@@ -40,23 +40,30 @@ type Link struct {
 	ClicksUnknown bool
 	// ManageToken is set once, when an anonymous caller has made the link.
 	ManageToken string
+	// Reused says that a request for a new link was answered with this existing one.
+	Reused bool
 }
 
 func (s *Service) view(t *domains.Hosts, l link.Link) Link {
-	view := Link{Link: l, ShortURL: l.ShortURL(s.BaseURL), Status: Active, Clicks: l.CarriedClicks}
-	switch now := s.Now(); {
+	return Link{Link: l, ShortURL: l.ShortURL(s.BaseURL), Status: statusOf(t, &l, s.Now(), false), Clicks: l.CarriedClicks}
+}
+
+func statusOf(t *domains.Hosts, l *link.Link, now time.Time, usedUp bool) Status {
+	switch {
 	case l.Blocked || t.Blocked.HasAny(l.Destinations()...):
-		view.Status = Blocked
-	case t.CutOff(&l):
-		view.Status = CutOff
+		return Blocked
+	case t.CutOff(l):
+		return CutOff
 	case l.Disabled:
-		view.Status = Disabled
+		return Disabled
 	case l.Expired(now):
-		view.Status = Expired
+		return Expired
 	case now.Before(l.StartsAt):
-		view.Status = Scheduled
+		return Scheduled
+	case usedUp:
+		return UsedUp
 	}
-	return view
+	return Active
 }
 
 func (s *Service) withCount(ctx context.Context, l link.Link) (Link, error) {

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
-	"errors"
 	"io"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,6 +20,7 @@ import (
 	"waypost/control/internal/record"
 	"waypost/shared/account"
 	"waypost/shared/click"
+	"waypost/shared/fault"
 	"waypost/shared/sheet"
 	"waypost/shared/store"
 )
@@ -31,6 +32,10 @@ type Service struct {
 	links  *links.Service
 	// queue keeps one workspace's queries from holding up the others'.
 	queue *fairqueue.Queue[click.Stats]
+	// downloads does the same for streams of clicks, each of which holds a page of them while its client reads.
+	downloads *fairqueue.Queue[struct{}]
+	// pageSize is MaxClicks, which tests lower.
+	pageSize int
 }
 
 type stores struct {
@@ -41,13 +46,17 @@ type stores struct {
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, links *links.Service) *Service {
 	own := stores{all.Analytics, all.Links}
-	return &Service{Settings: settings, stores: own, links: links, queue: fairqueue.New[click.Stats](maxQueries, maxWait)}
+	return &Service{
+		Settings: settings, stores: own, links: links, pageSize: MaxClicks,
+		queue: fairqueue.New[click.Stats](maxQueries, maxWait), downloads: fairqueue.New[struct{}](maxDownloads, maxWait),
+	}
 }
 
 // Counting clicks takes memory and whole cores, so each control runs only a few queries at once.
 const (
-	maxQueries = 3
-	maxWait    = 30 * time.Second
+	maxQueries   = 3
+	maxDownloads = 8
+	maxWait      = 30 * time.Second
 )
 
 // Stats is statistics with the query that they answer.
@@ -58,30 +67,60 @@ type Stats struct {
 	ShortURLs map[string]string
 }
 
-// Get returns the statistics of one link or, for "", of the actor's workspace. The parameters are
-// those of click.ParseQuery; without tz, a user who is logged in gets their own time zone.
-func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (Stats, error) {
-	workspace, err := s.workspaceFor(ctx, actor, linkID)
+// Parameters lists the names that Get and EachClick read.
+func Parameters() []string { return append(click.Parameters(), "tag", "domain") }
+
+// Get returns the statistics of one link or, for "", of the actor's workspace. The parameters are those
+// of click.ParseQuery, with tag and domain; without tz, a user who is logged in gets their own time zone.
+func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (stats Stats, err error) {
+	if stats.Query, err = s.query(ctx, actor, linkID, parameters); err != nil {
+		return Stats{}, err
+	}
+	q := stats.Query
+	key := linkID + "?" + parameters.Encode() + " in " + q.Zone.String() + " until " + q.To.String()
+	stats.Stats, err = s.queue.Do(ctx, q.Workspace, key, func() (click.Stats, error) { return s.stores.Analytics.Stats(ctx, q) })
 	if err != nil {
 		return Stats{}, err
+	}
+	stats.ShortURLs, err = s.shortURLs(ctx, q.Workspace, stats.linkIDs())
+	return stats, err
+}
+
+func (s *Service) query(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (click.Query, error) {
+	workspace, err := s.workspaceFor(ctx, actor, linkID)
+	if err != nil {
+		return click.Query{}, err
 	}
 	values := url.Values{}
 	maps.Copy(values, parameters)
 	if values.Get("tz") == "" && actor.LoggedIn() {
 		values.Set("tz", actor.User.TimeZone)
 	}
-	var stats Stats
-	if stats.Query, err = click.ParseQuery(values, s.Now()); err != nil {
-		return Stats{}, err
-	}
-	stats.Query.Workspace, stats.Query.Link = workspace, linkID
-	key := linkID + "?" + values.Encode() + " until " + stats.Query.To.String()
-	stats.Stats, err = s.queue.Do(ctx, workspace, key, func() (click.Stats, error) { return s.stores.Analytics.Stats(ctx, stats.Query) })
+	q, err := click.ParseQuery(values, s.Now())
 	if err != nil {
-		return Stats{}, err
+		return q, err
 	}
-	stats.ShortURLs, err = s.shortURLs(ctx, workspace, stats.linkIDs())
-	return stats, err
+	for _, name := range []string{"tag", "domain"} {
+		if len(values[name]) > 1 {
+			return q, fault.Invalid(name, "Give %s only once.", name)
+		}
+	}
+	q.Workspace, q.Link = workspace, linkID
+	err = s.narrow(ctx, &q, values.Get("tag"), values.Get("domain"))
+	return q, err
+}
+
+// narrow limits a query to the links that have a tag and a domain now. Either may be empty.
+func (s *Service) narrow(ctx context.Context, q *click.Query, tag, domain string) error {
+	if tag == "" && domain == "" {
+		return nil
+	}
+	ids, err := s.links.MatchingIDs(ctx, q.Workspace, links.Filter{Tag: tag, Domain: domain})
+	if q.Links != nil {
+		ids = slices.DeleteFunc(ids, func(id string) bool { return !slices.Contains(q.Links, id) })
+	}
+	q.Links = ids
+	return err
 }
 
 // linkIDs lists the links that the statistics name: the one in the filter, even without clicks, or else those in the ranking.
@@ -121,7 +160,7 @@ func (s *Service) shortURLs(ctx context.Context, workspace string, ids []string)
 			urls[ids[i]] = short
 		}
 	}
-	return urls, errors.Join(failures...)
+	return urls, cmp.Or(failures...)
 }
 
 // WriteCSV writes the statistics as one table: the totals, the series in the query's time zone, then each ranking.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"waypost/control/internal/config"
+	"waypost/control/internal/input"
 	"waypost/control/internal/tickets"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -18,6 +19,10 @@ type membersView struct {
 	Invitations    []account.Ticket
 	Secret         oneTimeSecret
 	Invite, Rename *page.Form
+	// Defaults sets those of new links, and Domains are its choices.
+	Defaults     *page.Form
+	Domains      []page.Option
+	LifetimeHint string
 }
 
 func (membersView) Roles() []account.Role {
@@ -60,9 +65,12 @@ func (x *request) members() (err error) {
 		return err
 	})
 	view.Rename = x.submitNamed("rename", url.Values{"name": {view.Nav.Workspace.Name}}, func(f *fields) error {
-		_, err := x.app.Workspaces.Rename(x.ctx(), x.actor, x.actor.Workspace, f.text("name"))
+		_, err := x.app.Workspaces.Edit(x.ctx(), x.actor, x.actor.Workspace, workspaces.Input{Name: input.Set(f.text("name"))})
 		return x.finish(err, x.r.URL.Path, "The workspace is renamed.")
 	})
+	if err := x.linkDefaults(&view); err != nil {
+		return err
+	}
 	if view.Members, err = x.app.Workspaces.Members(x.ctx(), x.actor); err != nil {
 		return err
 	}
@@ -72,6 +80,27 @@ func (x *request) members() (err error) {
 		}
 	}
 	return x.render("members", view)
+}
+
+// linkDefaults fills in the form of the workspace's defaults for new links, and saves it if it was sent.
+func (x *request) linkDefaults(view *membersView) error {
+	w := view.Nav.Workspace
+	view.Defaults = x.submitNamed("defaults", url.Values{"default_domain": {w.DefaultDomain}, "default_lifetime": {w.DefaultLifetime}}, func(f *fields) error {
+		_, err := x.app.Workspaces.Edit(x.ctx(), x.actor, w.ID, workspaces.Input{
+			DefaultDomain: input.Set(f.text("default_domain")), DefaultLifetime: input.Set(f.text("default_lifetime")),
+		})
+		return x.finish(err, x.r.URL.Path, "The defaults for new links are saved.")
+	})
+	view.LifetimeHint = "Such as 30d, 12h or never. Empty means never."
+	if x.app.LinkTTL > 0 {
+		view.LifetimeHint = "Such as 30d, 12h or never. Empty means " + formatSpan(x.app.LinkTTL) + "."
+	}
+	domains, err := x.app.Domains.List(x.ctx(), x.actor)
+	view.Domains = []page.Option{{Label: x.app.BaseURL.Host}}
+	for _, d := range domains {
+		view.Domains = append(view.Domains, page.Option{Value: d.Host, Label: d.Host})
+	}
+	return err
 }
 
 func (x *request) setRole() error {

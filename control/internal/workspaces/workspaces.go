@@ -123,18 +123,6 @@ func (s *Service) Insert(ctx context.Context, w account.Workspace, ownerID strin
 	return s.stores.Members.Insert(ctx, account.Member{Workspace: w.ID, User: ownerID, Role: account.Owner, CreatedAt: w.CreatedAt})
 }
 
-// Rename renames a workspace that the actor owns.
-func (s *Service) Rename(ctx context.Context, actor access.Actor, id, name string) (Workspace, error) {
-	if err := s.access.Authorize(ctx, actor, access.Owner{Workspace: id}, account.Owner, "workspace"); err != nil {
-		return Workspace{}, err
-	}
-	w, err := audit.Logged(s.audit, s.stores.Workspaces, audit.OfWorkspace).Update(ctx, actor, id, func(w *account.Workspace) (err error) {
-		w.Name, err = input.Text("name", name, input.MaxName)
-		return err
-	})
-	return Workspace{Workspace: w, Role: account.Owner, Own: id == actor.User.Workspace}, record.OrNotFound(err, "workspace")
-}
-
 // Delete deletes a workspace that the actor owns, with all that is in it.
 func (s *Service) Delete(ctx context.Context, actor access.Actor, id string) error {
 	if err := s.access.Authorize(ctx, actor, access.Owner{Workspace: id}, account.Owner, "workspace"); err != nil {

@@ -73,17 +73,18 @@ func formValue(name, text string) (json.RawMessage, error) {
 	if name == "tags" {
 		return json.Marshal(strings.Split(text, ","))
 	}
-	literal := name == "expires_at" // which may be null
+	literal, boolean := name == "expires_at", name == "reuse" // the expiry may be null
 	if i := slices.IndexFunc(linkoption.All, func(o linkoption.Option) bool { return o.Name == name }); i >= 0 {
 		switch linkoption.All[i].In(new(link.Options)).(type) {
 		case *bool:
-			if on, err := strconv.ParseBool(text); err == nil || text == "on" {
-				return json.Marshal(on || text == "on")
-			}
+			boolean = true
 		case *string, *time.Time:
 		default:
 			literal = true
 		}
+	}
+	if on, err := strconv.ParseBool(text); boolean && (err == nil || text == "on") {
+		return json.Marshal(on || text == "on")
 	}
 	if literal && json.Valid([]byte(text)) {
 		return json.RawMessage(text), nil

@@ -145,6 +145,8 @@ func outcomeOf(r *http.Request, success int, result links.Result) outcomeBody {
 		return outcomeBody{Status: shown.Code.Status(), Error: shown}
 	case success == http.StatusNoContent:
 		return outcomeBody{Status: success}
+	case result.Link.Reused:
+		success = http.StatusOK
 	}
 	return outcomeBody{Status: success, Link: new(bodyOfLink(result.Link))}
 }

@@ -29,7 +29,7 @@ func (a *API) transferRoutes() {
 		},
 	}, a.importLinks)
 	rawRoute(a, operation{
-		route: "GET /api/v1/exports/links", id: "exportLinks", tag: tag, summary: "Export the workspace's links",
+		route: "GET /api/v1/exports/links", id: "exportLinks", tag: tag, summary: "Export the workspace's links, or those that the filters select",
 		about:  "Importing the file restores the links with their options. Viewers and read keys get no password hashes.",
 		status: http.StatusOK, inWorkspace: true, timeout: caller.TransferTime,
 		document: func(o *huma.Operation) {
@@ -81,7 +81,8 @@ func (u upload) Read(p []byte) (int, error) {
 
 func (a *API) exportLinks(w http.ResponseWriter, r *http.Request, actor access.Actor, in *struct {
 	Format string `query:"format" default:"csv" doc:"csv or json."`
+	LinkFilter
 }) error {
 	format := linkfile.Format(in.Format)
-	return a.app.Transfer.Export(r.Context(), actor, format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
+	return a.app.Transfer.Export(r.Context(), actor, in.filter(), format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
 }

@@ -36,7 +36,9 @@ func OfPoll(p *poll.Poll) Snapshot {
 
 // OfWorkspace describes a workspace.
 func OfWorkspace(w account.Workspace) Snapshot {
-	return Snapshot{Type: workspaceType, ID: w.ID, Workspace: w.ID, Fields: []Field{Value("name", w.Name)}}
+	return Snapshot{Type: workspaceType, ID: w.ID, Workspace: w.ID, Fields: []Field{
+		Value("name", w.Name), Value("default_domain", w.DefaultDomain), Value("default_lifetime", w.DefaultLifetime),
+	}}
 }
 
 // OfMember describes a membership, under the id of its user.

@@ -70,8 +70,11 @@ func PageOf[T any](items []T, limit int, positionOf func(T) string) Page[T] {
 		return Page[T]{Items: items}
 	}
 	items = items[:limit-1]
-	return Page[T]{Items: items, NextCursor: base64.RawURLEncoding.EncodeToString([]byte(positionOf(items[len(items)-1])))}
+	return Page[T]{Items: items, NextCursor: Cursor(positionOf(items[len(items)-1]))}
 }
+
+// Cursor returns the cursor for a position, which Decode reads.
+func Cursor(position string) string { return base64.RawURLEncoding.EncodeToString([]byte(position)) }
 
 func badCursor() error {
 	return fault.Invalid("cursor", "This is not a cursor of this list. Pass next_cursor on unchanged.")

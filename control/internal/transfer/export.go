@@ -8,13 +8,14 @@ import (
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/linkfile"
+	"waypost/control/internal/links"
 	"waypost/shared/account"
 	"waypost/shared/link"
 )
 
-// Export streams the workspace's links to w, newest first. Nothing is written before the first
+// Export streams the links that the filter selects to w. Nothing is written before the first
 // page has been read; after a later error the file is incomplete, and the caller must say so.
-func (s *Service) Export(ctx context.Context, actor access.Actor, format linkfile.Format, w io.Writer) error {
+func (s *Service) Export(ctx context.Context, actor access.Actor, filter links.Filter, format linkfile.Format, w io.Writer) error {
 	if err := actor.Need(account.Viewer); err != nil {
 		return err
 	}
@@ -22,7 +23,7 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, format linkfil
 		return err
 	}
 	file := linkfile.NewWriter(w, format)
-	err := s.links.EachPage(ctx, actor.Workspace, func(links []link.Link) error {
+	err := s.links.EachMatch(ctx, actor, filter, func(links []link.Link) error {
 		records, err := s.recordsOf(ctx, links)
 		for i := 0; i < len(records) && err == nil; i++ {
 			if !actor.SeesPasswordHashes() {

@@ -55,7 +55,7 @@ func TestAnExportHasPasswordHashesOnlyForEditors(t *testing.T) {
 	for role, want := range map[account.Role]bool{account.Editor: true, account.Viewer: false} {
 		for _, format := range []linkfile.Format{"csv", "json"} {
 			var file strings.Builder
-			s.Must(s.Transfer.Export(ctx, s.Member(owner, role), format, &file))
+			s.Must(s.Transfer.Export(ctx, s.Member(owner, role), links.Filter{}, format, &file))
 			if !strings.Contains(file.String(), "locked") || strings.Contains(file.String(), locked.PasswordHash) != want {
 				t.Errorf("as %s, the %s gets:\n%s", format, role, &file)
 			}

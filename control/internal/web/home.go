@@ -19,7 +19,11 @@ type homeView struct {
 }
 
 func (x *request) home() error {
-	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: x.lifetimes()}
+	defaults, err := x.app.Links.DefaultsOf(x.ctx(), x.actor.Workspace)
+	if err != nil {
+		return err
+	}
+	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: lifetimes(defaults.Lifetime)}
 	view.Form = x.submit(nil, func(f *fields) error {
 		in := links.Input{URL: input.Set(f.text("url")), Alias: f.text("alias"), Expiry: input.Expiry{In: f.text("expires_in")}}
 		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
@@ -34,14 +38,14 @@ func (x *request) home() error {
 	return x.render("home", view)
 }
 
-// lifetimes offers the server's default, and the usual spans that are shorter.
-func (x *request) lifetimes() []page.Option {
+// lifetimes offers the default, and the usual spans that are shorter.
+func lifetimes(ttl time.Duration) []page.Option {
 	options := []page.Option{{Label: "Never"}}
-	if x.app.LinkTTL > 0 {
-		options[0].Label = formatSpan(x.app.LinkTTL)
+	if ttl > 0 {
+		options[0].Label = formatSpan(ttl)
 	}
 	for _, span := range []time.Duration{30 * day, 7 * day, day, time.Hour} {
-		if x.app.LinkTTL == 0 || span < x.app.LinkTTL {
+		if ttl == 0 || span < ttl {
 			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: formatSpan(span)})
 		}
 	}

@@ -68,7 +68,7 @@ func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 	if f.checked("never") && !end.IsZero() {
 		f.refuse("expires_at", "Give a time or choose “Never expires”, not both.")
 	}
-	// A new link without a time gets the server's default.
+	// A new link without a time gets the default lifetime.
 	if was.ID != "" || !end.IsZero() || f.checked("never") {
 		in.Expiry.At = input.Set(end)
 	}
@@ -81,9 +81,13 @@ func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 }
 
 func (x *request) newLink() (err error) {
+	defaults, err := x.app.Links.DefaultsOf(x.ctx(), x.actor.Workspace)
+	if err != nil {
+		return err
+	}
 	view := linkFormView{ExpiryHint: "Empty means never."}
-	if x.app.LinkTTL > 0 {
-		view.ExpiryHint = "Empty means after " + formatSpan(x.app.LinkTTL) + "."
+	if defaults.Lifetime > 0 {
+		view.ExpiryHint = "Empty means after " + formatSpan(defaults.Lifetime) + "."
 	}
 	x.keepPassword()
 	suggested := x.r.URL.Query() // by the list of missed keys
@@ -95,6 +99,9 @@ func (x *request) newLink() (err error) {
 		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
 		return x.finish(err, x.list("links"), "Your link is ready: "+made.ShortURL)
 	})
+	if !view.Form.Values.Has("domain") {
+		view.Form.Values.Set("domain", defaults.Domain)
+	}
 	if view.frame, err = x.frame("New link"); err != nil {
 		return err
 	}

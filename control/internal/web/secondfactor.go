@@ -36,6 +36,7 @@ func (x *request) askForCode() error {
 	}
 	return x.render("login-code", x.credentialsView("Enter your code", func(f *fields) error {
 		login, err := x.app.Logins.Answer(x.ctx(), x.user.WithCode(f.text("code")), challenge)
+		f.Del("code") // a refused one is of no use in the field
 		if err == nil {
 			x.setCookie(challengeCookie, "", codePage, 0)
 		}

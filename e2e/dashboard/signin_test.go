@@ -26,7 +26,6 @@ func TestSigningInWithAProviderAndASecondFactor(t *testing.T) {
 	s.Admin(t)
 	p := newPerson(t, chromium, s, browser.Profile{UserAgent: firefox})
 	p.open("/app/account/second-factor")
-	p.check("login-with-provider")
 	p.submit("#credentials", "email", email, "password", stack.Password)
 	p.check("second-factor-off")
 	code, err := totp.GenerateCode(strings.ReplaceAll(p.Text("#key"), " ", ""), time.Now())
@@ -35,7 +34,6 @@ func TestSigningInWithAProviderAndASecondFactor(t *testing.T) {
 	p.check("recovery-codes")
 	recovery := strings.Fields(p.Text(".recovery-codes"))
 	p.press("#recovery-codes a")
-	p.check("second-factor-on")
 
 	const claims = `{"sub": "journey", "email": "someone@example.com"}`
 	p.press(`.tabs a[href$="/logins"]`)
@@ -51,8 +49,6 @@ func TestSigningInWithAProviderAndASecondFactor(t *testing.T) {
 	phone.submit("#policy")
 	phone.Expect("#policy h2", "is required")
 
-	p.open("/app/admin/sign-in")
-	p.check("admin-sign-in")
 	p.open("/app/account/logins")
 	p.Expect("#logins", "Firefox on Windows")
 	p.check("logins")

@@ -72,6 +72,15 @@ func (o Operator) Unlink(ctx context.Context, email string) error {
 	return o.app.Accounts.UnlinkAll(ctx, access.Operator(""), user.ID)
 }
 
+// Confirm vouches for a user's address, so that single sign-on can join their account by it.
+func (o Operator) Confirm(ctx context.Context, email string) error {
+	user, err := o.app.Accounts.ByEmail(ctx, access.Operator(""), email)
+	if err != nil {
+		return err
+	}
+	return o.app.Accounts.MarkConfirmed(ctx, access.Operator(""), user.ID)
+}
+
 // EachUser visits every account, oldest first, until visit fails.
 func (o Operator) EachUser(ctx context.Context, visit func(account.User) error) error {
 	for request := (paging.Request{Limit: paging.MaxSize}); ; {

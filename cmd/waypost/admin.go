@@ -24,6 +24,7 @@ type adminCommands struct {
 	Users         usersCommand   `cmd:"" help:"List the accounts."`
 
 	ResetSecondFactor resetFactorCommand `cmd:"" help:"Remove a user's second factor, and end their logins."`
+	Confirm           confirmCommand     `cmd:"" help:"Mark a user's address as theirs, so that single sign-on can join the account by it."`
 	Unlink            unlinkCommand      `cmd:"" help:"Unlink a user from single sign-on, so that another identity can be linked."`
 }
 
@@ -87,6 +88,14 @@ func (c *unlinkCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
 		return printLine(c.Email+" has no identity for single sign-on now.", o.Unlink(ctx, c.Email))
 	})
+}
+
+type confirmCommand struct {
+	Email string `arg:"" help:"The address of the account."`
+}
+
+func (c *confirmCommand) Run(ctx context.Context, admin *adminCommands) error {
+	return admin.with(ctx, func(o control.Operator) error { return printLine(c.Email+" is confirmed.", o.Confirm(ctx, c.Email)) })
 }
 
 type usersCommand struct{}

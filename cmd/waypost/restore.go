@@ -55,6 +55,6 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("Restored %s (%v).\nStart Waypost with the old --secret, so that polls know who has voted.\n", c.File, contents)
+	_, err = fmt.Printf("Restored %s (%v).\nStart Waypost with the old --secret, so that polls know who has voted, and second factors and webhooks go on working.\n", c.File, contents)
 	return err
 }

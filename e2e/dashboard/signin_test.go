@@ -60,7 +60,7 @@ func TestSigningInWithAProviderAndASecondFactor(t *testing.T) {
 	p.submit("#credentials", "email", email, "password", stack.Password)
 	p.got(http.StatusUnauthorized, p.send("#challenge", "code", recovery[0]))
 	p.check("login-code")
-	for _, command := range []string{"reset-second-factor", "unlink"} {
+	for _, command := range []string{"reset-second-factor", "unlink", "confirm"} {
 		if result := stack.Run(t, nil, "waypost", slices.Concat([]string{"admin", command, email}, s.StorageFlags())...); result.ExitCode != 0 {
 			t.Fatalf("%s: %+v", command, result)
 		}

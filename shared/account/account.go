@@ -2,7 +2,11 @@
 // It does no I/O. The JSON tags are the stored form, not the API's.
 package account
 
-import "time"
+import (
+	"time"
+
+	"waypost/shared/link"
+)
 
 // Workspace owns links, polls, domains and API keys.
 type Workspace struct {
@@ -54,6 +58,16 @@ type APIKey struct {
 	Scopes    []Scope   `json:"scopes"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// BlockCauses stop a workspace's own key while that workspace is blocked with an account.
+	BlockCauses link.BlockCauses `json:"block_causes,omitempty"`
+}
+
+// Blocked reports whether the key is stopped by a block.
+func (k *APIKey) Blocked() bool { return len(k.BlockCauses) > 0 }
+
+// SetBlock adds or removes one cause of the key's block.
+func (k *APIKey) SetBlock(cause link.BlockCause, on bool) {
+	_, k.BlockCauses = k.BlockCauses.Set(k.Blocked(), cause, on)
 }
 
 // OfWorkspace reports whether the key belongs to its workspace, and to no user.

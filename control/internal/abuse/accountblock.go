@@ -143,7 +143,7 @@ func (s *Service) DetachBlocks(ctx context.Context, user account.User) error {
 	return err
 }
 
-// blockable is a link, a poll or a domain.
+// blockable is a link, a poll, a domain or a workspace's API key.
 type blockable interface {
 	SetBlock(cause link.BlockCause, on bool)
 }
@@ -173,6 +173,9 @@ func (s *Service) changeBlocks(ctx context.Context, workspaces []string, change 
 		return count(next.Blocked, record.IgnoreNotFound(err))
 	}
 	for _, workspace := range workspaces {
+		if err := s.workspaces.ChangeOwnKeys(ctx, workspace, func(k *account.APIKey) { change(k) }); err != nil {
+			return 0, err
+		}
 		if err := s.domains.ChangeEach(ctx, workspace, func(d *link.Domain) { change(d) }); err != nil {
 			return 0, err
 		}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"waypost/control/internal/mail"
-	"waypost/control/internal/paging"
 	"waypost/control/internal/record"
+	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/store"
@@ -40,17 +40,9 @@ func (s *Service) notifyAdmins(ctx context.Context, job notice) error {
 		Paragraphs: []string{"A visitor reported " + report.ShortURL(s.BaseURL) + " and wrote:", report.Reason},
 		Note:       "You get this mail as an administrator. The visitor's words are not checked: do not follow a link in them.",
 	}
-	for after := ""; ; {
-		users, err := s.stores.Users.Find(ctx, store.Where{}, after, paging.MaxSize)
-		if err != nil || len(users) == 0 {
-			return err
-		}
-		for _, user := range users {
-			if after, m.To = user.ID, user.Email; user.Administers() {
-				if err := s.mail.Queue(ctx, m); err != nil {
-					return err
-				}
-			}
-		}
-	}
+	_, err = s.access.AnyAdmin(ctx, func(admin account.User) (bool, error) {
+		m.To = admin.Email
+		return false, s.mail.Queue(ctx, m)
+	})
+	return err
 }

@@ -105,7 +105,7 @@ func (s *Service) byAPIKey(ctx context.Context, actor *Actor, hash string) error
 	if err != nil {
 		return err
 	}
-	if r.user.Disabled || r.key.Expired(s.Now()) {
+	if r.user.Disabled || r.key.Blocked() || r.key.Expired(s.Now()) {
 		return store.ErrNotFound
 	}
 	actor.User, actor.Key, actor.Workspace, actor.Role = &r.user, &r.key, r.key.Workspace, account.Viewer

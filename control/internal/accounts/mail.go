@@ -47,7 +47,8 @@ func (s *Service) RequestReset(ctx context.Context, actor access.Actor, address 
 
 func (s *Service) mailReset(ctx context.Context, request resetRequest) error {
 	user, err := s.stores.Users.GetUnique(ctx, request.Email)
-	if err != nil || user.Disabled {
+	// For an account that only the provider lets in, the mailbox must not become a way around the provider.
+	if err != nil || user.Disabled || s.OIDC.On() && user.PasswordHash == "" && user.EmailConfirmed {
 		return record.IgnoreNotFound(err)
 	}
 	issued, err := s.tickets.IssueToMailbox(ctx, account.PasswordReset, user)
@@ -62,11 +63,15 @@ func (s *Service) mailReset(ctx context.Context, request resetRequest) error {
 	return err
 }
 
-func (s *Service) notifyOfPassword(ctx context.Context, user account.User) {
-	s.mail.Notify(ctx, mail.Message{To: user.Email, Subject: "Your password was changed", Paragraphs: []string{
+func (s *Service) notifyOfPassword(ctx context.Context, user account.User, reclaimed bool) {
+	m := mail.Message{To: user.Email, Subject: "Your password was changed", Paragraphs: []string{
 		"The password of your account at " + s.BaseURL.Host + " was changed, and its other logins have ended.",
 		"If that was not you, reset the password from the login page, and tell an administrator.",
-	}, Action: "Go to the login page", URL: s.BaseURL.JoinPath("app", "login").String()})
+	}, Action: "Go to the login page", URL: s.BaseURL.JoinPath("app", "login").String()}
+	if reclaimed {
+		m.Note = "This address was never confirmed before. If you did not make the account yourself, revoke its API keys, and check its workspaces' members, invitations and webhooks."
+	}
+	s.mail.Notify(ctx, m)
 }
 
 // RequestConfirmation mails the actor a link that confirms their address.
@@ -112,8 +117,11 @@ func (s *Service) ConfirmEmail(ctx context.Context, actor access.Actor, token st
 	if ticket.User != actor.User.ID {
 		return fault.New(fault.Conflict, "This link confirms the address of another account. Log out, and log in to that one.")
 	}
-	return s.tickets.Spend(ctx, ticket.Ticket, func() error {
-		_, err := s.users.Update(ctx, actor, ticket.User, func(u *account.User) error { u.EmailConfirmed = true; return nil })
-		return err
-	})
+	return s.tickets.Spend(ctx, ticket.Ticket, func() error { return s.MarkConfirmed(ctx, actor, ticket.User) })
+}
+
+// MarkConfirmed records that a user's address is theirs. It checks no rights.
+func (s *Service) MarkConfirmed(ctx context.Context, actor access.Actor, userID string) error {
+	_, err := s.users.Update(ctx, actor, userID, func(u *account.User) error { u.EmailConfirmed = true; return nil })
+	return err
 }

@@ -66,7 +66,8 @@ func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash stri
 	if err != nil {
 		return account.User{}, err
 	}
-	if confirmsEmail && !actor.User.EmailConfirmed {
+	reclaimed := confirmsEmail && !actor.User.EmailConfirmed
+	if reclaimed {
 		// Someone else may have made the account with this address, and linked a way in.
 		if err := s.UnlinkAll(ctx, actor, actor.User.ID); err != nil {
 			return account.User{}, err
@@ -81,7 +82,7 @@ func (s *Service) setPassword(ctx context.Context, actor access.Actor, hash stri
 		return nil
 	})
 	if err == nil {
-		s.notifyOfPassword(ctx, user)
+		s.notifyOfPassword(ctx, user, reclaimed)
 	}
 	return user, record.OrNotFound(err, "user")
 }

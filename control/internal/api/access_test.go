@@ -38,7 +38,7 @@ stranger outsider viewer editor owner read write token admin
 401 404 404 404 404 404 404 204 404  DELETE /<looseKey>
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/<looseLink>/claim?workspace=<team> {"manage_token":"<token>"}
 401 404 403 404 404 403 404 404 404  POST /api/v1/links/<link>/claim?workspace=<team> {"manage_token":""}
-401 404 403 404 200 403 404 404 404  POST /api/v1/links/<link>/move {"workspace":"<otherTeam>"}
+401 404 403 403 200 403 403 404 404  POST /api/v1/links/<link>/move {"workspace":"<otherTeam>"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/qr
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<link>/stats
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats

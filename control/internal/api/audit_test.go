@@ -145,6 +145,12 @@ func TestAWorkspacesKeyAndLinksOutliveALeaver(t *testing.T) {
 		}
 		refused(t, handOver(leaver.Email), fault.InvalidRequest, "email")
 		refused(t, handOver("nobody@example.org"), fault.InvalidRequest, "email")
+		patch(t, admin.Client, "/api/v1/admin/users/"+leaver.ID, `{"content_blocked":true}`)
+		key.Get(t, l.api()).Expect(t, 401)
+		refused(t, handOver(successor.Email), fault.Conflict, "")
+		patch(t, admin.Client, "/api/v1/admin/users/"+leaver.ID, `{"content_blocked":false}`)
+		// A handover that was cut short has removed the membership, and left the workspace as the leaver's own.
+		stack.Must(t, w.app.Workspaces.Leave(t.Context(), leaver.Workspace, leaver.ID))
 		handOver(successor.Email).Expect(t, 204)
 		handOver(successor.Email).Expect(t, 204)
 		leaver.Get(t, l.api()).Expect(t, 404)

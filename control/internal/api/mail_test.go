@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/deploy/local/enginetest"
 	"waypost/e2e/stack"
+	"waypost/shared/account"
 	"waypost/shared/fault"
 	"waypost/shared/store"
 )
@@ -55,8 +57,8 @@ func TestAnInvitationIsForItsAddressAlone(t *testing.T) {
 		contains(t, made.Body, `"mailed":true`)
 		waiting, err := w.stores.Jobs.All(t.Context(), store.Where{})
 		stack.Must(t, err)
-		if text := fmt.Sprintf("%s", waiting); len(waiting) == 0 || strings.Contains(text, stack.Decode[thing](t, made).Ticket) {
-			t.Errorf("the queue has no mail, or shows its token: %s", text)
+		if token := stack.Decode[thing](t, made).Ticket; len(waiting) == 0 || slices.ContainsFunc(waiting, func(j store.Job) bool { return strings.Contains(string(j.Payload), token) }) {
+			t.Error("the queue has no mail, or shows its token")
 		}
 		w.sendMail(t)
 		mail := inbox.One("new@example.org", "invited")
@@ -68,6 +70,11 @@ func TestAnInvitationIsForItsAddressAlone(t *testing.T) {
 		refused(t, w.signUpAs(t, "another@example.org", mail.Token()), fault.Conflict, "email")
 		equal(t, "confirmed by the mailed link", confirmed(t, w.personOf(t, w.signUpAs(t, "new@example.org", mail.Token()).Expect(t, 201))), true)
 
+		invite(other.Email).Expect(t, 201)
+		w.sendMail(t)
+		other.Post(t, "/api/v1/invitations/accept", `{"ticket":"`+inbox.One(other.Email, "invited").Token()+`"}`).Expect(t, 200)
+		equal(t, "confirmed by accepting", confirmed(t, other), true)
+
 		known := stack.Decode[thing](t, invite("second@example.org").Expect(t, 201)).Ticket
 		equal(t, "confirmed by the inviter's copy", confirmed(t, w.personOf(t, w.signUpAs(t, "second@example.org", known+"-0").Expect(t, 201))), false)
 	})
@@ -77,13 +84,16 @@ func TestForgottenPasswordsAnswerAlikeForAnyAddress(t *testing.T) {
 	withMail(t, func(t *testing.T, w *world, inbox enginetest.Inbox) {
 		user, disabled := w.signUp(t, ""), w.signUp(t, "")
 		patch(t, w.admin(t).Client, "/api/v1/admin/users/"+disabled.ID, `{"disabled":true}`)
-		for _, email := range []string{user.Email, disabled.Email, "nobody@example.org"} {
+		providers := account.User{ID: "sso", Email: "sso@example.org", EmailConfirmed: true}
+		stack.Must(t, w.stores.Users.Insert(t.Context(), providers))
+		w.app.OIDC.Issuer = "https://id.example" // never asked
+		for _, email := range []string{user.Email, disabled.Email, providers.Email, "nobody@example.org"} {
 			for range 4 {
 				equal(t, "the answer for "+email, w.stranger.Post(t, "/api/v1/auth/forgot", `{"email":"`+email+`"}`).Expect(t, 202).Body, "")
 			}
 		}
 		w.sendMail(t)
-		equal(t, "mails to others", len(inbox.Find(disabled.Email, "Reset"))+len(inbox.Find("nobody@example.org", "Reset")), 0)
+		equal(t, "mails to others", len(inbox.Find("example.org", "Reset"))-len(inbox.Find(user.Email, "Reset")), 0)
 		mails := inbox.Find(user.Email, "Reset")
 		if len(mails) != 3 {
 			t.Fatalf("%d reset links were mailed, want the limit of 3", len(mails))
@@ -95,7 +105,7 @@ func TestForgottenPasswordsAnswerAlikeForAnyAddress(t *testing.T) {
 		refused(t, reset(mails[1]), fault.NotFound, "ticket")
 		user.Get(t, "/api/v1/me").Expect(t, 401)
 		w.sendMail(t)
-		inbox.One(user.Email, "password was changed")
+		contains(t, inbox.One(user.Email, "password was changed").Text, "revoke its API keys")
 	}, func(s *config.Settings) { s.RateLimits = true })
 }
 

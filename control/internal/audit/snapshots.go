@@ -72,5 +72,5 @@ func OfBlockedHost(h link.BlockedHost) Snapshot {
 
 // OfReport describes a visitor's report.
 func OfReport(r link.Report) Snapshot {
-	return Snapshot{Type: "report", ID: r.ID, Name: r.Name.String(), Admin: true, Fields: []Field{Value("reason", r.Reason)}}
+	return Snapshot{Type: "report", ID: r.ID, Name: r.String(), Admin: true, Fields: []Field{Value("reason", r.Reason)}}
 }

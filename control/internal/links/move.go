@@ -28,14 +28,15 @@ type move struct {
 	To   string    `json:"to"`
 }
 
-// Move gives a link, with its clicks, to another workspace. The actor must be an editor of both.
+// Move gives a link, with its clicks, to another workspace. The actor must own the first, which loses the link for good, and edit the second.
 func (s *Service) Move(ctx context.Context, actor access.Actor, id, workspace string) (Link, error) {
 	var was, next link.Link
 	err := record.RetryStale(ctx, func() (err error) {
-		if was, err = s.Authorized(ctx, actor, id, account.Editor); err != nil {
+		if was, err = s.Authorized(ctx, actor, id, account.Owner); err != nil {
 			return err
 		}
-		if next = was; workspace != "" && workspace == was.Workspace {
+		next = was
+		if workspace != "" && workspace == was.Workspace {
 			return nil
 		}
 		if err := s.checkMove(ctx, actor, &was, workspace); err != nil {

@@ -66,8 +66,10 @@ func (s *Service) firstLogin(ctx context.Context, actor access.Actor, p person, 
 // join needs both sides to have proved the address. Else whoever typed it first on either side would get the other's account.
 func (s *Service) join(ctx context.Context, actor access.Actor, p person, user account.User) error {
 	advice := "Log in with its password, and link single sign-on under Account, Logins."
-	if s.NoPasswords {
-		advice = "Ask an administrator for help."
+	if s.NoPasswords && p.verified {
+		advice = "Ask an administrator to confirm it with the command waypost admin confirm."
+	} else if s.NoPasswords {
+		advice = "Verify it there."
 	}
 	switch {
 	case !p.verified:

@@ -10,7 +10,7 @@ import (
 // MoveTargets lists the user's other workspaces that they may put links in.
 func (v linkFormView) MoveTargets() (targets []page.Option) {
 	for _, w := range v.Nav.Workspaces {
-		if w.ID != v.Link.Workspace && w.Role != account.Viewer {
+		if v.Nav.Manages && w.ID != v.Link.Workspace && w.Role != account.Viewer {
 			targets = append(targets, page.Option{Value: w.ID, Label: w.Name})
 		}
 	}

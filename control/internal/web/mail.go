@@ -1,13 +1,14 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 
 	"waypost/control/internal/mail"
 )
 
 func (x *request) forgotPassword() error {
-	if err := x.app.Mail.Need(); err != nil {
+	if err := cmp.Or(x.app.Access.NeedPasswords(), x.app.Mail.Need()); err != nil {
 		return err
 	}
 	return x.render("forgot", x.credentialsView("Reset your password", func(f *fields) error {

@@ -36,7 +36,8 @@ func (s *Service) apply(hook *store.Webhook, in Input) (err error) {
 			return err
 		}
 	}
-	if in.Disabled.ApplyTo(&hook.Disabled); !hook.Disabled {
+	in.Disabled.ApplyTo(&hook.Disabled)
+	if !hook.Disabled {
 		hook.StoppedAt = time.Time{}
 	}
 	if !takes(*hook, linkClicked) {

@@ -188,7 +188,8 @@ func (s *Service) withState(ctx context.Context, hook store.Webhook) (Webhook, e
 
 func viewOf(hook store.Webhook, state store.WebhookState) Webhook {
 	view := Webhook{Webhook: hook, Status: Active, FailingSince: state.FailingSince, GivenUp: state.GivenUp, Attempts: state.Attempts}
-	switch view.SealedSecret = nil; {
+	view.SealedSecret = nil
+	switch {
 	case !hook.StoppedAt.IsZero():
 		view.Status = Stopped
 	case hook.Disabled:

@@ -44,7 +44,8 @@ func (s *Service) findDue(ctx context.Context) error {
 		if err != nil || len(first) == 0 {
 			return err
 		}
-		if after = store.AfterMessagesOf(first[0].Webhook); first[0].DueAt.After(s.Now()) {
+		after = store.AfterMessagesOf(first[0].Webhook)
+		if first[0].DueAt.After(s.Now()) {
 			continue
 		}
 		if err := s.wake(ctx, first[0].Webhook); err != nil {

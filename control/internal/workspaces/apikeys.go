@@ -81,3 +81,18 @@ func (s *Service) DeleteAPIKey(ctx context.Context, actor access.Actor, id strin
 	}
 	return record.OrNotFound(audit.Logged(s.audit, s.stores.APIKeys, audit.OfAPIKey).Delete(ctx, actor, id), "API key")
 }
+
+// ChangeOwnKeys applies change to each key that belongs to the workspace itself. It checks no rights.
+func (s *Service) ChangeOwnKeys(ctx context.Context, workspace string, change func(*account.APIKey)) error {
+	keys, err := s.stores.APIKeys.All(ctx, record.ByWorkspace(workspace))
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.DeleteFunc(keys, func(k account.APIKey) bool { return !k.OfWorkspace() }) {
+		_, err := s.stores.APIKeys.Update(ctx, key.ID, func(k *account.APIKey) error { change(k); return nil })
+		if record.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}

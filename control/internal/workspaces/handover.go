@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/audit"
@@ -39,7 +40,7 @@ func (s *Service) HandOver(ctx context.Context, actor access.Actor, in Handover)
 		return err
 	}
 	leaver := cmp.Or(in.From, holder)
-	successor, events, err := s.planHandover(ctx, w, leaver, in.Email)
+	successor, events, err := s.planHandover(ctx, w, leaver, holder, in.Email)
 	if err != nil {
 		return err
 	}
@@ -47,17 +48,16 @@ func (s *Service) HandOver(ctx context.Context, actor access.Actor, in Handover)
 		if err := s.makeOwner(ctx, w.ID, successor.ID); err != nil || leaver == "" {
 			return err
 		}
-		if leaver == holder {
-			if err := s.replaceOwnWorkspace(ctx, leaver); err != nil {
-				return err
-			}
+		// The holder is replaced last, since a repeat finds the leaver by that.
+		if err := s.Leave(ctx, w.ID, leaver); err != nil || leaver != holder {
+			return err
 		}
-		return s.Leave(ctx, w.ID, leaver)
+		return s.replaceOwnWorkspace(ctx, leaver)
 	}, events...)
 }
 
 // planHandover checks both accounts, and returns the new owner's with what the logs will say.
-func (s *Service) planHandover(ctx context.Context, w account.Workspace, leaver, email string) (successor account.User, events []audit.Event, err error) {
+func (s *Service) planHandover(ctx context.Context, w account.Workspace, leaver, holder, email string) (successor account.User, events []audit.Event, err error) {
 	switch successor, err = s.stores.Users.GetUnique(ctx, input.NormalizeEmail(email)); {
 	case errors.Is(err, store.ErrNotFound):
 		return successor, nil, fault.Invalid("email", "No account has the address %.80q.", email)
@@ -68,11 +68,16 @@ func (s *Service) planHandover(ctx context.Context, w account.Workspace, leaver,
 	case successor.ID == leaver:
 		return successor, nil, fault.Invalid("email", "This is the account that leaves. Name the one that takes over.")
 	}
+	if user, err := s.stores.Users.Get(ctx, leaver); record.IgnoreNotFound(err) != nil {
+		return successor, nil, err
+	} else if slices.Contains(user.BlockedWorkspaces(), w.ID) {
+		return successor, nil, fault.New(fault.Conflict, "This workspace is blocked with that account. Unblock the account's content first.")
+	}
 	members, err := s.stores.Members.All(ctx, record.ByWorkspace(w.ID))
 	if err != nil {
 		return successor, nil, err
 	}
-	was, leaving := account.Member{Workspace: w.ID, User: successor.ID}, leaver == ""
+	was, leaving := account.Member{Workspace: w.ID, User: successor.ID}, leaver == "" || leaver == holder
 	for _, m := range members {
 		switch m.User {
 		case successor.ID:

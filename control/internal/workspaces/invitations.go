@@ -148,9 +148,15 @@ func (s *Service) AcceptInvitation(ctx context.Context, actor access.Actor, toke
 	if err := s.CheckAcceptance(ctx, actor, ticket); err != nil {
 		return "", err
 	}
+	users := audit.Logged(s.audit, s.stores.Users, audit.OfUser)
+	if found.FromMail && !actor.User.EmailConfirmed {
+		if _, err := users.Update(ctx, actor, actor.User.ID, func(u *account.User) error { u.EmailConfirmed = true; return nil }); err != nil {
+			return "", err
+		}
+	}
 	if ticket.Purpose == account.FirstAdmin {
 		return actor.User.Workspace, s.tickets.Spend(ctx, ticket, func() error {
-			_, err := audit.Logged(s.audit, s.stores.Users, audit.OfUser).Update(ctx, actor, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
+			_, err := users.Update(ctx, actor, actor.User.ID, func(u *account.User) error { u.SetAdmin(true); return nil })
 			return err
 		})
 	}

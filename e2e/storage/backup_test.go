@@ -13,6 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pquerna/otp/totp"
+
+	"waypost/e2e/receiver"
 	"waypost/e2e/stack"
 	"waypost/shared/store/storetest"
 )
@@ -50,6 +53,16 @@ func invitedBallots(t *testing.T, owner stack.Client, poll string) (ballots []st
 	return ballots
 }
 
+// withSecondFactor turns a user's second factor on, and returns a recovery code.
+func withSecondFactor(t *testing.T, user stack.Client) string {
+	const path = "/api/v1/me/second-factor"
+	code, err := totp.GenerateCode(stack.Decode[struct{ Key string }](t, user.Get(t, path)).Key, time.Now())
+	stack.Must(t, err)
+	return stack.Decode[struct {
+		Codes []string `json:"recovery_codes"`
+	}](t, user.Post(t, path, fmt.Sprintf(`{"password": %q, "code": %q}`, stack.Password, code)).Expect(t, http.StatusOK)).Codes[0]
+}
+
 // keepBusy has another user shorten and visit until stop is called.
 func keepBusy(t *testing.T, s *stack.Stack) (stop func()) {
 	other := s.SignUp(t, "other@example.com")
@@ -72,7 +85,8 @@ func keepBusy(t *testing.T, s *stack.Stack) (stop func()) {
 }
 
 func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
-	old := stack.Start(t, stack.Options{Flags: []string{"--secret", stack.Secret, "--rate-limits=false"}})
+	toLoopback := []string{"--webhook-networks=127.0.0.0/8"}
+	old := stack.Start(t, stack.Options{Flags: []string{"--secret", stack.Secret, "--rate-limits=false"}, ControlFlags: toLoopback})
 	owner, visitor := old.SignUp(t, "owner@example.com"), old.Client()
 	type secrets struct {
 		Key, Token string
@@ -92,11 +106,13 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 	visitor.Post(t, byAddress+"/vote", ballot).Expect(t, http.StatusOK)
 	visitor.Post(t, byInvite+"/vote", invited[0]).Expect(t, http.StatusOK)
 
+	hook, recoveryCode := receiver.Subscribe(t, owner, "link.deleted"), withSecondFactor(t, old.SignUp(t, "guarded@example.com"))
+
 	file, stop := filepath.Join(t.TempDir(), "move.jsonl.gz"), keepBusy(t, old)
 	waypost(t, 0, "polls: 2", old.StorageFlags(), "backup", file)
 	stop()
 	engines := storetest.Engines(t)
-	target := stack.Options{Setup: stack.Cluster, MongoURL: engines.MongoURL, RedisURL: engines.RedisURL, ClickHouseURL: engines.ClickHouseURL}
+	target := stack.Options{Setup: stack.Cluster, ControlFlags: toLoopback, MongoURL: engines.MongoURL, RedisURL: engines.RedisURL, ClickHouseURL: engines.ClickHouseURL}
 	waypost(t, 0, "Restored", (&stack.Stack{Options: target}).StorageFlags(), "restore", file)
 	moved := stack.Start(t, target)
 	waypost(t, 1, "not empty", moved.StorageFlags(), "restore", file)
@@ -119,6 +135,13 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 
 	if got, want := visitor.As(stack.Decode[secrets](t, login).Token).Get(t, "/api/v1/audit").Body, owner.Get(t, "/api/v1/audit").Body; got != want || !strings.Contains(got, "link.created") {
 		t.Errorf("the audit log:\n got %s\nwant %s", got, want)
+	}
+	visitor.As(stack.Decode[secrets](t, login).Token).Post(t, hook.API+"/test", "").Expect(t, http.StatusOK)
+	if taken := hook.Taken(); len(taken) != 1 {
+		t.Errorf("the restored webhook delivered %v", taken)
+	}
+	for code, status := range map[string]int{"": http.StatusUnauthorized, recoveryCode: http.StatusOK} {
+		visitor.Post(t, "/api/v1/auth/login", fmt.Sprintf(`{"email": "guarded@example.com", "password": %q, "code": %q}`, stack.Password, code)).Expect(t, status)
 	}
 	stack.Must(t, visitor.Get(t, plain.Path()).Leads(plain.URL))
 	visitor.Get(t, limited.Path()).Expect(t, http.StatusFound)

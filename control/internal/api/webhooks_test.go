@@ -162,7 +162,7 @@ func receiverComesBack(t *testing.T, w *world, owner person) {
 	flaky, steady := receiver.Subscribe(t, owner.Client, "link.created"), receiver.Subscribe(t, owner.Client, "link.created")
 	flaky.Answer(500)
 	shorten(t, owner.Client, aliased(""))
-	w.deliver(t, 0)
+	w.deliver(t, time.Hour) // as after an outage of control
 	equal(t, "the status", read[webhook](t, owner.Client, flaky.API).Status, "failing")
 
 	flaky.Answer(receiver.Hang)

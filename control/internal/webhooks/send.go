@@ -18,7 +18,7 @@ const (
 	roundSize = 8
 	// longestTurn is how long a job sends before it queues up again.
 	longestTurn = time.Minute
-	// A message that failed waits for a quarter of its age, within these bounds, and is given up once it fails at retryFor.
+	// A message that failed waits within these bounds, and is given up once it fails at retryFor.
 	minRetry, maxRetry, retryFor = 2 * time.Second, 15 * time.Minute, 24 * time.Hour
 	// After a round in which all failed, the webhook pauses for a quarter of the time that it has been failing, within these bounds.
 	minPause, maxPause = time.Second, time.Minute
@@ -119,13 +119,18 @@ func (s *Service) deliver(ctx context.Context, hook store.Webhook, m store.Webho
 	}
 	if attempt.Failure != "" && age < retryFor {
 		again := m
-		again.Attempts, again.DueAt = attempt.Number, s.Now().Add(min(max(age/4, minRetry), maxRetry)).Truncate(time.Millisecond)
+		again.Attempts, again.DueAt = attempt.Number, s.Now().Add(retryDelay(age, attempt.Number)).Truncate(time.Millisecond)
 		if err := s.insertOnce(ctx, again); err != nil {
 			return attempt, err
 		}
 		attempt.RetryAt = again.DueAt
 	}
 	return attempt, s.remove(ctx, m)
+}
+
+// retryDelay is a quarter of a message's age. Its first retries come soon even if it is old, as after an outage of control.
+func retryDelay(age time.Duration, attempts int) time.Duration {
+	return min(max(age/4, minRetry), minRetry<<min(attempts, 10), maxRetry)
 }
 
 // noteRound logs the attempts of a round, and notes whether the receiver works.

@@ -8,7 +8,7 @@ import (
 )
 
 // ofFeed takes a feed's workspace and its first day. It repeats the condition of the index, without which that is not used.
-const ofFeed = `workspace = ? AND arrival > 0 AND +day >= ?`
+const ofFeed = `workspace = ? AND arrival != 0 AND +day >= ?`
 
 // Arrivals unpacks no row, and estimates the clicks from the rows' lengths.
 func (s analytics) Arrivals(ctx context.Context, feed click.Feed, after int64, limit int) ([]click.Arrival, error) {

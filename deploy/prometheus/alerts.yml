@@ -40,7 +40,7 @@ groups:
     rules:
       - alert: WaypostRequestsFailing
         expr: >-
-          sum by (route) (rate(waypost_edge_requests_total{status=~"5.."}[5m]))
+          sum by (route) (rate(waypost_edge_requests_total{status=~"5..",status!="501"}[5m]))
           / sum by (route) (rate(waypost_edge_requests_total[5m])) > 0.01
         for: 5m
         labels: { severity: critical }

@@ -17,6 +17,8 @@ type Defaults struct {
 	Domain string
 	// Lifetime is 0 for a link that never expires.
 	Lifetime time.Duration
+	// OwnLifetime says that Lifetime is the workspace's choice, and not the server's.
+	OwnLifetime bool
 }
 
 // DefaultsOf returns the defaults of a workspace, or for "" the server's. It checks no rights.
@@ -37,6 +39,7 @@ func (s *Service) defaultsOf(ctx context.Context, hosts *domains.Hosts, workspac
 	if err != nil {
 		return d, record.IgnoreNotFound(err)
 	}
+	d.OwnLifetime = w.DefaultLifetime != ""
 	if w.DefaultLifetime == account.Never {
 		d.Lifetime = 0
 	} else if w.DefaultLifetime != "" {

@@ -23,6 +23,9 @@ type Filter struct {
 	// A link needs one of Tags or, with AllTags, all of them.
 	Tags    []string
 	AllTags bool
+	// A link with one of ExceptTags or, with ExceptAll, with all of them is left out.
+	ExceptTags []string
+	ExceptAll  bool
 	// Domain is a host as typed. That of the base URL names the default domain.
 	Domain, CreatedBy string
 	Status            Status
@@ -107,7 +110,7 @@ func (sel *selection) countable() bool {
 
 // keepsAll reports whether every link of a countable query is selected.
 func (sel *selection) keepsAll() bool {
-	return len(sel.Tags) == 0 && (sel.Domain == "" || sel.query.Domain != "") && sel.CreatedBy == "" && sel.Status == "" && !sel.NotExpired && !sel.NotUsedUp
+	return len(sel.ExceptTags) == 0 && len(sel.Tags) == 0 && (sel.Domain == "" || sel.query.Domain != "") && sel.CreatedBy == "" && sel.Status == "" && !sel.NotExpired && !sel.NotUsedUp
 }
 
 // needsVisits reports whether the selection depends on a link's being used up.
@@ -124,10 +127,17 @@ func (sel *selection) keeps(l *link.Link, usedUp bool) bool {
 		!sel.From.IsZero() && l.CreatedAt.Before(sel.From),
 		sel.NotExpired && l.Expired(sel.now),
 		sel.NotUsedUp && usedUp,
-		sel.Status != "" && statusOf(sel.hosts, l, sel.now, usedUp) != sel.Status:
+		sel.Status != "" && statusOf(sel.hosts, l, sel.now, usedUp) != sel.Status,
+		len(sel.ExceptTags) > 0 && hasTags(l, sel.ExceptTags, sel.ExceptAll):
 		return false
-	case sel.AllTags || len(sel.Tags) == 0:
-		return !slices.ContainsFunc(sel.Tags, func(tag string) bool { return !slices.Contains(l.Tags, tag) })
 	}
-	return slices.ContainsFunc(sel.Tags, func(tag string) bool { return slices.Contains(l.Tags, tag) })
+	return len(sel.Tags) == 0 || hasTags(l, sel.Tags, sel.AllTags)
+}
+
+// hasTags reports whether a link has one of the tags, or all.
+func hasTags(l *link.Link, tags []string, all bool) bool {
+	if all {
+		return !slices.ContainsFunc(tags, func(tag string) bool { return !slices.Contains(l.Tags, tag) })
+	}
+	return slices.ContainsFunc(tags, func(tag string) bool { return slices.Contains(l.Tags, tag) })
 }

@@ -74,7 +74,7 @@ type creation struct {
 
 // prepare settles each input: it is refused, or reuses a link, or is a link to store.
 func (s *Service) prepare(ctx context.Context, actor access.Actor, o access.Owner, inputs []Input, c *creation) error {
-	defaults, err := s.defaultsOf(ctx, c.hosts, o.Workspace)
+	defaults, err := s.DefaultsOf(ctx, o.Workspace)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"waypost/control/internal/domains"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
 	"waypost/shared/fault"
@@ -23,17 +22,13 @@ type Defaults struct {
 
 // DefaultsOf returns the defaults of a workspace, or for "" the server's. It checks no rights.
 func (s *Service) DefaultsOf(ctx context.Context, workspace string) (Defaults, error) {
-	hosts, err := s.domains.Hosts(ctx)
-	if err != nil {
-		return Defaults{}, err
-	}
-	return s.defaultsOf(ctx, hosts, workspace)
-}
-
-func (s *Service) defaultsOf(ctx context.Context, hosts *domains.Hosts, workspace string) (Defaults, error) {
 	d := Defaults{Lifetime: s.LinkTTL}
 	if workspace == "" {
 		return d, nil
+	}
+	hosts, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return d, err
 	}
 	w, err := s.workspaceReads.Do(ctx, workspace, workspace)
 	if err != nil {

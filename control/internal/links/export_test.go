@@ -1,0 +1,4 @@
+package links
+
+// LimitScans replaces MaxScan.
+func (s *Service) LimitScans(links int) { s.maxScan = links }

@@ -99,7 +99,7 @@ func (x *request) newLink() (err error) {
 		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
 		return x.finish(err, x.list("links"), "Your link is ready: "+made.ShortURL)
 	})
-	if !view.Form.Values.Has("domain") {
+	if len(view.Form.Values["domain"]) == 0 {
 		view.Form.Values.Set("domain", defaults.Domain)
 	}
 	if view.frame, err = x.frame("New link"); err != nil {

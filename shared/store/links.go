@@ -13,6 +13,8 @@ type Links interface {
 	Create(ctx context.Context, links []link.Link) (taken []bool, err error)
 	// Get returns the link, or ErrNotFound, also for a deleted one.
 	Get(ctx context.Context, id string) (link.Link, error)
+	// GetMany returns those of the links that Get would find, in no order, in one round trip.
+	GetMany(ctx context.Context, ids []string) ([]link.Link, error)
 	// Replace puts next, exactly as given, in the place of was; next may have another id or name.
 	// It returns ErrStale unless the stored link still has the id, name and revision
 	// of was, and ErrExists if next's name is taken.

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"waypost/control/internal/parallel"
-	"waypost/control/internal/record"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 )
@@ -122,10 +120,11 @@ func (s *Service) rank(ctx context.Context, sel *selection, r ranking) (best []p
 
 // linksAt reads the links at some places, without those that the workspace has lost since.
 func (s *Service) linksAt(ctx context.Context, workspace string, places []place) ([]link.Link, error) {
-	links := make([]link.Link, len(places))
-	failures := parallel.Each(len(places), func(i int) (err error) {
-		links[i], err = s.stores.Links.Get(ctx, places[i].id)
-		return record.IgnoreNotFound(err)
-	})
-	return slices.DeleteFunc(links, func(l link.Link) bool { return l.ID == "" || l.Workspace != workspace }), cmp.Or(failures...)
+	ids, order := make([]string, len(places)), make(map[string]int, len(places))
+	for i, p := range places {
+		ids[i], order[p.id] = p.id, i
+	}
+	links, err := s.stores.Links.GetMany(ctx, ids)
+	slices.SortFunc(links, func(a, b link.Link) int { return order[a.ID] - order[b.ID] })
+	return slices.DeleteFunc(links, func(l link.Link) bool { return l.Workspace != workspace }), err
 }

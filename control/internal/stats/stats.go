@@ -16,8 +16,7 @@ import (
 	"waypost/control/internal/config"
 	"waypost/control/internal/fairqueue"
 	"waypost/control/internal/links"
-	"waypost/control/internal/parallel"
-	"waypost/control/internal/record"
+	"waypost/control/internal/paging"
 	"waypost/shared/account"
 	"waypost/shared/click"
 	"waypost/shared/fault"
@@ -146,21 +145,19 @@ func (s *Service) workspaceFor(ctx context.Context, actor access.Actor, linkID s
 }
 
 func (s *Service) shortURLs(ctx context.Context, workspace string, ids []string) (map[string]string, error) {
-	found := make([]string, len(ids))
-	failures := parallel.Each(len(ids), func(i int) error {
-		l, err := s.stores.Links.Get(ctx, ids[i])
-		if err == nil && l.Workspace == workspace {
-			found[i] = l.ShortURL(s.BaseURL)
-		}
-		return record.IgnoreNotFound(err)
-	})
 	urls := map[string]string{}
-	for i, short := range found {
-		if short != "" {
-			urls[ids[i]] = short
+	for some := range slices.Chunk(ids, paging.MaxSize) {
+		found, err := s.stores.Links.GetMany(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for _, l := range found {
+			if l.Workspace == workspace {
+				urls[l.ID] = l.ShortURL(s.BaseURL)
+			}
 		}
 	}
-	return urls, cmp.Or(failures...)
+	return urls, nil
 }
 
 // WriteCSV writes the statistics as one table: the totals, the series in the query's time zone, then each ranking.

@@ -110,6 +110,10 @@ func searchMatchesScan(t *testing.T, c store.Catalog) {
 		wantList(t, c, q, links)
 	}
 	wantCounts(t, c, workspace, links)
+	some := result(c.Links.GetMany(t.Context(), []string{links[5].ID, "none", links[2].ID, links[5].ID})).ok(t)
+	if got := keysOf(some); len(got) != 2 || !slices.Contains(got, links[2].String()) || !slices.Contains(got, links[5].String()) {
+		t.Errorf("two links by their ids are %v", got)
+	}
 }
 
 // wantCounts compares counts, skipped pages and tags with the whole lists.

@@ -79,6 +79,11 @@ func TestImport(t *testing.T) {
 			"keys from other shorteners' files redirect":                          otherLayoutsRedirect,
 			"a workbook is read through the API and the command line":             workbookByAPIAndCommand,
 			"a note says how a row differs from the link that has its key":        differencesAreNoted,
+			"links forward what they did at their source":                         forwardAsAtTheSource,
+			"a packed YOURLS dump is read by the command line":                    packedDumpByCommand,
+			"a Shlink that stumbles is read whole, and counted once":              shlinkAsDescribed,
+			"Shlink's key goes nowhere else":                                      shlinkKeyStaysSecret,
+			"another Waypost is read through its Shlink API":                      shlinkAPIOfAnotherWaypost,
 		} {
 			accounts++
 			t.Run(name, func(t *testing.T) { test(t, s, s.SignUp(t, fmt.Sprintf("owner%d@example.com", accounts))) })

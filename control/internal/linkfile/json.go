@@ -31,6 +31,9 @@ type document struct {
 	// header belongs to the item whose sorted member names are names. Most items repeat them.
 	header *header
 	names  []string
+	// source and rules belong to the last link of a running Shlink.
+	source *Source
+	rules []shlinkRule
 	// stopped is an error that is not the file's: the caller's, or a refusal of the whole.
 	stopped error
 }
@@ -68,7 +71,7 @@ func (d *document) broken(cause error) error {
 	switch {
 	case errors.Is(cause, errLongRow):
 		err = fault.New(fault.TooLarge, "A value after line %d has more than %d MiB, and the rest of the file was not read.", line, MaxRow>>20)
-	case errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF):
+	case errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF), errors.Is(cause, errCutShort):
 		err = refuse("The file is cut short after line %d. Export it again.", line)
 	}
 	if d.listed == 0 {

@@ -38,7 +38,7 @@ func (d *document) item(line int, raw json.RawMessage) error {
 	if d.header.err != nil {
 		return d.fail(line, d.header.err)
 	}
-	row := row{header: d.header, cells: make([]string, fieldCount)}
+	row := row{header: d.header, cells: make([]string, fieldCount), source: d.source, rules: d.rules}
 	for i, name := range d.names {
 		f, value := d.header.fields[i], members[name]
 		takesList := f == fieldTags || f == fieldCustomURL || f.option().List

@@ -15,6 +15,8 @@ type layout struct {
 	tagSeparators string
 	// shortRows allows a row to omit its trailing empty cells, as hand-written files do.
 	shortRows bool
+	// implies is what the program does for every link.
+	implies Implied
 }
 
 const (
@@ -26,6 +28,8 @@ const (
 )
 
 var (
+	forwardsQuery = Implied{ForwardQuery: true}
+
 	bitlyColumns = map[string]field{
 		"status": fieldStatus, "isdeleted": fieldDeleted,
 		"archived": fieldDropped, "references": fieldDropped, "clientid": fieldDropped, "modifiedat": fieldDropped,
@@ -39,10 +43,10 @@ var (
 
 var layouts = []layout{
 	{name: ownFormat, required: []string{"waypostformat"}, tagSeparators: ","},
-	{name: shlinkFormat, required: []string{"longurl", "shortcode", "createdat"}, tagSeparators: "|"},
-	{name: shlinkFormat, required: []string{"longurl", "shortcode", "datecreated"}, columns: shlinkAPIColumns, tagSeparators: "|,", shortRows: true},
-	{name: "shlink-import", required: []string{"longurl", "shortcode"}, columns: shlinkAPIColumns, tagSeparators: "|,", shortRows: true},
-	{name: "dub", required: []string{"shortlink", "destinationurl"}, tagSeparators: ","},
+	{name: shlinkFormat, required: []string{"longurl", "shortcode", "createdat"}, tagSeparators: "|", implies: forwardsQuery},
+	{name: shlinkFormat, required: []string{"longurl", "shortcode", "datecreated"}, columns: shlinkAPIColumns, tagSeparators: "|,", shortRows: true, implies: forwardsQuery},
+	{name: "shlink-import", required: []string{"longurl", "shortcode"}, columns: shlinkAPIColumns, tagSeparators: "|,", shortRows: true, implies: forwardsQuery},
+	{name: "dub", required: []string{"shortlink", "destinationurl"}, tagSeparators: ",", implies: forwardsQuery},
 	{name: "bitly", required: []string{"link", "destinationurl"}, columns: bitlyColumns, tagSeparators: ","},
 	{name: "bitly", required: []string{"bitlink"}, columns: bitlyColumns, tagSeparators: anyTagSeparator, shortRows: true},
 	{name: "bitly", required: []string{"link", "custombitlinks"}, columns: bitlyColumns, tagSeparators: ","},
@@ -51,7 +55,7 @@ var layouts = []layout{
 	{name: "yourls-plugin", required: []string{"source", "target"}, columns: map[string]field{"source": fieldKey}, tagSeparators: ",", shortRows: true},
 	{name: "kutt", required: []string{"address", "target"}, columns: map[string]field{"address": fieldKey}, tagSeparators: ","},
 	{name: "sink", required: []string{"slug", "url", "createdat"}, columns: map[string]field{"comment": fieldComment, "redirectwithquery": fieldForwardQuery}, tagSeparators: ","},
-	{name: golinkFormat, required: []string{"short", "long"}, columns: map[string]field{"short": fieldKey, "long": fieldURL, "lastedit": fieldDropped}, tagSeparators: ",", shortRows: true},
+	{name: golinkFormat, required: []string{"short", "long"}, columns: map[string]field{"short": fieldKey, "long": fieldURL, "lastedit": fieldDropped}, tagSeparators: ",", shortRows: true, implies: Implied{ForwardPath: true}},
 	{name: plainFormat, tagSeparators: anyTagSeparator, shortRows: true},
 }
 

@@ -1,7 +1,7 @@
 // Package linkfile reads the files in which people bring links, and writes Waypost's own.
 //
-// A file's layout is recognised from its column names. CSV and JSON are streamed in both
-// directions, and a workbook is read in memory, within fixed limits. Where a cell could mean two
+// A file's layout is recognised from its column names. CSV, JSON and SQL dumps are streamed,
+// and a workbook is read in memory, within fixed limits. Where a cell could mean two
 // things, its row fails with a message that names the cell and the remedy. Whether a link may be
 // stored is for the caller to decide.
 package linkfile
@@ -49,7 +49,11 @@ type Entry struct {
 	Size int
 	// Specified says which details the row states, even if as empty.
 	Specified Specified
-	Err       error
+	// Implied says which of the link's options the row does not state.
+	Implied Implied
+	// Source is set in a file that may hold the link's single clicks.
+	Source *Source
+	Err    error
 }
 
 // Specified tells a detail that a row leaves empty from one that its file has no column for.
@@ -69,17 +73,20 @@ type Summary struct {
 	Notes []Note
 }
 
-// Read calls each for every link and every bad row of the file, in order, and stops when
-// that fails. It returns a fault when the file as a whole is unusable, and the file's own error
+// Read calls each for every link and every bad row of the file, and click for every single click, in order, and stops when
+// one fails. It returns a fault when the file as a whole is unusable, and the file's own error
 // when it cannot be read to its end.
-func Read(file io.Reader, order DateOrder, each func(Entry) error) (Summary, error) {
-	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	start, err := text.Peek(text.Size())
-	if err != nil && !errors.Is(err, io.EOF) {
+func Read(file io.Reader, order DateOrder, each func(Entry) error, click func(Click) error) (Summary, error) {
+	text, start, err := peekText(file)
+	if err != nil {
 		return Summary{}, err
 	}
-	r := reader{order: order, each: each}
-	switch {
+	r := reader{order: order, each: each, click: click}
+	switch history := r.readerOfHistory(start); {
+	case history != nil:
+		err = history(text)
+	case bytes.HasPrefix(start, []byte(gzipSignature)):
+		err = r.gzip(text)
 	case bytes.HasPrefix(start, []byte(zipSignature)), bytes.HasPrefix(start, []byte(oleSignature)):
 		err = r.workbook(text)
 	case startsAsJSON.Match(start):
@@ -90,11 +97,32 @@ func Read(file io.Reader, order DateOrder, each func(Entry) error) (Summary, err
 	return r.Summary, err
 }
 
+// peekText returns the file as UTF-8, and its first bytes.
+func peekText(file io.Reader) (text *bufio.Reader, start []byte, err error) {
+	text = bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if start, err = text.Peek(text.Size()); errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return text, start, err
+}
+
+// readerOfHistory returns the reader for a format with single clicks, or nil if the file starts like none.
+func (r *reader) readerOfHistory(start []byte) func(*bufio.Reader) error {
+	switch {
+	case bytes.HasPrefix(start, shlinkAPIStart):
+		return r.shlinkAPI
+	case startsAsSQL.Match(start):
+		return r.yourls
+	}
+	return nil
+}
+
 // reader holds the state of one pass through a file.
 type reader struct {
 	Summary
 	order DateOrder
 	each  func(Entry) error
+	click func(Click) error
 }
 
 func (r *reader) fail(line int, err error) error {

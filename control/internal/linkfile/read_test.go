@@ -19,7 +19,7 @@ func readAll(file string, order DateOrder) (entries []Entry, s Summary, err erro
 	s, err = Read(strings.NewReader(file), order, func(e Entry) error {
 		entries = append(entries, e)
 		return nil
-	})
+	}, func(Click) error { return nil })
 	return entries, s, err
 }
 
@@ -198,13 +198,15 @@ func TestWhatIsLeftOutIsNoted(t *testing.T) {
 
 func TestABrokenTransferGivesItsErrorAndNoHalfRow(t *testing.T) {
 	cut := errors.New("connection lost")
-	for _, start := range []string{"url\n" + strings.Repeat("example.com/whole\n", 999), "[" + strings.Repeat(`{"url": "example.com/whole"},`, 999)} {
+	for _, start := range []string{"url\n" + strings.Repeat("example.com/whole\n", 999), "[" + strings.Repeat(`{"url": "example.com/whole"},`, 999),
+		strings.Repeat("INSERT INTO url (keyword, url) VALUES ('a', 'example.com/whole');", 999), packed(t, "INSERT INTO url (keyword, url) VALUES ('a', 'example.com/whole');"),
+	} {
 		_, err := Read(io.MultiReader(strings.NewReader(start[:len(start)-4]), iotest.ErrReader(cut)), "", func(e Entry) error {
 			if e.Link.URL != "example.com/whole" {
 				t.Errorf("got %s", describe(e))
 			}
 			return nil
-		})
+		}, nil)
 		if !errors.Is(err, cut) {
 			t.Errorf("got %v, want the transfer's error", err)
 		}

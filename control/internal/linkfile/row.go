@@ -28,6 +28,9 @@ type row struct {
 	cells []string
 	// fromSheet is set for CSV and workbooks, whose cells a spreadsheet may have rewritten.
 	fromSheet bool
+	// source is set in a file with single clicks, and rules for a link of a running Shlink.
+	source *Source
+	rules []shlinkRule
 	// err is the first fault found in a cell.
 	err error
 }
@@ -46,7 +49,8 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 	r.readOptions(&e.Link.Options, date)
 	r.protect(&e)
 	r.applyLayoutRules(&e)
-	e.Specified = r.specified(&e.Link)
+	e.Specified, e.Implied, e.Source = r.specified(&e.Link), r.implied(), r.source
+	e.Implied.addTo(&e.Link.Options)
 	names := r.linkNames()
 	if r.err != nil {
 		return nil, r.err
@@ -92,12 +96,12 @@ func (r *row) applyLayoutRules(e *Entry) {
 			e.Spent = min(e.Link.CarriedClicks, e.Link.MaxVisits)
 		}
 	case golinkFormat:
-		e.Link.ForwardQuery = true
+		e.Link.ForwardQuery = true // not Implied, since it has always been part of such a row's content
 		if strings.Contains(e.Link.URL, "{{") {
 			r.reject(fieldURL, fault.InvalidURL, "is a golink template, which Waypost cannot run. Replace it with a plain URL")
 		}
 	}
-	if cell(r, fieldHasRules, parseBool) {
+	if addShlinkRules(e, r.rules); cell(r, fieldHasRules, parseBool) && r.rules == nil {
 		e.Notes = append(e.Notes, "The link had redirect rules, which the file does not hold. Add them again.")
 	}
 }

@@ -206,7 +206,7 @@ func TestALargeWorkbookIsReadWholeWithoutTemporaryFiles(t *testing.T) {
 		}
 		read++
 		return nil
-	})
+	}, nil)
 	if err != nil || read != len(rows)-1 {
 		t.Errorf("read %d of %d rows: %v", read, len(rows)-1, err)
 	}

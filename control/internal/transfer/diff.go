@@ -20,7 +20,7 @@ type (
 	detailHashes [len(detailNames)]uint16
 )
 
-func detailsOf(l *link.Link) linkDetails {
+func detailsOf(l link.Link) linkDetails {
 	compared := l.Options
 	// An import never blocks a link, so a block is no difference.
 	compared.Blocked = false

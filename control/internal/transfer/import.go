@@ -1,4 +1,4 @@
-// Package transfer imports links from files and exports them. The file formats are in package linkfile.
+// Package transfer imports links and their old clicks from files, and exports links. The file formats are in package linkfile.
 package transfer
 
 import (
@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"waypost/control/internal/access"
@@ -15,6 +16,7 @@ import (
 	"waypost/control/internal/linkfile"
 	"waypost/control/internal/links"
 	"waypost/shared/account"
+	"waypost/shared/click/classify"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/store"
@@ -29,18 +31,26 @@ type Service struct {
 	links   *links.Service
 	// importing is a semaphore for the imports that are running.
 	importing chan struct{}
+	// classifier is made by the first import that has clicks.
+	classifier func() (*classify.Classifier, error)
 }
 
 type stores struct {
 	Workspaces  store.Table[account.Workspace]
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
+	Links store.Links
+	Keys store.Keys
+	Answers store.Answers
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, audit *audit.Service, domains *domains.Service, links *links.Service) *Service {
-	own := stores{all.Workspaces, all.VisitCounts, all.Analytics}
-	return &Service{Settings: settings, stores: own, audit: audit, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce)}
+	own := stores{all.Workspaces, all.VisitCounts, all.Analytics, all.Links, all.Keys, all.Answers}
+	return &Service{
+Settings: settings, stores: own, audit: audit, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce),
+classifier: sync.OnceValues(func() (*classify.Classifier, error) { return classify.New("") }),
+}
 }
 
 const (
@@ -70,6 +80,10 @@ type ImportReport struct {
 	Created   int    `json:"created"`
 	Unchanged int    `json:"unchanged" doc:"Links whose key had the same destination already."`
 
+	Clicks int `json:"clicks" doc:"Single clicks that were added to the statistics."`
+	ClicksUnchanged int `json:"clicks_unchanged" doc:"Single clicks that an earlier import had added."`
+	ClicksLeftOut int `json:"clicks_left_out" doc:"Single clicks that could not be added. The notes say why."`
+
 	Failed      []ImportFailure `json:"failed" nullable:"false" doc:"The first 1,000."`
 	FailedCount int             `json:"failed_count"`
 	Notes       []linkfile.Note `json:"notes" nullable:"false" doc:"What could not be carried over, and how a row differs from the link that has its key; the first 1,000."`
@@ -96,8 +110,8 @@ func (r *ImportReport) note(line int, message string) {
 	}
 }
 
-// Import streams a file's links into the actor's workspace. It overwrites nothing, so after an
-// error, which leaves the links before it in place, the same file can be imported again.
+// Import streams a file's links and clicks into the actor's workspace. It overwrites nothing and counts nothing twice,
+// so after an error, which leaves in place what was stored before it, the same file can be imported again.
 func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader, options ImportOptions) (ImportReport, error) {
 	if err := actor.Need(account.Editor); err != nil {
 		return ImportReport{}, err
@@ -113,6 +127,7 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 	}
 
 	im := newImporter(s, actor, options.DryRun)
+	defer im.history.clicks.close()
 	var batch []importRow
 	size := 0
 	summary, err := linkfile.Read(file, options.DateOrder, func(e linkfile.Entry) error {
@@ -122,15 +137,14 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 		full := batch
 		batch, size = batch[:0], 0
 		return im.importBatch(ctx, full)
-	})
+	}, im.addClick)
 	if err == nil {
 		err = im.importBatch(ctx, batch)
 	}
-	if created := im.report.Created; created > 0 && !options.DryRun {
-		subject := audit.Snapshot{Type: "links", Workspace: actor.Workspace, Fields: []audit.Field{audit.Value("created", created)}}
-		err = cmp.Or(err, s.audit.Append(ctx, actor, audit.Did("imported", subject)))
+	if err == nil {
+		err = im.importHistory(ctx)
 	}
-	if err != nil {
+	if err := cmp.Or(err, im.log(ctx, actor)); err != nil {
 		return ImportReport{}, err
 	}
 
@@ -139,4 +153,23 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 	report.Notes = slices.Insert(report.Notes, 0, summary.Notes...)
 	report.Notes = report.Notes[:min(len(report.Notes), MaxRemarks)]
 	return report, nil
+}
+
+// log writes what the import has changed to the audit log, also if it failed or its client has left.
+func (im *importer) log(ctx context.Context, actor access.Actor) error {
+	subject := audit.Snapshot{Type: "links", Workspace: actor.Workspace}
+	add := func(name string, count int) {
+		if count > 0 {
+			subject.Fields = append(subject.Fields, audit.Value(name, count))
+		}
+	}
+	add("created", im.report.Created)
+	add("clicks", im.report.Clicks)
+	add("totals_raised", im.raisedTotals)
+	if im.report.DryRun || subject.Fields == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.WriteDeadline)
+	defer cancel()
+	return im.audit.Append(ctx, actor, audit.Did("imported", subject))
 }

@@ -45,6 +45,9 @@ type importer struct {
 	seed   maphash.Seed
 	// foreign lists the first domains of the file that are not the workspace's.
 	foreign []string
+	history history
+	// raisedTotals counts the links whose carried total was raised.
+	raisedTotals int
 }
 
 // claim is a link that an earlier row creates, as hashes.
@@ -68,6 +71,7 @@ type importRow struct {
 func newImporter(s *Service, actor access.Actor, dryRun bool) *importer {
 	return &importer{
 		Service: s, workspace: actor.Workspace, maker: actor.ID(), claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
+		history: history{places: map[uint64]int{}},
 		report: ImportReport{DryRun: dryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
 	}
 }
@@ -96,6 +100,11 @@ func (im *importer) importBatch(ctx context.Context, batch []importRow) error {
 		}
 	}
 	for _, a := range batch {
+		if a.Err == nil && a.Source != nil {
+			if err := im.accept(&a); err != nil {
+				return err
+			}
+		}
 		switch {
 		case a.Err != nil:
 			im.report.fail(a.Line, a.Err)
@@ -136,7 +145,7 @@ func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
 	l.Workspace, l.Domain = im.workspace, im.domain(t, a)
 	if l.KeyChosen = l.Key != ""; !l.KeyChosen {
 		// These bytes must stay the same between releases, or an old file would create its links again.
-		a.content, _ = json.Marshal(l) // a clean link always encodes
+		a.content, _ = json.Marshal(a.Implied.Without(*l)) // a clean link always encodes
 	} else if err := link.CheckImportedKey(l.Key); err != nil {
 		return err
 	}
@@ -206,14 +215,14 @@ func (im *importer) place(ctx context.Context, pending []*importRow) (again []*i
 // claim takes the row's name if it is free. If the name already leads to the row's destination, it records how the two differ.
 func (im *importer) claim(a *importRow, v links.Availability) (unchanged bool, _ error) {
 	l := &a.Link
-	name, details := maphash.Comparable(im.seed, l.Name), detailsOf(l)
+	name, details := maphash.Comparable(im.seed, l.Name), detailsOf(a.Implied.Without(*l))
 	row := claim{maphash.String(im.seed, l.URL), details.hash(im.seed)}
 	earlier, claimed := im.claims[name]
 	stored := v.Holder.Link
 	exists := stored != nil && stored.Workspace == l.Workspace && !stored.Deleted()
 	switch {
 	case exists && stored.URL == l.URL:
-		a.differences = differences(a.Specified, details, detailsOf(stored))
+		a.differences = differences(a.Specified, details, detailsOf(a.Implied.Without(*stored)))
 		return true, nil
 	case !exists && claimed && earlier.destination == row.destination:
 		a.differences = differences(a.Specified, row.details, earlier.details)

@@ -12,18 +12,25 @@ import (
 // ImportReport is what an import did, or would do.
 type ImportReport struct {
 	Format      string   `json:"format"`
+	DryRun bool `json:"dry_run"`
 	Created     int      `json:"created"`
 	Unchanged   int      `json:"unchanged"`
 	FailedCount int      `json:"failed_count"`
 	Failed      []Remark `json:"failed"`
 	NoteCount   int      `json:"note_count"`
 	Notes       []Remark `json:"notes"`
+
+	Clicks int `json:"clicks"`
+	ClicksUnchanged int `json:"clicks_unchanged"`
+	ClicksLeftOut int `json:"clicks_left_out"`
 }
 
 // Remark is a failure or a note about one line of a file.
 type Remark struct {
-	Line    int    `json:"line"`
-	Code    string `json:"error"`
+	Line    int    `json:"line,omitempty"`
+	// Link is the short URL on the old server, in place of a line, where there is no file.
+	Link string `json:"link,omitempty"`
+	Code    string `json:"error,omitempty"`
 	Message string `json:"message"`
 }
 

@@ -15,14 +15,14 @@ type Commands struct {
 	Delete     deleteLinks `cmd:"" group:"Links" help:"Delete links."`
 	Stats      stats       `cmd:"" group:"Links" help:"Chart the clicks of a link or of the workspace."`
 	QR         qrCode      `cmd:"" group:"Links" name:"qr" help:"Show a link's QR code, or save it."`
-	Import     importFile  `cmd:"" group:"Links" help:"Import a CSV or JSON file from Waypost, Bitly, Dub, Kutt, Shlink, Sink, YOURLS or a spreadsheet."`
+	Import     importFile  `cmd:"" group:"Links" help:"Import a file from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet, or read a running Shlink."`
 	Export     export      `cmd:"" group:"Links" help:"Export the workspace's links."`
 	Polls      polls       `cmd:"" group:"Polls" help:"Make polls, vote and see results."`
 	Completion completion  `cmd:"" help:"Print the script that makes a shell complete waypost's commands."`
 }
 
 // NarrowEnvironment must follow kong.DefaultEnvars. It limits these commands' environment variables to
-// the connection: a stray WAYPOST_PASSWORD or WAYPOST_TITLE must not change every link that is edited.
+// the connections: a stray WAYPOST_PASSWORD or WAYPOST_TITLE must not change every link that is edited.
 func NarrowEnvironment() kong.Option {
 	return kong.PostBuild(func(k *kong.Kong) error {
 		for _, command := range k.Model.Leaves(false) {
@@ -30,7 +30,7 @@ func NarrowEnvironment() kong.Option {
 				continue
 			}
 			for _, f := range command.Flags {
-				if f.Name != "server" && f.Name != "key" && f.Name != "workspace" {
+				if !slices.Contains([]string{"server", "key", "workspace", "from-key"}, f.Name) {
 					f.Envs, f.Tag.Envs = nil, nil
 				}
 			}

@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,14 +19,24 @@ import (
 )
 
 type importFile struct {
-	File      string `arg:"" predictor:"file" help:"The CSV, JSON or .xlsx file, or - for standard input."`
+	File      string `arg:"" predictor:"file" help:"The CSV, JSON or .xlsx file, a YOURLS SQL dump, or - for standard input. With --from, the old server's address."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	DateOrder string `placeholder:"ORDER" help:"How to read a date such as 03/04/2025: dmy or mdy."`
+	From string `placeholder:"shlink" help:"Read links, rules and visits from a running server of this kind."`
+	FromKey string `placeholder:"KEY" help:"The old server's API key."`
 	Connection
 }
 
 func (c *importFile) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) (err error) {
+		switch {
+		case strings.EqualFold(c.From, "shlink"):
+			return c.fromShlink(ctx, s)
+		case c.From != "":
+			return errors.New("--from takes only shlink; for any other shortener, import its export or its SQL dump as a file")
+		case strings.HasPrefix(c.File, "https://"), strings.HasPrefix(c.File, "http://"):
+			return errors.New("to read a running Shlink, add --from shlink; download any other file first")
+		}
 		file, size := os.Stdin, int64(0)
 		if c.File != "-" {
 			if file, err = os.Open(c.File); err != nil {
@@ -56,13 +67,20 @@ func (c *importFile) Run(k *kong.Context) error {
 func (c *importFile) print(s *session, r client.ImportReport) {
 	var rows [][]string
 	for _, remark := range append(r.Failed, r.Notes...) {
-		rows = append(rows, []string{strconv.Itoa(remark.Line), cmp.Or(remark.Code, "note"), remark.Message})
+		rows = append(rows, []string{cmp.Or(remark.Link, strconv.Itoa(remark.Line)), cmp.Or(remark.Code, "note"), remark.Message})
 	}
-	_ = s.table(terminal.Column{Title: "LINE", Right: true}, terminal.Column{Title: "RESULT"}, terminal.Column{Title: "MESSAGE"}).Write(rows)
+	where := terminal.Column{Title: "LINE", Right: true}
+	if c.From != "" {
+		where = terminal.Column{Title: "LINK"}
+	}
+	_ = s.table(where, terminal.Column{Title: "RESULT"}, terminal.Column{Title: "MESSAGE"}).Write(rows)
 	if hidden := r.FailedCount + r.NoteCount - len(rows); hidden > 0 {
 		s.say("… and %s more.", terminal.Count(hidden))
 	}
 	s.say("Read as %s: %s created, %s unchanged, %s failed.", r.Format, terminal.Count(r.Created), terminal.Count(r.Unchanged), terminal.Count(r.FailedCount))
+	if r.Clicks+r.ClicksUnchanged+r.ClicksLeftOut > 0 {
+		s.say("Single clicks: %s added, %s already there, %s left out.", terminal.Count(r.Clicks), terminal.Count(r.ClicksUnchanged), terminal.Count(r.ClicksLeftOut))
+	}
 	if c.DryRun {
 		s.say("This was a dry run: nothing was changed.")
 	}

@@ -25,7 +25,8 @@ type Config struct {
 	ClickRetention  time.Duration  `default:"0s" help:"How long clicks are kept for statistics, such as 8760h; 0 is forever. A link's total outlasts them."`
 	AuditRetention  time.Duration  `default:"0s" help:"How long the audit log keeps an entry, such as 8760h; 0 is forever."`
 	WebhookNetworks []netip.Prefix `placeholder:"CIDR" help:"Private networks that webhooks may reach, such as 10.0.0.0/8."`
-	AliasLength     int            `default:"16" help:"The longest alias, in characters, up to 255."`
+	Schemes         link.Schemes   `placeholder:"SCHEME,..." help:"Schemes besides http and https that accounts may link to, such as mailto,tel,myapp."`
+	AliasLength     AliasLength    `default:"16" help:"The longest alias, in characters, up to 255."`
 	SessionIdle     time.Duration  `default:"336h" help:"How long a login lasts without being used."`
 	SMTPURL         string         `name:"smtp-url" placeholder:"URL" help:"The mail server, as smtp://user:password@host:587 or smtps://; TLS is required except on loopback. Without it no mail is sent."`
 	MailFrom        string         `placeholder:"ADDRESS" help:"The sender of every mail, with or without a name."`
@@ -35,6 +36,17 @@ type Config struct {
 	SignIn SignInConfig `embed:""`
 }
 
+// AliasLength is the longest alias. A program that leaves it 0 gets the default.
+type AliasLength int
+
+// Validate is called for the flag, which may not be 0.
+func (n AliasLength) Validate() error {
+	if n < 1 || n > link.MaxKey {
+		return fmt.Errorf("%d is not between 1 and %d", n, link.MaxKey)
+	}
+	return nil
+}
+
 // Check refuses a bad value with a message that names its setting.
 func (c Config) Check() error {
 	switch {
@@ -42,8 +54,8 @@ func (c Config) Check() error {
 		return fmt.Errorf("--anonymous: %q is not all, polls or none", c.Anonymous)
 	case !slices.Contains([]string{"", config.SignupOpen, config.SignupInvite}, c.Signup):
 		return fmt.Errorf("--signup: %q is not open or invite", c.Signup)
-	case c.AliasLength < 0 || c.AliasLength > link.MaxKey:
-		return fmt.Errorf("--alias-length: %d is not between 1 and %d", c.AliasLength, link.MaxKey)
+	case c.AliasLength != 0 && c.AliasLength.Validate() != nil:
+		return fmt.Errorf("--alias-length: %w", c.AliasLength.Validate())
 	case c.LinkTTL < 0:
 		return fmt.Errorf("--link-ttl: %v is negative; 0 is forever", c.LinkTTL)
 	case c.PollTTL <= 0:
@@ -56,6 +68,9 @@ func (c Config) Check() error {
 		return fmt.Errorf("--audit-retention: %v is less than 24h; 0 is forever", c.AuditRetention)
 	case c.SessionIdle < time.Second:
 		return fmt.Errorf("--session-idle: %v is less than a second", c.SessionIdle)
+	}
+	if err := c.Schemes.Check(); err != nil {
+		return fmt.Errorf("--schemes: %w", err)
 	}
 	if _, err := config.ParseSMTP(c.SMTPURL, c.MailFrom); err != nil {
 		return err
@@ -83,6 +98,6 @@ func (c Config) settings(server setting.Server) config.Settings {
 		LinkTTL: c.LinkTTL, PollTTL: c.PollTTL, PollMaxOptions: c.PollMaxOptions,
 		ClickRetention: c.ClickRetention, SessionIdle: c.SessionIdle, ACMEURL: c.ACMEURL, ACMEEmail: c.ACMEEmail,
 		AuditRetention: c.AuditRetention, WebhookNetworks: c.WebhookNetworks, SMTP: smtp, Compat: server.Compat,
-		AliasLength: c.AliasLength,
+		AliasLength: int(c.AliasLength), Schemes: c.Schemes, RootURL: server.RootURL, NotFoundURL: server.NotFoundURL,
 	}
 }

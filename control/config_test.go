@@ -21,7 +21,7 @@ func parseConfig(t *testing.T, args ...string) (cfg Config) {
 func TestABadSettingIsRefusedByName(t *testing.T) {
 	for _, arg := range []string{
 		"--anonymous=links", "--signup=closed", "--link-ttl=-1h", "--poll-ttl=0", "--poll-max-options=1", "--click-retention=30m", "--session-idle=0",
-		"--audit-retention=1h", "--smtp-url=mail.example.com",
+		"--audit-retention=1h", "--schemes=tel,javascript", "--smtp-url=mail.example.com",
 	} {
 		flag, _, _ := strings.Cut(arg, "=")
 		if err := parseConfig(t, arg).Check(); err == nil || !strings.HasPrefix(err.Error(), flag+":") {

@@ -20,6 +20,7 @@ type Config struct {
 	MaxConnections int           `default:"32768" help:"Open connections; further ones get 503."`
 	MaxViewers     int           `default:"20000" help:"Open streams of live poll results; further ones get 503."`
 	AccessLog      bool          `help:"Log each request that the edge answers itself."`
+	DomainFiles    string        `placeholder:"DIR" help:"A folder with the default domain's apple-app-site-association, assetlinks.json and robots.txt, each optional. It is read at the start."`
 	TLSCert        string        `name:"tls-cert" placeholder:"FILE" help:"Your own certificate with its chain, in PEM. With --tls-key it turns on TLS at --listen. Both are read again when they change."`
 	TLSKey         string        `name:"tls-key" placeholder:"FILE" help:"The private key of --tls-cert, in PEM."`
 	HTTPListen     string        `name:"http-listen" placeholder:"HOST:PORT" help:"Where to serve plain HTTP beside TLS: ACME challenges, short links, and a redirect to HTTPS for the rest (default: :80 with --tls=auto, else nowhere)."`

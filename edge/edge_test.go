@@ -47,9 +47,9 @@ func visitThrough(p *plane, host, path string) (visit func() int) {
 
 func TestACacheHitAllocatesNothing(t *testing.T) {
 	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) {
-		must(t, stores.Domains.Insert(t.Context(), link.Domain{Host: "go.example", Workspace: "team"}))
+		must(t, stores.Domains.Insert(t.Context(), link.Domain{Host: "go.example", Workspace: "owner", SharedWith: []string{"team"}}))
 		must(t, stores.BlockedHosts.Insert(t.Context(), link.BlockedHost{Host: "bad.example"}))
-		names := []link.Name{{Key: "hot"}, {Key: "привет"}, {Domain: "go.example", Key: "hot"}}
+		names := []link.Name{{Key: "hot"}, {Key: "привет"}, {Key: "a/b.c"}, {Domain: "go.example", Key: "hot"}, {Domain: "go.example", Key: "app"}}
 		for _, name := range names {
 			_, err := stores.Links.Create(t.Context(), []link.Link{{
 				ID: secret.NewID(), Name: name, Workspace: "team", URL: "https://example.com/", CreatedAt: time.Now(), ExpiresAt: time.Now().Add(time.Hour),

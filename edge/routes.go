@@ -1,6 +1,8 @@
 package edge
 
 import (
+	"bytes"
+	"cmp"
 	"net/url"
 
 	"github.com/fasthttp/router"
@@ -19,8 +21,8 @@ import (
 	"waypost/shared/setting"
 )
 
-// robots lets crawlers follow short links, and keeps them out of the dashboard and the API.
-const robots = "User-agent: *\nDisallow: /app/\nDisallow: /api/\nDisallow: /_/manage/\n"
+// defaultRobots lets crawlers follow short links, and keeps them out of the dashboard and the API.
+const defaultRobots = "User-agent: *\nDisallow: /app/\nDisallow: /api/\nDisallow: /_/manage/\n"
 
 // routes decides who answers a request. Keys never pass through the router, which would allocate.
 type routes struct {
@@ -44,7 +46,7 @@ func (r *routes) addFixed() {
 		ctx.Response.Header.Set(fasthttp.HeaderAccessControlAllowOrigin, "*") // it is part of the poll API
 		server.ReplyJSON(ctx, fasthttp.StatusOK, []byte(`{"status":"ok"}`+"\n"))
 	})
-	r.get("/robots.txt", func(ctx *fasthttp.RequestCtx) { ctx.SuccessString("text/plain; charset=utf-8", robots) })
+	r.get("/robots.txt", r.robots)
 	r.get("/favicon.ico", r.asset)
 	r.get(page.AssetPrefix+"{file:*}", r.asset)
 }
@@ -117,11 +119,42 @@ func (r *routes) pollAt(ctx *fasthttp.RequestCtx, path []byte) (*poll.Poll, page
 
 // reserved reports whether a path is one of Waypost's own, and so never a key.
 func (r *routes) reserved(ctx *fasthttp.RequestCtx, path []byte) bool {
-	if len(path) > 1 {
-		return link.ReservedKey(path[1:]) || r.compat.Takes(path[1:])
+	key := bytes.TrimPrefix(path, []byte("/"))
+	if len(key) > 0 && !link.ReservedKey(key) {
+		return r.compat.Takes(key)
 	}
-	site, err := r.sites.Current() // the root of a custom domain is a redirect that its owner chooses
-	return err != nil || site.Domain(ctx.Host()) == nil
+	if len(key) > 0 && !dashboardPath(key) {
+		return true
+	}
+	site, err := r.sites.Current()
+	if err != nil { // as a key the path gets a 503, but on its own host the dashboard may still work
+		return string(ctx.Host()) == r.baseURL.Host
+	}
+	domain := site.Domain(ctx.Host())
+	if len(key) == 0 {
+		return domain == nil && r.redirects.Default.RootURL == ""
+	}
+	// If the operator has made a custom domain the base URL, the dashboard has no other host.
+	return domain == nil || domain.Host == r.baseURL.Hostname()
+}
+
+// dashboardPath reports whether a reserved path is a page that only the default domain shows.
+func dashboardPath(key []byte) bool {
+	return link.DashboardKey(key) || string(key) == "_/shorten" || bytes.HasPrefix(key, []byte("_/manage/"))
+}
+
+func (r *routes) robots(ctx *fasthttp.RequestCtx) {
+	site, err := r.sites.Current()
+	if err != nil {
+		r.replies.Error(ctx, err)
+		return
+	}
+	own := r.redirects.Default.Robots
+	if domain := site.Domain(ctx.Host()); domain != nil {
+		own = domain.Robots
+	}
+	ctx.SuccessString("text/plain; charset=utf-8", cmp.Or(own, defaultRobots))
+	ctx.Response.Header.Set(fasthttp.HeaderXContentTypeOptions, "nosniff")
 }
 
 // asset serves the edge's own files. One that it lacks may be that of a control of another version.

@@ -116,7 +116,13 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 		return nil, err
 	}
 	r.control = proxy.New(stopping, cfg.ControlURL, addrs, r.replies)
-	r.redirects, err = redirect.New(redirect.Parts{Cache: cache, Sites: p.sites, Spool: clickSpool, Misses: missed, Classifier: classifier, Addrs: addrs, Stores: stores}, env)
+	main, err := defaultDomain(cfg, env.Server)
+	if err != nil {
+		return nil, err
+	}
+	r.redirects, err = redirect.New(redirect.Parts{
+		Cache: cache, Sites: p.sites, Spool: clickSpool, Misses: missed, Classifier: classifier, Addrs: addrs, Stores: stores, Default: main,
+	}, env)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,12 @@ func (l *Link) Clean(allow func(Destination) error) error { return l.CleanEdit(n
 
 // CleanEdit is Clean for a link that was stored with the destinations kept. Those are not checked
 // again, so a link whose destination is no longer allowed can still be renamed, disabled or corrected.
-func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err error) {
+func (l *Link) CleanEdit(kept []string, allow func(Destination) error) error {
+	return l.CleanWith(nil, kept, allow)
+}
+
+// CleanWith is CleanEdit for a link that may also lead to the schemes.
+func (l *Link) CleanWith(schemes Schemes, kept []string, allow func(Destination) error) (err error) {
 	if l.Title, err = cleanText("title", "A title", l.Title, MaxTitle); err != nil {
 		return err
 	}
@@ -38,7 +43,7 @@ func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err erro
 		if *f.url != "" && slices.Contains(kept, *f.url) {
 			continue
 		}
-		d, err := ParseDestination(*f.url)
+		d, err := schemes.Parse(*f.url)
 		if err == nil && !slices.Contains(kept, d.URL) {
 			err = allow(d)
 		}
@@ -46,6 +51,21 @@ func (l *Link) CleanEdit(kept []string, allow func(Destination) error) (err erro
 			return fault.From(err).On(f.name)
 		}
 		*f.url = d.URL
+	}
+	return l.checkForwarding()
+}
+
+func (l *Link) checkForwarding() error {
+	if !l.ForwardPath {
+		return nil
+	}
+	if strings.Count(l.Key, "/") >= MaxForwardDepth || strings.HasSuffix(l.Key, "/") {
+		return fault.Invalid("forward_path", "A key that forwards paths has at most %d parts between slashes, and no slash at its end.", MaxForwardDepth)
+	}
+	for _, target := range l.Targets() {
+		if d, err := ParseStored(target.URL); err == nil && d.Host == "" && target.Forwards {
+			return fault.Invalid("forward_path", "A path can be added only to a destination with a host, which %.80q lacks.", target.URL)
+		}
 	}
 	return nil
 }

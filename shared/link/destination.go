@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,6 +38,18 @@ type Destination struct {
 	Host, Port string
 	// Path is decoded, without the first slash.
 	Path string
+	// Scheme is empty for http and https. Under another, Host is set only if the URL has one, and Port and Path never are.
+	Scheme string
+}
+
+// Key returns the key that a visit to the destination would ask this service for.
+func (d Destination) Key() string {
+	slashed := "/" + strings.ReplaceAll(d.Path, `\`, "/")
+	key := path.Clean(slashed)[1:]
+	if key != "" && strings.HasSuffix(slashed, "/") {
+		return key + "/"
+	}
+	return key
 }
 
 // ParseDestination checks what a person typed as a destination. It changes as little as it
@@ -117,8 +130,8 @@ func cutScheme(text string) (scheme, rest string, err error) {
 		return "https", strings.TrimPrefix(text, "//"), nil
 	}
 	scheme = m[1]
-	if !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") {
-		return "", "", badURL("Only http and https URLs can be shortened, not %.40q.", m[0])
+	if !webScheme(scheme) {
+		return "", "", badURL("Only http and https URLs can be shortened, not %.40q. The operator can allow accounts some other schemes.", m[0])
 	}
 	rest, ok := strings.CutPrefix(text[len(m[0]):], "//")
 	if !ok {

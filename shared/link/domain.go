@@ -1,18 +1,22 @@
 package link
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
 
-// Domain is a host name, other than the base URL's, on which one workspace has keys of its own.
+// Domain is a host name, other than the base URL's, with keys of its own.
 type Domain struct {
-	Host      string `json:"host"`
-	Workspace string `json:"workspace"`
+	Host string `json:"host"`
+	// Workspace owns the domain and its settings. SharedWith are the others that may have keys on it, and outlast its owner.
+	Workspace  string   `json:"workspace"`
+	SharedWith []string `json:"shared_with,omitempty"`
 	// RootURL and NotFoundURL, when set, are where "/" and unknown keys lead.
-	RootURL     string    `json:"root_url,omitempty"`
-	NotFoundURL string    `json:"not_found_url,omitempty"`
-	CreatedAt   time.Time `json:"created_at"`
+	RootURL     string `json:"root_url,omitempty"`
+	NotFoundURL string `json:"not_found_url,omitempty"`
+	DomainFiles
+	CreatedAt time.Time `json:"created_at"`
 	// Block is set while the domain is blocked with an account.
 	Block *DomainBlock `json:"block,omitempty"`
 }
@@ -24,9 +28,14 @@ type DomainBlock struct {
 	NotFoundURL string      `json:"not_found_url,omitempty"`
 }
 
-// Former reports whether the domain was taken from its workspace. Its record stays, because
+// Former reports whether the domain was taken from all its workspaces. Its record stays, because
 // an edge serves the default domain's keys on every host that it has no record of.
-func (d *Domain) Former() bool { return d.Workspace == "" }
+func (d *Domain) Former() bool { return d.Workspace == "" && len(d.SharedWith) == 0 }
+
+// OpenTo reports whether a workspace may have keys on the domain.
+func (d *Domain) OpenTo(workspace string) bool {
+	return workspace != "" && (workspace == d.Workspace || slices.Contains(d.SharedWith, workspace))
+}
 
 // SetBlock adds or removes one cause of the domain's block.
 func (d *Domain) SetBlock(cause BlockCause, on bool) {
@@ -80,7 +89,7 @@ func (b Blocklist) HasAny(urls ...string) bool {
 		return false
 	}
 	for _, u := range urls {
-		if d, err := ParseDestination(u); err == nil && b.HasHost(d.Host) {
+		if d, err := ParseStored(u); err == nil && b.HasHost(d.Host) {
 			return true
 		}
 	}

@@ -74,6 +74,23 @@ func (l *Link) Destinations() []string {
 	return urls
 }
 
+// Target is one of a link's destinations.
+type Target struct {
+	// Field is its name in errors.
+	Field, URL string
+	// Forwards says that a visitor's path is added to it.
+	Forwards bool
+}
+
+// Targets lists the Destinations with what is known of each.
+func (l *Link) Targets() []Target {
+	var targets []Target
+	for _, f := range l.urlFields() {
+		targets = append(targets, Target{f.name, *f.url, l.ForwardPath && f.url != &l.FallbackURL})
+	}
+	return targets
+}
+
 // Visits counts the visits of a link that has a visit limit.
 type Visits struct {
 	Link  string `json:"link"`

@@ -61,6 +61,9 @@ func (o *Options) cleanOptions(expiresAt time.Time) (err error) {
 	if o.MaxVisits < 0 {
 		return fault.Invalid("max_visits", "The number of visits must be 1 or more.")
 	}
+	if !slices.Contains([]int64{0, 301, 302, 307, 308}, o.RedirectStatus) {
+		return fault.Invalid("redirect_status", "The status of a redirect is 301, 302, 307 or 308.")
+	}
 	if !o.StartsAt.IsZero() && !expiresAt.IsZero() && !o.StartsAt.Before(expiresAt) {
 		return fault.Invalid("starts_at", "The link must start before it expires.")
 	}

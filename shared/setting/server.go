@@ -29,6 +29,8 @@ type Server struct {
 	TrustedProxies  peer.Proxies  `placeholder:"CIDR,..." help:"The proxies whose X-Forwarded-For is trusted."`
 	RateLimits      bool          `default:"true" negatable:"" help:"Limit logins, sign-ups, link passwords, reports, votes and anonymous creation. Turn off for load tests."`
 	Compat          Compat        `enum:"shlink,yourls" placeholder:"shlink,yourls" help:"Other shorteners whose APIs are answered too. Give it to every server."`
+	RootURL         string        `name:"root-url" placeholder:"URL" help:"Where the default domain's / leads, in place of the start page. Give it to every server."`
+	NotFoundURL     string        `name:"not-found-url" placeholder:"URL" help:"Where the default domain's unknown keys lead, in place of a 404. Give it to every server."`
 	DrainDelay      time.Duration `default:"0s" help:"How long to go on serving after a stop signal while /readyz fails, so that a load balancer can move away."`
 	ShutdownTimeout time.Duration `default:"25s" help:"How long a stop may take to finish requests and ship the spool."`
 	LogLevel        slog.Level    `default:"info" help:"The least severe messages to log: debug, info, warn or error."`
@@ -49,6 +51,9 @@ func (s *Server) Check() error {
 		if err := CheckOrigin("--base-url", s.BaseURL); err != nil {
 			return err
 		}
+	}
+	if err := s.CheckAddresses(); err != nil {
+		return err
 	}
 	if err := s.checkTLS(); err != nil {
 		return err

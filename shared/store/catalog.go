@@ -30,6 +30,9 @@ type Keys interface {
 	// Find is Resolve for a visit, and leaves deleted links out. Where nothing else has a name that is its own
 	// Folded form, it returns the link that has the name in another letter case, if exactly one that IgnoresCase does.
 	Find(ctx context.Context, names []link.Name) ([]Holder, error)
+	// Beneath returns up to limit links, deleted ones too, that are not the workspace except's, and whose key is that
+	// of one of the names, a slash and more. It ignores letter case as Find does. Names that overlap may give a link twice.
+	Beneath(ctx context.Context, names []link.Name, except string, limit int) ([]Holder, error)
 	// Releasable returns up to limit links and polls whose ReleaseAt has passed.
 	Releasable(ctx context.Context, now time.Time, limit int) ([]Holder, error)
 	// Release deletes what Releasable returns, but not its clicks or votes. It returns those deleted so far, even with an error.

@@ -33,6 +33,10 @@ type Settings struct {
 	LinkTTL, PollTTL, ClickRetention, AuditRetention, SessionIdle time.Duration
 	// AliasLength is the longest alias. 0 stands for link.MaxAlias.
 	AliasLength int
+	// Schemes are those besides http and https that accounts may link to.
+	Schemes link.Schemes
+	// RootURL and NotFoundURL are where the default domain's root and unknown keys lead, if anywhere.
+	RootURL, NotFoundURL string
 	// Compat names the other shorteners whose APIs are answered.
 	Compat setting.Compat
 	// SMTP is nil if no mail is sent.

@@ -1,12 +1,16 @@
-// Package domains gives custom domains to workspaces, and knows which hosts are this service's and which are blocked.
+// Package domains gives custom domains to workspaces, and knows which hosts are this service's, which are blocked,
+// and where a visit to one of its own addresses leads.
 package domains
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/semaphore"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/audit"
@@ -28,6 +32,7 @@ type Service struct {
 	audit  *audit.Service
 	edges  *edgecache.Notifier
 	cache  hostsCache
+	turn   *semaphore.Weighted
 }
 
 type stores struct {
@@ -41,22 +46,25 @@ type stores struct {
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier) *Service {
 	own := stores{all.Domains, all.BlockedHosts, all.Workspaces, all.Keys, all.Records}
-	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, turn: semaphore.NewWeighted(1)}
 }
 
 const maxDomains = 1000
 
-// Input changes where a domain's root and its unknown keys lead.
+// Input is the changes to a domain.
 type Input struct {
-	RootURL, NotFoundURL input.Field[string]
+	RootURL, NotFoundURL                        input.Field[string]
+	AppleAppSiteAssociation, AssetLinks, Robots input.Field[string]
+	// SharedWith is for administrators.
+	SharedWith input.Field[[]string]
 }
 
-// List lists the domains of the actor's workspace.
+// List lists the domains that the actor's workspace owns, and those that are shared with it.
 func (s *Service) List(ctx context.Context, actor access.Actor) ([]link.Domain, error) {
 	if err := actor.Need(account.Viewer); err != nil {
 		return nil, err
 	}
-	return s.stores.Domains.All(ctx, record.ByWorkspace(actor.Workspace))
+	return s.openTo(ctx, actor.Workspace)
 }
 
 // ListAll lists the domains of every workspace.
@@ -98,20 +106,22 @@ func (s *Service) Add(ctx context.Context, actor access.Actor, host, workspace s
 		return link.Domain{}, record.LimitReached(maxDomains, "domains")
 	}
 	domain := link.Domain{Host: host, Workspace: workspace, CreatedAt: s.Now()}
-	return domain, s.audit.Around(ctx, actor, func() error { return s.insert(ctx, domain) }, audit.Created(audit.OfDomain(domain)))
+	err = s.audit.Around(ctx, actor, func() error { return s.insert(ctx, &domain) }, audit.Created(audit.OfDomain(domain)))
+	return domain, err
 }
 
-// insert stores a new domain, or puts it in the place of a former one.
-func (s *Service) insert(ctx context.Context, domain link.Domain) error {
+// insert stores a new domain, or puts it in the place of one without an owner, which stays shared.
+func (s *Service) insert(ctx context.Context, domain *link.Domain) error {
 	defer s.HostsChanged(ctx)
-	if err := s.stores.Domains.Insert(ctx, domain); !errors.Is(err, store.ErrExists) {
+	if err := s.stores.Domains.Insert(ctx, *domain); !errors.Is(err, store.ErrExists) {
 		return err
 	}
 	_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
-		if !d.Former() {
-			return fault.New(fault.Conflict, "%s belongs to a workspace already. Remove it there first.", domain.Host).On("host")
+		if d.Workspace != "" {
+			return fault.New(fault.Conflict, "%s belongs to a workspace already. Share it, or remove it there first.", domain.Host).On("host")
 		}
-		*d = domain
+		domain.SharedWith = without(d.SharedWith, domain.Workspace)
+		*d = *domain
 		return nil
 	})
 	return err
@@ -126,25 +136,70 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, host string, in 
 	if err != nil {
 		return link.Domain{}, err
 	}
+	return s.update(ctx, actor, host, func(d *link.Domain) error {
+		// Administrators pass; the members of a workspace that the domain is only shared with do not.
+		if err := s.access.AuthorizeOwnerOrAdmin(ctx, actor, d.Workspace, "domain"); fault.Is(err, fault.NotFound) && d.OpenTo(actor.Workspace) {
+			return fault.New(fault.Forbidden, "This domain is shared with your workspace. Only its owners and administrators can change it.")
+		} else if err != nil {
+			return err
+		}
+		if in.SharedWith.Set {
+			if err := actor.NeedAdmin(); err != nil {
+				return err
+			}
+			if err := s.shareWith(ctx, d, in.SharedWith.Value, "shared_with"); err != nil || !in.setsContent() {
+				return err
+			}
+		}
+		return s.applyContent(ctx, hosts, d, &in)
+	})
+}
+
+// update changes a domain that is not a former one, and logs that.
+func (s *Service) update(ctx context.Context, actor access.Actor, host string, change func(*link.Domain) error) (link.Domain, error) {
 	domain, err := audit.Logged(s.audit, s.stores.Domains, audit.OfDomain).Update(ctx, actor, NormalizeHost(host), func(d *link.Domain) error {
 		if d.Former() {
 			return store.ErrNotFound
 		}
-		if err := s.access.AuthorizeOwnerOrAdmin(ctx, actor, d.Workspace, "domain"); err != nil {
-			return err
-		}
-		if d.Block != nil {
-			return fault.New(fault.Forbidden, "An administrator has blocked this domain.")
-		}
-		if err := hosts.applyRedirect("root_url", in.RootURL, &d.RootURL); err != nil {
-			return err
-		}
-		return hosts.applyRedirect("not_found_url", in.NotFoundURL, &d.NotFoundURL)
+		return change(d)
 	})
 	if err == nil {
 		s.HostsChanged(ctx)
 	}
 	return domain, record.OrNotFound(err, "domain")
+}
+
+func (in *Input) setsContent() bool {
+	return in.RootURL.Set || in.NotFoundURL.Set || in.AppleAppSiteAssociation.Set || in.AssetLinks.Set || in.Robots.Set
+}
+
+// applyContent changes what the domain shows to visitors.
+func (s *Service) applyContent(ctx context.Context, hosts *Hosts, d *link.Domain, in *Input) error {
+	switch {
+	case d.Block != nil:
+		return fault.New(fault.Forbidden, "An administrator has blocked this domain.")
+	case d.Former():
+		return fault.Invalid("shared_with", "This would leave the domain without a workspace, so it could show nothing.")
+	}
+	in.AppleAppSiteAssociation.ApplyTo(&d.AppleAppSiteAssociation)
+	in.AssetLinks.ApplyTo(&d.AssetLinks)
+	in.Robots.ApplyTo(&d.Robots)
+	err := cmp.Or(hosts.applyRedirect("root_url", in.RootURL, &d.RootURL), hosts.applyRedirect("not_found_url", in.NotFoundURL, &d.NotFoundURL), d.Clean())
+	if err != nil {
+		return err
+	}
+	// Neither address is a short link, but the default domain's root may lead on to one, or back here.
+	changed := *hosts
+	changed.Custom = maps.Clone(hosts.Custom)
+	changed.Custom[d.Host] = *d
+	for _, target := range []link.Target{{Field: "root_url", URL: d.RootURL}, {Field: "not_found_url", URL: d.NotFoundURL}} {
+		if err := s.newWalk(&changed, nil).from(ctx, target); fault.Is(err, fault.InvalidURL) {
+			return fault.From(err).On(target.Field)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (h *Hosts) applyRedirect(field string, typed input.Field[string], target *string) error {
@@ -166,7 +221,7 @@ func (h *Hosts) applyRedirect(field string, typed input.Field[string], target *s
 	return nil
 }
 
-// Remove takes a domain from its workspace. Its links are kept, and work again if it is given back.
+// Remove takes a domain from all its workspaces. Its links are kept, and work again if it is given back.
 func (s *Service) Remove(ctx context.Context, actor access.Actor, host string) error {
 	if err := actor.NeedAdmin(); err != nil {
 		return err
@@ -191,21 +246,26 @@ func (s *Service) Remove(ctx context.Context, actor access.Actor, host string) e
 // Retire turns a domain into a former one: only its host and its creation time are kept.
 func Retire(d *link.Domain) { *d = link.Domain{Host: d.Host, CreatedAt: d.CreatedAt} }
 
-// ChangeEach applies change to each of a workspace's domains.
+// ChangeEach applies change to each domain that a workspace owns.
 func (s *Service) ChangeEach(ctx context.Context, workspace string, change func(*link.Domain)) error {
 	domains, err := s.stores.Domains.All(ctx, record.ByWorkspace(workspace))
-	if err != nil || len(domains) == 0 {
+	if err != nil {
 		return err
 	}
-	defer s.HostsChanged(ctx)
+	return s.changeAll(ctx, domains, func(d *link.Domain) {
+		if d.Workspace == workspace {
+			change(d)
+		}
+	})
+}
+
+// changeAll applies change to the newest state of each of the domains.
+func (s *Service) changeAll(ctx context.Context, domains []link.Domain, change func(*link.Domain)) error {
+	if len(domains) > 0 {
+		defer s.HostsChanged(ctx)
+	}
 	for _, domain := range domains {
-		_, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error {
-			if d.Workspace == workspace {
-				change(d)
-			}
-			return nil
-		})
-		if err != nil {
+		if _, err := s.stores.Domains.Update(ctx, domain.Host, func(d *link.Domain) error { change(d); return nil }); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,7 @@ type Hosts struct {
 	Former  map[string]bool
 	Blocked link.Blocklist
 
+	schemes link.Schemes
 	// readAt is when it was read by the system clock, and asOf is the same moment by Settings.Clock.
 	readAt, asOf time.Time
 	generation   int64
@@ -60,7 +60,7 @@ func (s *Service) Hosts(ctx context.Context) (*Hosts, error) {
 }
 
 func (s *Service) readHosts(ctx context.Context, generation int64) (*Hosts, error) {
-	hosts := &Hosts{Custom: map[string]link.Domain{}, Former: map[string]bool{}, readAt: time.Now(), asOf: s.Now(), generation: generation}
+	hosts := &Hosts{Custom: map[string]link.Domain{}, Former: map[string]bool{}, schemes: s.Schemes, readAt: time.Now(), asOf: s.Now(), generation: generation}
 	domains, err := s.stores.Domains.All(ctx, store.Where{})
 	if err != nil {
 		return nil, err
@@ -85,26 +85,40 @@ func (s *Service) readHosts(ctx context.Context, generation int64) (*Hosts, erro
 }
 
 // HostsChanged invalidates the snapshot here and on the edges. Call it after every write to the domains or the blocked hosts.
-// Hosts returns a snapshot that is at most hostsTTL old. Callers must not change it.
 func (s *Service) HostsChanged(ctx context.Context) {
 	s.cache.generation.Add(1)
 	s.edges.Publish(ctx, store.SitesTopic)
 }
 
-// Allow refuses a destination that is on a blocked host, or is itself a short link of this service.
-func (h *Hosts) Allow(d link.Destination) error {
+// CleanLink is link.CleanEdit under the rules for the link's owner. A workspace's link may
+// lead to the further schemes and to this service's short links; RefuseLoops is then still to be asked.
+func (h *Hosts) CleanLink(l *link.Link, kept []string) error {
+	if l.Workspace == "" {
+		return l.CleanEdit(kept, h.Allow)
+	}
+	return l.CleanWith(h.schemes, kept, h.refuseBlocked)
+}
+
+func (h *Hosts) refuseBlocked(d link.Destination) error {
 	if h.Blocked.HasHost(d.Host) {
 		return fault.New(fault.InvalidURL, "An administrator has blocked links to %s.", d.Host)
-	}
-	first, _, _ := strings.Cut(path.Clean("/" + strings.ReplaceAll(d.Path, `\`, "/"))[1:], "/")
-	if first != "" && !link.Reserved(first) && h.Serves(d) {
-		return fault.New(fault.InvalidURL, "This is a short link of this service already. Give the URL that it leads to.")
 	}
 	return nil
 }
 
+// Allow refuses a destination that is on a blocked host, or is itself a short link of this service.
+func (h *Hosts) Allow(d link.Destination) error {
+	if name := (link.Name{Domain: h.Custom[d.Host].Host, Key: d.Key()}); name.Key != "" && !name.Reserved() && h.Serves(d) {
+		return fault.New(fault.InvalidURL, "This is a short link of this service already. Give the URL that it leads to.")
+	}
+	return h.refuseBlocked(d)
+}
+
 // Serves reports whether a request for d reaches this service. Another port on the same host is another service.
 func (h *Hosts) Serves(d link.Destination) bool {
+	if d.Scheme != "" {
+		return false
+	}
 	if _, ok := h.Custom[d.Host]; ok {
 		return d.Port == "" || d.Port == h.Base.Port
 	}
@@ -129,10 +143,16 @@ func hostOf(requestHost string) string {
 	return NormalizeHost(requestHost)
 }
 
+// OpenTo reports whether a workspace may have keys on a custom domain.
+func (h *Hosts) OpenTo(host, workspace string) bool {
+	domain := h.Custom[host]
+	return domain.OpenTo(workspace)
+}
+
 // CutOff reports whether no visitor reaches the link, because its workspace no longer has its domain.
 // A link that is newer than the snapshot had its domain checked when it was created.
 func (h *Hosts) CutOff(l *link.Link) bool {
-	return l.Domain != "" && h.Custom[l.Domain].Workspace != l.Workspace && l.CreatedAt.Before(h.asOf)
+	return l.Domain != "" && !h.OpenTo(l.Domain, l.Workspace) && l.CreatedAt.Before(h.asOf)
 }
 
 // OwnedBy normalizes a domain, which is "" for the default one, and refuses it unless the workspace may use it.
@@ -142,14 +162,14 @@ func (s *Service) OwnedBy(ctx context.Context, hosts *Hosts, workspace, typed st
 	if typed == "" || host == hosts.Base.Host || strings.EqualFold(typed, s.BaseURL.Host) {
 		return "", nil
 	}
-	domain, ok := hosts.Custom[host]
-	if !ok {
+	domain := hosts.Custom[host]
+	if !domain.OpenTo(workspace) { // the snapshot may be from before it was given
 		var err error
 		if domain, err = s.stores.Domains.Get(ctx, host); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return "", err
 		}
 	}
-	if domain.Former() || domain.Workspace != workspace {
+	if !domain.OpenTo(workspace) {
 		return "", fault.Invalid("domain", "%.80q is not one of this workspace's domains. An administrator can add it.", typed)
 	}
 	return host, nil
@@ -158,7 +178,7 @@ func (s *Service) OwnedBy(ctx context.Context, hosts *Hosts, workspace, typed st
 // BlockedAmong returns the URLs' hosts that are blocked, sorted.
 func (h *Hosts) BlockedAmong(urls []string) (hosts []string) {
 	for _, u := range urls {
-		if d, err := link.ParseDestination(u); err == nil && h.Blocked.HasHost(d.Host) {
+		if d, err := link.ParseStored(u); err == nil && h.Blocked.HasHost(d.Host) {
 			hosts = append(hosts, d.Host)
 		}
 	}

@@ -43,7 +43,7 @@ func ownerOf(l *link.Link) access.Owner {
 
 // applyInput returns l with the input applied and checked, in its stored form.
 func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access.Actor, l link.Link, in Input, now time.Time) (_ link.Link, err error) {
-	kept := l.Destinations()
+	was := l
 	if in.URL.ApplyTo(&l.URL); l.URL == "" {
 		return l, fault.Invalid("url", "Give the URL to shorten.").OnPages("Give the address that the link leads to.")
 	}
@@ -58,8 +58,14 @@ func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access
 	if l.ExpiresAt, err = in.Expiry.Resolve(l.ExpiresAt, now, s.access.LatestExpiry(ownerOf(&l), l.CreatedAt)); err != nil {
 		return l, err
 	}
-	if err := l.CleanEdit(kept, t.Allow); err != nil {
+	if err := t.CleanLink(&l, was.Destinations()); err != nil {
 		return l, err
+	}
+	// A new name is checked with CheckNames, when it is stored.
+	if was.URL != "" && l.Name == was.Name {
+		if err := s.checkInPlace(ctx, t, &was, &l); err != nil {
+			return l, err
+		}
 	}
 	if in.Password.Set {
 		l.PasswordHash, err = s.hashPassword(ctx, in.Password.Value)
@@ -79,7 +85,7 @@ func (s *Service) applyName(ctx context.Context, t *domains.Hosts, l *link.Link,
 		l.KeyChosen = true
 		l.Key, err = link.AliasRules{Domain: l.Domain, Longest: s.AliasLength, Paths: l.Workspace != ""}.Parse(in.Alias)
 	case l.Name != was && l.Key != "":
-		err = l.Check() // the new domain may reserve the key
+		err = l.Name.Check() // the new domain may reserve the key
 	}
 	return err
 }

@@ -43,6 +43,14 @@ func (s *Service) Move(ctx context.Context, actor access.Actor, id, workspace st
 			return err
 		}
 		next.Workspace, next.Revision = workspace, was.Revision+1
+		done, err := s.takeTurnFor(ctx, next)
+		if err != nil {
+			return err
+		}
+		defer done()
+		if err := only(s.refuseNesting(ctx, []*link.Link{&next})); err != nil {
+			return err
+		}
 		return s.storeMove(ctx, actor, was, next)
 	})
 	if err == nil && was.Workspace != next.Workspace {
@@ -72,7 +80,7 @@ func (s *Service) checkMove(ctx context.Context, actor access.Actor, l *link.Lin
 		return err
 	}
 	if _, err = s.domains.OwnedBy(ctx, hosts, workspace, l.Domain); fault.Is(err, fault.InvalidRequest) {
-		return fault.Invalid("workspace", "The link is on %s, which is not a domain of that workspace. Put the link on the default domain first, or ask an administrator to move the domain.", l.Domain)
+		return fault.Invalid("workspace", "The link is on %s, which is not a domain of that workspace. Put the link on the default domain first, or ask an administrator to share the domain.", l.Domain)
 	}
 	return err
 }

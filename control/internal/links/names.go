@@ -1,7 +1,6 @@
 package links
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -22,11 +21,7 @@ type Availability struct {
 
 // Resolve returns the link or poll that a visit to the name finds, or an empty holder.
 func (s *Service) Resolve(ctx context.Context, name link.Name) (store.Holder, error) {
-	holders, err := s.stores.Keys.Find(ctx, appendSpellings(nil, name))
-	if err != nil {
-		return store.Holder{}, err
-	}
-	return cmp.Or(holders...), nil
+	return s.domains.Find(ctx, name)
 }
 
 // appendSpellings appends a name, then the other spellings that a visit to it tries.
@@ -38,7 +33,8 @@ func appendSpellings(names []link.Name, name link.Name) []link.Name {
 	return names
 }
 
-// CheckNames looks up the names of the links, and their other spellings, in one round trip.
+// CheckNames says whether the links can be stored together: that their names are free, take no visitors from another
+// workspace, and close no loop. For keys without a slash that forward nothing and lead elsewhere, it takes one round trip.
 func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availability, error) {
 	var names []link.Name
 	starts := make([]int, 0, len(links)+1)
@@ -58,7 +54,14 @@ func (s *Service) CheckNames(ctx context.Context, links []link.Link) ([]Availabi
 			found[i].Refusal = fault.Invalid("alias", "%q belongs to another shortener's API, which this server answers. Choose another alias.", links[i].Key)
 		}
 	}
-	return found, nil
+	hosts, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseMore(links, found, func(open []*link.Link) ([]error, error) { return s.refuseNesting(ctx, open) }); err != nil {
+		return nil, err
+	}
+	return found, refuseMore(links, found, func(open []*link.Link) ([]error, error) { return s.domains.RefuseLoops(ctx, hosts, open) })
 }
 
 func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) error {
@@ -106,7 +109,7 @@ func (s *Service) insert(ctx context.Context, links []link.Link) (refusals []err
 		}
 		var again []int
 		for n, i := range pending {
-			if refusals[i] = refused[n]; refused[n] != nil && generated[i] {
+			if refusals[i] = refused[n]; generated[i] && fault.Is(refused[n], fault.AliasTaken) {
 				again = append(again, i)
 			}
 		}
@@ -132,6 +135,11 @@ func (s *Service) insertNamed(ctx context.Context, links []link.Link) (_ []error
 
 // checkAndCreate stores the links whose names nothing holds.
 func (s *Service) checkAndCreate(ctx context.Context, links []link.Link) ([]Availability, error) {
+	done, err := s.takeTurnFor(ctx, links...)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	found, err := s.CheckNames(ctx, links)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package web
 import (
 	"net/url"
 	"slices"
+	"strings"
 
 	"waypost/control/internal/certificates"
 	"waypost/control/internal/domains"
@@ -14,9 +15,15 @@ import (
 )
 
 type domainForm struct {
-	Host    string
-	Blocked bool
-	Form    *page.Form
+	Host string
+	// Owned is false for a domain that is only shared with the workspace.
+	Owned, Blocked bool
+	Form           *page.Form
+}
+
+// HasFiles reports whether one of the domain's files is filled in.
+func (f domainForm) HasFiles() bool {
+	return slices.ContainsFunc(new(link.DomainFiles).List(), func(file link.DomainFile) bool { return f.Form.Values.Get(file.Field) != "" })
 }
 
 type domainsView struct {
@@ -37,16 +44,23 @@ func (x *request) domains() error {
 	var view domainsView
 	for _, d := range owned {
 		stored := url.Values{"root_url": {d.RootURL}, "not_found_url": {d.NotFoundURL}}
+		for _, file := range d.List() {
+			stored.Set(file.Field, *file.Text)
+		}
 		form := editForm(stored)
 		if d.Host == posted {
 			form = x.submit(stored, func(f *fields) error {
-				in := domains.Input{RootURL: input.Set(f.text("root_url")), NotFoundURL: input.Set(f.text("not_found_url"))}
+				file := func(name string) input.Field[string] { return input.Set(strings.ReplaceAll(f.Get(name), "\r\n", "\n")) }
+				in := domains.Input{
+					RootURL: input.Set(f.text("root_url")), NotFoundURL: input.Set(f.text("not_found_url")),
+					AppleAppSiteAssociation: file("apple_app_site_association"), AssetLinks: file("assetlinks_json"), Robots: file("robots_txt"),
+				}
 				_, err := x.app.Domains.Edit(x.ctx(), x.actor, d.Host, in)
 				return x.finish(err, x.root()+"/domains", "The domain is saved.")
 			})
 		}
 		form.ID = d.Host + "-"
-		view.Domains = append(view.Domains, domainForm{d.Host, d.Block != nil, form})
+		view.Domains = append(view.Domains, domainForm{d.Host, d.Workspace == x.actor.Workspace, d.Block != nil, form})
 	}
 	return x.show("domains", "Domains", &view)
 }
@@ -58,13 +72,29 @@ type allDomainsView struct {
 	// Workspaces is empty when there are too many to choose from. Names has those that were read, by id.
 	Workspaces []page.Option
 	Names      map[string]string
+	// Share is the form that opens a domain to another workspace.
+	Share *page.Form
+}
+
+func (v allDomainsView) Hosts() (hosts []page.Option) {
+	for _, d := range v.Domains {
+		hosts = append(hosts, page.Option{Value: d.Host, Label: d.Host})
+	}
+	return hosts
 }
 
 func (x *request) allDomains() (err error) {
-	view := allDomainsView{Names: map[string]string{}, adminFrame: x.adminFrame(x.submit(nil, func(f *fields) error {
-		added, err := x.app.Domains.Add(x.ctx(), x.user, f.text("host"), f.text("workspace"))
-		return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
-	}), "")}
+	view, add := allDomainsView{Names: map[string]string{}}, page.NewForm(nil)
+	view.Share = x.submitNamed("share", nil, func(f *fields) error {
+		return x.finish(x.app.Domains.Share(x.ctx(), x.user, f.text("host"), f.text("workspace"), true), x.r.URL.Path, "The domain is shared.")
+	})
+	if x.r.PostForm.Get("form") != "share" {
+		add = x.submit(nil, func(f *fields) error {
+			added, err := x.app.Domains.Add(x.ctx(), x.user, f.text("host"), f.text("workspace"))
+			return x.finish(err, x.r.URL.Path, "The workspace can now make links on "+added.Host+".")
+		})
+	}
+	view.adminFrame, view.Share.ID = x.adminFrame(add, ""), "share-"
 	if view.Domains, err = x.app.Domains.ListAll(x.ctx(), x.user); err != nil {
 		return err
 	}
@@ -86,4 +116,19 @@ func (x *request) allDomains() (err error) {
 
 func (x *request) removeDomain() error {
 	return x.finish(x.app.Domains.Remove(x.ctx(), x.user, x.r.PathValue("host")), adminRoot+"/domains", "The domain is removed.")
+}
+
+func (x *request) unshareDomain() error {
+	err := x.app.Domains.Share(x.ctx(), x.user, x.r.PathValue("host"), x.r.PathValue("id"), false)
+	return x.finish(err, adminRoot+"/domains", "The workspace can no longer use the domain.")
+}
+
+// onCustomDomain reports whether the request came to a host that has no dashboard. If that is not known, it is taken to have one.
+func (x *request) onCustomDomain() bool {
+	hosts, err := x.app.Domains.Hosts(x.ctx())
+	if err != nil {
+		return false
+	}
+	domain := hosts.DomainOf(x.r.Host)
+	return domain != "" && domain != hosts.Base.Host
 }

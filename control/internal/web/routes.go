@@ -120,6 +120,7 @@ func (s *site) adminRoutes() {
 	s.route(both, adminRoot+"/hosts", lastWorkspace, (*request).blockedHosts)
 	s.route(post, adminRoot+"/hosts/{host}/unblock", loggedIn, (*request).unblockHost)
 	s.route(both, adminRoot+"/domains", lastWorkspace, (*request).allDomains)
+	s.route(post, adminRoot+"/domains/{host}/unshare/{id}", loggedIn, (*request).unshareDomain)
 	s.route(post, adminRoot+"/domains/{host}/remove", loggedIn, (*request).removeDomain)
 	s.route(both, adminRoot+"/missed", lastWorkspace, (*request).missedKeys)
 	s.route(get, adminRoot+"/jobs", lastWorkspace, (*request).failedJobs)

@@ -147,6 +147,6 @@ func (c *Cache) recheck(e *Entry, hash uint64, generation uint32, now, maxWait t
 
 func (c *Cache) refresh(e *Entry, hash uint64, now time.Duration) {
 	if next := e.nextRefresh.Load(); int64(now) >= next && e.nextRefresh.CompareAndSwap(next, int64(now+shortTTL/2)) {
-		c.join(string(e.name), hash, e)
+		c.join(string(e.name), hash, e, maxFlights)
 	}
 }

@@ -40,18 +40,21 @@ type flight struct {
 	tier  prometheus.Counter
 }
 
+// readAfter reports whether the flight began after its name reached the generation. If not, it may have missed a change.
+func (f *flight) readAfter(generation uint32) bool { return int32(f.generation-generation) >= 0 }
+
 // validName reports whether any link or poll could have the name.
 func validName(name string) bool {
 	_, key, _ := strings.Cut(name, "/")
 	return key != "" && utf8.ValidString(key) && utf8.RuneCountInString(key) <= link.MaxKey && !strings.ContainsFunc(key, unicode.IsControl)
 }
 
-// join returns the flight for a name, starting one if need be, or nil if too many are under way.
-func (c *Cache) join(name string, hash uint64, known *Entry) *flight {
+// join returns the flight for a name, starting one if need be, or nil if limit flights are under way.
+func (c *Cache) join(name string, hash uint64, known *Entry, limit int) *flight {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f := c.flights[name]
-	if f != nil || len(c.flights) >= maxFlights {
+	if f != nil || len(c.flights) >= limit {
 		return f
 	}
 	now := c.now()
@@ -73,7 +76,7 @@ func (c *Cache) join(name string, hash uint64, known *Entry) *flight {
 // not 0 it gives up on a flight of that age; otherwise the stores' deadlines bound the wait.
 func (c *Cache) await(name string, hash uint64, generation uint32, known *Entry, maxWait time.Duration) (*Entry, error) {
 	for {
-		f := c.join(name, hash, known)
+		f := c.join(name, hash, known, maxFlights)
 		if f == nil {
 			return nil, errBusy
 		}
@@ -89,8 +92,7 @@ func (c *Cache) await(name string, hash uint64, generation uint32, known *Entry,
 		if f.err != nil {
 			return nil, f.err
 		}
-		// A flight that began before the last notice may have missed the change. The next cannot.
-		if int32(f.generation-generation) >= 0 {
+		if f.readAfter(generation) {
 			f.tier.Inc()
 			return f.entry, nil
 		}

@@ -100,11 +100,15 @@ func (c *SitesCache) Read(ctx context.Context) error {
 		if domain.Former() && domain.Host == c.DefaultHost {
 			continue
 		}
-		if next.blocked.HasAny(domain.RootURL) {
-			domain.RootURL = ""
+		for _, address := range []*string{&domain.RootURL, &domain.NotFoundURL} {
+			// An earlier release let these lead to the domain's own dashboard, where an unknown key would now lead back.
+			d, err := link.ParseDestination(*address)
+			if err == nil && (next.blocked.HasHost(d.Host) || d.Host == domain.Host && d.Host != c.DefaultHost && link.DashboardKey([]byte(d.Key()))) {
+				*address = ""
+			}
 		}
-		if next.blocked.HasAny(domain.NotFoundURL) {
-			domain.NotFoundURL = ""
+		if domain.Block != nil {
+			domain.DomainFiles = link.DomainFiles{}
 		}
 		next.domains[domain.Host] = &domain
 	}

@@ -43,7 +43,7 @@ type gateView struct {
 }
 
 // guard answers for a link with a password or a visit limit.
-func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry) error {
+func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry, rest string) error {
 	o := e.Options
 	var form gateForm
 	var err error
@@ -73,7 +73,8 @@ func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Ent
 			return h.fallBack(ctx, v, o)
 		}
 	}
-	h.send(ctx, v, h.choose(ctx, v, e))
+	h.send(ctx, v, h.choose(ctx, v, e, rest))
+	applyStatus(ctx, e)
 	return nil
 }
 

@@ -9,8 +9,8 @@ import (
 	"waypost/shared/link"
 )
 
-// decide answers for a link that has options.
-func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry) error {
+// decide answers for a link that has options. rest is the raw path that it is to forward, if any.
+func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry, rest string) error {
 	o := e.Options
 	v := h.describe(ctx, e)
 	v.Trim()
@@ -22,11 +22,12 @@ func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry) error {
 	case expired(ctx, e):
 		return h.fallBack(ctx, &v, o)
 	case guarded(o):
-		return h.guard(ctx, &v, e)
-	case ctx.IsPost():
+		return h.guard(ctx, &v, e, rest)
+	case ctx.IsPost() && !keepsMethod(o):
 		return WrongMethod(ctx)
 	}
-	h.send(ctx, &v, h.choose(ctx, &v, e))
+	h.send(ctx, &v, h.choose(ctx, &v, e, rest))
+	applyStatus(ctx, e)
 	return nil
 }
 
@@ -40,13 +41,16 @@ func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *clicks.Visit, o *link.Op
 }
 
 // choose returns this visitor's destination, and notes in v which rule or variant gave it.
-func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry) []byte {
+func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Entry, rest string) []byte {
 	o, location := e.Options, e.Location
 	if v.Rule = h.firstMatch(v, o.Rules); v.Rule > 0 {
 		location = []byte(o.Rules[v.Rule-1].URL)
 	} else if len(o.Variants) > 0 {
 		i := link.PickVariant(o.Variants, draw(v))
 		location, v.Variant = []byte(o.Variants[i].URL), uint8(i+1)
+	}
+	if rest != "" {
+		location = []byte(link.WithPath(string(location), rest))
 	}
 	if query := ctx.URI().QueryString(); o.ForwardQuery && len(query) > 0 {
 		location = []byte(link.WithQuery(string(location), string(query)))

@@ -1,6 +1,8 @@
 package redirect
 
 import (
+	"cmp"
+
 	"github.com/valyala/fasthttp"
 
 	"waypost/edge/internal/lookup"
@@ -22,12 +24,11 @@ type previewView struct {
 }
 
 // preview shows where a link would send this visitor, and a form to report it. It is not a click.
-func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, key string, e *lookup.Entry) error {
-	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: link.Name{Key: key}, IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
-	if domain != nil {
-		view.Name.Domain = domain.Host
+func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, e *lookup.Entry, rest string) error {
+	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: nameOn(domain, e.Key()), IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
+	if view.ShortURL = view.Name.ShortURL(h.baseURL); rest != "" {
+		view.ShortURL = link.WithPath(view.ShortURL, rest)
 	}
-	view.ShortURL = view.Name.ShortURL(h.baseURL)
 
 	o := e.Options
 	switch {
@@ -47,11 +48,11 @@ func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *
 	default:
 		v := h.describe(ctx, e)
 		v.Trim()
-		view.Destination = string(h.choose(ctx, &v, e))
+		view.Destination = string(h.choose(ctx, &v, e, rest))
 		view.Varies = len(o.Rules)+len(o.Variants) > 0
 	}
-	if d, err := link.ParseDestination(view.Destination); err == nil {
-		view.Host = d.Host
+	if d, err := link.ParseStored(view.Destination); err == nil {
+		view.Host = cmp.Or(d.Scheme, d.Host) // under another scheme, an app decides what the host means
 	}
 	h.replies.Page(ctx, fasthttp.StatusOK, page.Strict, "preview", view)
 	return nil

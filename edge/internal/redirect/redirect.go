@@ -6,6 +6,7 @@ import (
 	"embed"
 	"net/url"
 	"runtime"
+	"strings"
 
 	"github.com/valyala/fasthttp"
 
@@ -49,6 +50,8 @@ type Parts struct {
 	Classifier *clicks.Classifier
 	Addrs      *server.AddrResolver
 	Stores     store.Stores
+	// Default has the addresses and files of the default domain.
+	Default link.Domain
 }
 
 // Handler is safe for concurrent use.
@@ -85,24 +88,28 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	domain := site.Domain(ctx.Host())
 	path, preview := bytes.CutSuffix(ctx.Path(), []byte("+"))
 	e, err := h.find(ctx, domain, path)
-	if e == nil && err == nil && ctx.IsGet() && !preview {
-		h.Misses.Count(domain, path[1:])
+	var rest string
+	if e == nil && err == nil && bytes.IndexByte(path[1:], '/') > 0 {
+		e, rest, err = h.findParent(ctx, domain)
+		if e != nil { // here a plus sign that is encoded is part of the path
+			rest, preview = strings.CutSuffix(rest, "+")
+		}
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case e == nil && domain != nil && !preview:
-		return nil, redirectForDomain(ctx, domain)
-	case e == nil:
+	case e == nil && preview:
 		return nil, errUnknown
+	case e == nil:
+		return nil, h.noKey(ctx, domain)
 	case preview:
-		return nil, h.preview(ctx, site, domain, e.Key(), e)
+		return nil, h.preview(ctx, site, domain, e, rest)
 	case e.Poll != nil:
 		return e.Poll, nil
 	case site.Blocks(e):
 		return nil, errEnded
 	case e.Options != nil:
-		return nil, h.decide(ctx, e)
+		return nil, h.decide(ctx, e, rest)
 	case expired(ctx, e):
 		return nil, errEnded
 	case ctx.IsPost():
@@ -110,34 +117,6 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	}
 	v := h.describe(ctx, e)
 	h.send(ctx, &v, e.Location)
-	return nil, nil
-}
-
-// find returns the entry for a path or, failing that, for a more forgiving spelling of it.
-func (h *Handler) find(ctx *fasthttp.RequestCtx, domain *link.Domain, path []byte) (*lookup.Entry, error) {
-	lookUp := func(path []byte) (*lookup.Entry, error) {
-		if domain == nil {
-			return h.Cache.Lookup(path, ctx.Time()) // on the default domain a path is a name
-		}
-		var room [128]byte
-		e, err := h.Cache.Lookup(append(append(room[:0], domain.Host...), path...), ctx.Time())
-		if e != nil {
-			// A domain that went to another workspace does not take the links of the first along.
-			if _, workspace, _, _ := e.Owner.Fields(); string(workspace) != domain.Workspace {
-				return nil, nil
-			}
-		}
-		return e, err
-	}
-	e, err := lookUp(path)
-	if e != nil || err != nil {
-		return e, err
-	}
-	for _, key := range link.Spellings(string(path[1:])) {
-		if e, err := lookUp([]byte("/" + key)); e != nil || err != nil {
-			return e, err
-		}
-	}
 	return nil, nil
 }
 
@@ -166,19 +145,6 @@ func sendTo(ctx *fasthttp.RequestCtx, location []byte) {
 	ctx.SetStatusCode(status)
 	ctx.Response.Header.SetCanonical(locationHeader, location)
 	ctx.Response.Header.SetCanonical(cacheControl, noStore)
-}
-
-// redirectForDomain answers for the root of a custom domain, or for a key that it does not have.
-func redirectForDomain(ctx *fasthttp.RequestCtx, domain *link.Domain) error {
-	location := domain.NotFoundURL
-	if len(ctx.Path()) == 1 { // never NotFoundURL, which may be this very root
-		location = domain.RootURL
-	}
-	if location == "" {
-		return errUnknown
-	}
-	sendTo(ctx, []byte(location))
-	return nil
 }
 
 func expired(ctx *fasthttp.RequestCtx, e *lookup.Entry) bool {

@@ -20,6 +20,7 @@ func Catalog(t *testing.T, c store.Catalog) {
 		{"a name is its exact key on one domain", namesAreExact},
 		{"a visit finds the only key that fits in another case", visitsIgnoreCase},
 		{"many keys that differ only in case hide no other", crowdsHideNothing},
+		{"the keys beneath a key are found in any case", keysBeneathAreFound},
 		{"a batch stores all links whose names are free", batchSkipsTaken},
 		{"one of many who want a name gets it", oneGetsTheName},
 		{"links and polls share one set of names", pollsShareNames},

@@ -86,9 +86,15 @@ func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 
 	admin.open("/app/admin/domains")
 	admin.submit("#add-domain", "host", "go.example.com")
+	s.SignUp(t, "guest@example.com")
+	admin.open("/app/admin/domains")
+	admin.submit("#share-domain", "workspace", admin.Value("#share-workspace option:last-child"))
+	admin.Expect("#domains", "is shared with")
 	admin.check("admin-domains")
 	admin.section("domains")
-	admin.submit("main form", "root_url", "example.com/home")
+	admin.Click("main form summary")
+	admin.submit("main form", "root_url", "example.com/home", "assetlinks_json", "[]")
+	admin.expectValue("[name=assetlinks_json]", "[]")
 	admin.check("domains")
 	stack.Eventually(t, func() error {
 		return s.Client().With("Host", "go.example.com").Get(t, "/").Leads("https://example.com/home")

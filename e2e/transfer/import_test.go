@@ -109,7 +109,7 @@ example.com/keyless
 example.com/lately,lately,` + time.Now().AddDate(0, 0, -3).Format(time.DateOnly) + `
 example.com/long-ago,long-ago,2001-01-01
 example.com/api,api/x
-` + s.URL + "/same,loop\n"
+` + s.URL + "/loop,loop\n"
 	for i := range 1100 { // so that the last two rows meet their keys in an earlier batch
 		file += fmt.Sprintf("example.com/%d\n", i)
 	}

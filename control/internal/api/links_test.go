@@ -45,9 +45,9 @@ func TestBadInputIsNamedAndStoresNothing(t *testing.T) {
 	}{
 		{`{"url":"javascript:alert(1)"}`, fault.InvalidURL, "url", "javascript:"},
 		{`{"url":"https://example.com/a\nb"}`, fault.InvalidURL, "url", "line breaks"},
-		{`{"url":"https://go.example.net/abc"}`, fault.InvalidURL, "url", "short link"},
-		{`{"url":"http://GO.example.net.:80/api/../abc"}`, fault.InvalidURL, "url", "short link"},
-		{ok + `"rules":[{"countries":["DE"],"url":"go.example.net/abc"}]}`, fault.InvalidURL, "rules[0].url", "short link"},
+		{`{"url":"https://go.example.net/abc","alias":"abc"}`, fault.InvalidURL, "url", "loop"},
+		{`{"url":"http://GO.example.net.:80/api/../abc","alias":"abc"}`, fault.InvalidURL, "url", "loop"},
+		{ok + `"rules":[{"countries":["DE"],"url":"go.example.net/abc"}],"alias":"abc"}`, fault.InvalidURL, "rules[0].url", "loop"},
 		{aliased("a?b=1"), fault.InvalidRequest, "alias", "'?'"},
 		{aliased("api"), fault.InvalidRequest, "alias", `"api"`},
 		{aliased(strings.Repeat("é", 17)), fault.InvalidRequest, "alias", "16"},

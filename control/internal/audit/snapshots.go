@@ -63,7 +63,8 @@ func OfInvitation(t account.Ticket) Snapshot {
 // OfDomain describes a custom domain.
 func OfDomain(d link.Domain) Snapshot {
 	return Snapshot{Type: "domain", ID: d.Host, Name: d.Host, Workspace: d.Workspace, Admin: true, Fields: []Field{
-		Value("workspace", d.Workspace), Value("root_url", d.RootURL), Value("not_found_url", d.NotFoundURL),
+		Value("workspace", d.Workspace), Value("root_url", d.RootURL), Value("not_found_url", d.NotFoundURL), Value("shared_with", d.SharedWith),
+		Value("apple_app_site_association", d.AppleAppSiteAssociation), Value("assetlinks_json", d.AssetLinks), Value("robots_txt", d.Robots),
 	}}
 }
 

@@ -119,6 +119,11 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id string, in In
 	if err != nil {
 		return next, err
 	}
+	done, err := s.takeTurnToEdit(ctx, &in)
+	if err != nil {
+		return next, err
+	}
+	defer done()
 	err = record.RetryStale(ctx, func() error {
 		was, err := s.Authorized(ctx, actor, id, account.Editor)
 		if err != nil {
@@ -246,6 +251,6 @@ func reservesKey(l *link.Link) bool { return l.Workspace != "" || l.Blocked }
 func tombstone(l *link.Link, id string, now time.Time) link.Link {
 	return link.Link{
 		ID: id, Name: l.Name, KeyChosen: l.KeyChosen, Workspace: l.Workspace,
-		Options: link.Options{Blocked: l.Blocked}, CreatedAt: l.CreatedAt, DeletedAt: now,
+		Options: link.Options{Blocked: l.Blocked, ForwardPath: l.ForwardPath}, CreatedAt: l.CreatedAt, DeletedAt: now,
 	}
 }

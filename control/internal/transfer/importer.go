@@ -129,7 +129,8 @@ func (im *importer) importBatch(ctx context.Context, batch []importRow) error {
 // prepare makes an entry's link the workspace's, or says why it cannot be.
 func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
 	l, now := &a.Link, im.Now()
-	if err := l.Clean(t.Allow); err != nil {
+	l.Workspace = im.workspace
+	if err := t.CleanLink(l, nil); err != nil {
 		return err
 	}
 	if l.ExpiresAt.Year() > input.LastYear {
@@ -142,11 +143,11 @@ func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
 		}
 		a.Notes = append(slices.Clip(a.Notes), "The link arrived expired.")
 	}
-	l.Workspace, l.Domain = im.workspace, im.domain(t, a)
+	l.Domain = im.domain(t, a)
 	if l.KeyChosen = l.Key != ""; !l.KeyChosen {
 		// These bytes must stay the same between releases, or an old file would create its links again.
 		a.content, _ = json.Marshal(a.Implied.Without(*l)) // a clean link always encodes
-	} else if err := link.CheckImportedKey(l.Key); err != nil {
+	} else if err := l.Name.Check(); err != nil {
 		return err
 	}
 	if l.ID, l.CreatedBy = secret.NewID(), im.maker; l.CreatedAt.IsZero() {
@@ -161,7 +162,7 @@ func (im *importer) domain(t *domains.Hosts, a *importRow) string {
 	if host == "" || host == t.Base.Host {
 		return ""
 	}
-	if t.Custom[host].Workspace == im.workspace {
+	if t.OpenTo(host, im.workspace) {
 		return host
 	}
 	if len(im.foreign) < maxDomainNotes && !slices.Contains(im.foreign, host) {

@@ -24,7 +24,7 @@ new,https://example.com/new
 new,https://example.com/other
 mine,https://example.com/other
 theirs,https://example.com/
-loop,https://short.example/mine
+loop,https://short.example/loop
 `
 	for _, c := range []struct {
 		name                       string

@@ -64,7 +64,9 @@ func (x *request) publicFrame(title string) frame {
 		Meta:  page.Meta{Title: title, Scripts: []string{"zone.js"}, Menu: []page.Action{{Label: "Log in", URL: "/app/login"}}},
 		Flash: x.takeFlash(), SendsMail: x.app.Mail.Enabled(), GuessZone: x.chosenZone() == "" && !x.posted(),
 	}
-	if x.user.LoggedIn() {
+	if strings.HasPrefix(x.r.URL.Path, "/_/") && x.onCustomDomain() {
+		f.Menu = nil
+	} else if x.user.LoggedIn() {
 		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: "Dashboard", URL: "/app"}}
 	} else if x.app.Signup == config.SignupOpen {
 		f.Menu = append(f.Menu, page.Action{Label: "Sign up", URL: "/app/signup"})

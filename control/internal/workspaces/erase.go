@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"waypost/control/internal/domains"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/record"
 	"waypost/shared/account"
@@ -41,7 +40,7 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 		func() error { return s.webhooks.Erase(ctx, id) },
 		func() error { return s.links.ChangeEach(ctx, id, s.links.Remove) },
 		func() error { return s.polls.DeleteAll(ctx, id) },
-		func() error { return s.domains.ChangeEach(ctx, id, domains.Retire) },
+		func() error { return s.domains.Leave(ctx, id) },
 		func() error { return record.IgnoreNotFound(s.stores.Workspaces.Delete(ctx, id)) },
 		func() error { return s.audit.Erase(ctx, id) },
 		func() error { return s.stores.Analytics.EraseWorkspace(ctx, id) },

@@ -19,6 +19,7 @@ import (
 	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
 	"waypost/edge/internal/server"
+	"waypost/shared/click/classify"
 	"waypost/shared/ops"
 	"waypost/shared/page"
 	"waypost/shared/store"
@@ -94,7 +95,7 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	p := &plane{sites: lookup.NewSitesCache(stores.Tables, env.Log)}
 	p.sites.DefaultHost = env.BaseURL.Hostname()
 	addrs := server.NewAddrResolver(env.TrustedProxies, env.Log)
-	classifier, err := clicks.NewClassifier(cfg.GeoIPDB)
+	classifier, err := classify.New(cfg.GeoIPDB)
 	if err != nil {
 		return nil, err
 	}

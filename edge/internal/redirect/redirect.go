@@ -10,11 +10,11 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"waypost/edge/internal/clicks"
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
 	"waypost/edge/internal/misses"
 	"waypost/edge/internal/server"
+	"waypost/shared/click/classify"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/ops"
@@ -47,7 +47,7 @@ type Parts struct {
 	Sites      *lookup.SitesCache
 	Spool      *spool.Spool
 	Misses     *misses.Counter
-	Classifier *clicks.Classifier
+	Classifier *classify.Classifier
 	Addrs      *server.AddrResolver
 	Stores     store.Stores
 	// Default has the addresses and files of the default domain.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"waypost/edge/internal/clicks"
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
 	"waypost/edge/internal/misses"

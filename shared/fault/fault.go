@@ -3,10 +3,13 @@
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
+
+	"waypost/shared/i18n"
 )
 
 // Code names a kind of error. Programs match on it, so a code never changes.
@@ -82,6 +85,8 @@ type Error struct {
 
 	// PageMessage replaces Message on pages, where Message speaks of the API.
 	PageMessage string `json:"-"`
+	// Text is what the pages of visitors and voters say, in their language. See In.
+	Text i18n.Message `json:"-"`
 	// RetryAfter is how long the client should wait, for RateLimited and Unavailable.
 	RetryAfter time.Duration `json:"-"`
 	// Cause is for the log alone.
@@ -111,6 +116,18 @@ func (e *Error) OnPages(format string, args ...any) *Error {
 	return &worded
 }
 
+// WithText returns the error with a translated message for the pages of visitors and voters.
+func (e *Error) WithText(text i18n.Message) *Error {
+	worded := *e
+	worded.Text = text
+	return &worded
+}
+
+// In returns what a page in that language says of the error. One without a Text is in English.
+func (e *Error) In(l i18n.Language) string {
+	return cmp.Or(e.Text.In(l), e.PageMessage, e.Message)
+}
+
 // RetrySeconds is the value of the Retry-After header, or 0 when there is none.
 func (e *Error) RetrySeconds() int {
 	return int((e.RetryAfter + time.Second - 1) / time.Second)
@@ -121,6 +138,11 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Translated returns an error that visitors or voters may see. The API has its text in English.
+func Translated(code Code, text i18n.Message) *Error {
+	return &Error{Code: code, Message: text.String(), Text: text}
+}
+
 // Invalid refuses the value of one field.
 func Invalid(field, format string, args ...any) *Error {
 	return New(InvalidRequest, format, args...).On(field)
@@ -129,13 +151,20 @@ func Invalid(field, format string, args ...any) *Error {
 // Limited refuses a request that came too soon after others.
 func Limited(wait time.Duration) *Error {
 	e := &Error{Code: RateLimited, RetryAfter: max(wait, time.Second)}
-	e.Message = fmt.Sprintf("Too many requests. Try again in %v.", time.Duration(e.RetrySeconds())*time.Second)
+	seconds := e.RetrySeconds()
+	e.Message = fmt.Sprintf("Too many requests. Try again in %v.", time.Duration(seconds)*time.Second)
+	e.Text = i18n.N(seconds, "Too many requests. Try again in %d second.", "Too many requests. Try again in %d seconds.")
+	if minutes := (seconds + 59) / 60; minutes > 1 {
+		e.Text = i18n.N(minutes, "Too many requests. Try again in %d minute.", "Too many requests. Try again in %d minutes.")
+	}
 	return e
 }
 
 // Away returns an Unavailable error (503): a store or a service that the request needs did not answer, and a retry may succeed.
 func Away(cause error) *Error {
-	return &Error{Code: Unavailable, Message: "Waypost cannot do this right now. Try again in a moment.", RetryAfter: time.Second, Cause: cause}
+	e := Translated(Unavailable, i18n.M("Waypost cannot do this right now. Try again in a moment."))
+	e.RetryAfter, e.Cause = time.Second, cause
+	return e
 }
 
 // From returns the Error inside err. Any other error becomes Internal, which hides its cause.
@@ -143,7 +172,9 @@ func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
-	return &Error{Code: Internal, Message: "Something went wrong on our side.", Cause: err}
+	e := Translated(Internal, i18n.M("Something went wrong on our side."))
+	e.Cause = err
+	return e
 }
 
 // Is reports whether err carries the code.

@@ -26,5 +26,10 @@
 //	{{template "qr" .Code}}        a qr.Code
 //	{{template "bars" .Bars}}, "donut", "series"   the types of package chart
 //
+// What visitors and voters see is translated (package i18n), and rendered by Set.In:
+//
+//	{{t "Move %s up" .Text}}   {{tn .Voters "%d voter" "%d voters"}}   {{say .Message}} for an i18n.Message
+//	{{tHTML "Voting closes %s" (partial "time" .ClosesAt)}}   where an argument is markup
+//
 // The files in assets name the classes that a page can use.
 package page

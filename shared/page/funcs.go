@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"html/template"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"waypost/shared/i18n"
 )
 
 func templateFuncs(a *assets) (template.FuncMap, error) {
@@ -14,16 +13,14 @@ func templateFuncs(a *assets) (template.FuncMap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("load icons: %w", err)
 	}
-	english := message.NewPrinter(language.English)
 	funcs := fieldFuncs()
 	funcs["asset"] = a.path
 	funcs["stylesheets"] = func() []string { return a.stylesheets }
 	funcs["once"] = OnceInput
 	funcs["icon"] = icons.draw
-	// These two take any integer type, since templates convert none.
-	funcs["number"] = english.Sprint
+	// plural is for the dashboard, which is in English only. It takes any integer type, since templates convert none.
 	funcs["plural"] = func(n any, one, many string) string {
-		count := english.Sprint(n)
+		count := i18n.English.Sprintf("%v", n)
 		if count == "1" {
 			return "1 " + one
 		}

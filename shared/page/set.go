@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
+	"waypost/shared/i18n"
 	"waypost/shared/page/chart"
 )
 
@@ -26,46 +28,66 @@ type Source struct {
 	Funcs template.FuncMap
 }
 
-// Set is a group of pages with the assets they refer to. It is safe for concurrent use.
+// Set is a group of pages in one language, with the assets they refer to. It is safe for concurrent use.
 type Set struct {
-	pages  map[string]*template.Template
-	assets *assets
+	// pages parses the templates at its first call, so that a language costs nothing until someone asks for it.
+	pages     func() (map[string]*template.Template, error)
+	assets    *assets
+	languages *[i18n.Count]Set
 }
 
-// NewSet parses the shared templates and those of src.
+// NewSet parses the shared templates and those of src. The set is in English.
 func NewSet(src Source) (*Set, error) {
-	set := &Set{pages: map[string]*template.Template{}, assets: newAssets()}
-	funcs, err := templateFuncs(set.assets)
+	sources := []Source{{Files: shared, AssetPrefix: AssetPrefix}}
+	if src.Files != nil {
+		sources = append(sources, src)
+	}
+	assets := newAssets()
+	for _, s := range sources {
+		if err := assets.add(s); err != nil {
+			return nil, fmt.Errorf("load assets: %w", err)
+		}
+	}
+	funcs, err := templateFuncs(assets)
 	if err != nil {
 		return nil, err
 	}
-	var base *template.Template
-	// partial is the action "template" with a name that is computed.
-	funcs["partial"] = func(name string, data any) (template.HTML, error) {
+	sets := new([i18n.Count]Set)
+	for _, l := range i18n.Languages() {
+		sets[l] = Set{assets: assets, languages: sets, pages: sync.OnceValues(func() (map[string]*template.Template, error) {
+			return parse(template.New("").Funcs(funcs).Funcs(languageFuncs(l)).Funcs(src.Funcs), sources)
+		})}
+	}
+	if _, err := sets[i18n.English].pages(); err != nil {
+		return nil, fmt.Errorf("load pages: %w", err)
+	}
+	return &sets[i18n.English], i18n.Load()
+}
+
+// In returns the same pages in another language.
+func (s *Set) In(l i18n.Language) *Set { return &s.languages[l] }
+
+func parse(base *template.Template, sources []Source) (map[string]*template.Template, error) {
+	// partial is the action "template" as a function: its name may be computed, and its output may be an argument.
+	base.Funcs(template.FuncMap{"partial": func(name string, data any) (template.HTML, error) {
 		var text strings.Builder
 		err := base.ExecuteTemplate(&text, name, data)
 		return template.HTML(text.String()), err // the partial has escaped it
+	}})
+	if _, err := base.ParseFS(chart.Templates(), "*.html"); err != nil {
+		return nil, err
 	}
-	base, err = template.New("").Funcs(funcs).Funcs(src.Funcs).ParseFS(chart.Templates(), "*.html")
-	if err != nil {
-		return nil, fmt.Errorf("parse chart templates: %w", err)
-	}
-	for _, s := range []Source{{Files: shared, AssetPrefix: AssetPrefix}, src} {
-		if s.Files == nil {
-			continue
-		}
-		if err := set.add(base, s); err != nil {
-			return nil, fmt.Errorf("load pages: %w", err)
+	pages := map[string]*template.Template{}
+	for _, src := range sources {
+		if err := addPages(pages, base, src); err != nil {
+			return nil, err
 		}
 	}
-	return set, nil
+	return pages, nil
 }
 
-// add reads the assets of src, adds its partials to base, and gives each of its pages a copy of base.
-func (s *Set) add(base *template.Template, src Source) error {
-	if err := s.assets.add(src); err != nil {
-		return err
-	}
+// addPages adds the partials of src to base, and gives each of its pages a copy of base.
+func addPages(pages map[string]*template.Template, base *template.Template, src Source) error {
 	partials, err := fs.Glob(src.Files, "templates/partials/*.html")
 	if err != nil {
 		return err
@@ -91,7 +113,7 @@ func (s *Set) add(base *template.Template, src Source) error {
 		if _, err := t.New("content").Parse(string(text)); err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
-		s.pages[strings.TrimSuffix(path.Base(file), ".html")] = t
+		pages[strings.TrimSuffix(path.Base(file), ".html")] = t
 	}
 	return nil
 }
@@ -103,7 +125,11 @@ func (s *Set) Render(w io.Writer, name string, view View) error {
 
 // RenderPart writes one {{define}} block of a page, for a script that replaces a part of the document.
 func (s *Set) RenderPart(w io.Writer, name, block string, view View) error {
-	t, ok := s.pages[name]
+	pages, err := s.pages()
+	if err != nil {
+		return fmt.Errorf("load pages: %w", err)
+	}
+	t, ok := pages[name]
 	if !ok {
 		return fmt.Errorf("render page %q: no such template", name)
 	}
@@ -111,7 +137,7 @@ func (s *Set) RenderPart(w io.Writer, name, block string, view View) error {
 	if err := t.ExecuteTemplate(&buf, block, view); err != nil {
 		return fmt.Errorf("render page %q: %w", name, err)
 	}
-	_, err := buf.WriteTo(w)
+	_, err = buf.WriteTo(w)
 	return err
 }
 

@@ -1,6 +1,10 @@
 package page
 
-import "net/http"
+import (
+	"net/http"
+
+	"waypost/shared/i18n"
+)
 
 // Layout is the frame around a page's content.
 type Layout string
@@ -55,23 +59,26 @@ func NewNotice(status int, title, message string) Notice {
 }
 
 // StatusNotice returns the usual words for an error status.
-func StatusNotice(status int) Notice {
+func StatusNotice(status int) Notice { return StatusNoticeIn(i18n.English, status) }
+
+// StatusNoticeIn is StatusNotice in a language.
+func StatusNoticeIn(l i18n.Language, status int) Notice {
 	switch status {
 	case http.StatusForbidden:
-		return NewNotice(status, "Not allowed", "You do not have permission to do this.")
+		return NewNotice(status, l.T("Not allowed"), l.T("You do not have permission to do this."))
 	case http.StatusNotFound:
-		return NewNotice(status, "Nothing here", "Check the address for a typing mistake. Capital letters matter.")
+		return NewNotice(status, l.T("Nothing here"), l.T("Check the address for a typing mistake. Capital letters matter."))
 	case http.StatusRequestTimeout:
-		return NewNotice(status, "That took too long", "The form arrived too slowly. Go back and send it again.")
+		return NewNotice(status, l.T("That took too long"), l.T("The form arrived too slowly. Go back and send it again."))
 	case http.StatusGone:
-		return NewNotice(status, "This link has ended", "It has expired, reached its limit or been turned off.")
+		return NewNotice(status, l.T("This link has ended"), l.T("It has expired, reached its limit or been turned off."))
 	case http.StatusTooManyRequests:
-		return NewNotice(status, "Too many attempts", "Wait a moment, then try again.")
+		return NewNotice(status, l.T("Too many attempts"), l.T("Wait a moment, then try again."))
 	case http.StatusServiceUnavailable:
-		return NewNotice(status, "Back in a moment", "The service cannot answer right now. Try again shortly.")
+		return NewNotice(status, l.T("Back in a moment"), l.T("The service cannot answer right now. Try again shortly."))
 	}
 	if status >= http.StatusInternalServerError {
-		return NewNotice(status, "Something went wrong", "The fault is on our side. Try again shortly.")
+		return NewNotice(status, l.T("Something went wrong"), l.T("The fault is on our side. Try again shortly."))
 	}
-	return NewNotice(status, "That did not work", "The request could not be understood.")
+	return NewNotice(status, l.T("That did not work"), l.T("The request could not be understood."))
 }

@@ -5,12 +5,15 @@ import (
 	"encoding/json"
 	"log/slog"
 	"strconv"
+	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/valyala/fasthttp"
 	"golang.org/x/time/rate"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 )
 
@@ -21,8 +24,8 @@ type Replies struct {
 	log *slog.Logger
 	// outages keeps an unavailable store from filling the log.
 	outages rate.Sometimes
-	// notices are the pages that a flood or an outage asks for, rendered once.
-	notices map[int][]byte
+	// notices are the pages that a flood or an outage asks for, rendered once in each language.
+	notices map[int]*[i18n.Count]func() ([]byte, error)
 }
 
 // NewReplies returns Replies with the shared pages and those of src.
@@ -31,13 +34,16 @@ func NewReplies(src page.Source, log *slog.Logger) (*Replies, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replies{Pages: pages, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}, notices: map[int][]byte{}}
+	r := &Replies{Pages: pages, log: log, outages: rate.Sometimes{Interval: 10 * time.Second}, notices: map[int]*[i18n.Count]func() ([]byte, error){}}
 	for _, status := range []int{fasthttp.StatusNotFound, fasthttp.StatusGone, fasthttp.StatusServiceUnavailable} {
-		var body bytes.Buffer
-		if err := pages.Render(&body, page.NoticePage, page.StatusNotice(status)); err != nil {
-			return nil, err
+		r.notices[status] = new([i18n.Count]func() ([]byte, error))
+		for _, l := range i18n.Languages() {
+			r.notices[status][l] = sync.OnceValues(func() ([]byte, error) {
+				var body bytes.Buffer
+				err := pages.In(l).Render(&body, page.NoticePage, page.StatusNoticeIn(l, status))
+				return body.Bytes(), err
+			})
 		}
-		r.notices[status] = body.Bytes()
 	}
 	return r, nil
 }
@@ -53,6 +59,19 @@ func ReplyJSON(ctx *fasthttp.RequestCtx, status int, body []byte) {
 // WantsPage reports whether the request is a browser's navigation.
 func WantsPage(ctx *fasthttp.RequestCtx) bool {
 	return bytes.Contains(ctx.Request.Header.Peek(fasthttp.HeaderAccept), []byte("text/html"))
+}
+
+// Language returns the language in which to answer the request with a page.
+func Language(ctx *fasthttp.RequestCtx) i18n.Language {
+	header := ctx.Request.Header.Peek(fasthttp.HeaderAcceptLanguage)
+	return i18n.Negotiate(unsafe.String(unsafe.SliceData(header), len(header))) // Negotiate keeps none of it
+}
+
+// SetPageHeaders sets the headers of a page, or of a part of one, that is in the request's Language.
+func SetPageHeaders(ctx *fasthttp.RequestCtx, policy page.Policy) {
+	setHeaders(ctx, page.Headers(policy))
+	language := page.LanguageHeaders(Language(ctx))
+	setHeaders(ctx, language[:])
 }
 
 // Error answers with err as a page or as JSON. It is where the edge's errors are logged.
@@ -73,27 +92,33 @@ func (r *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
 		ReplyJSON(ctx, status, append(body, '\n'))
 		return
 	}
-	if body, ok := r.notices[status]; ok {
-		ctx.SetStatusCode(status)
-		setHeaders(ctx, page.Headers(page.Strict))
-		ctx.SetBody(body)
-		return
+	l := Language(ctx)
+	if rendered, ok := r.notices[status]; ok {
+		if body, err := rendered[l](); err == nil { // if not, Page below fails likewise and logs why
+			ctx.SetStatusCode(status)
+			SetPageHeaders(ctx, page.Strict)
+			ctx.SetBody(body)
+			return
+		}
 	}
-	notice := page.StatusNotice(status)
-	notice.Message = f.Message
+	notice := page.StatusNoticeIn(l, status)
+	// A message without a translation is meant for programmers. Other languages keep the usual words for the status.
+	if l == i18n.English || !f.Text.IsZero() {
+		notice.Message = f.In(l)
+	}
 	r.Page(ctx, status, page.Strict, page.NoticePage, notice)
 }
 
-// Page answers with the named page.
+// Page answers with the named page, in the request's Language.
 func (r *Replies) Page(ctx *fasthttp.RequestCtx, status int, policy page.Policy, name string, view page.View) {
 	ctx.ResetBody()
-	if err := r.Pages.Render(ctx, name, view); err != nil {
+	if err := r.Pages.In(Language(ctx)).Render(ctx, name, view); err != nil {
 		r.log.Error("a page failed", "error", err)
 		ctx.Error("Something went wrong on our side.", fasthttp.StatusInternalServerError)
 		return
 	}
 	ctx.SetStatusCode(status)
-	setHeaders(ctx, page.Headers(policy))
+	SetPageHeaders(ctx, policy)
 }
 
 // Asset answers with the stylesheet, script or image at the request's path, and reports whether there is one.

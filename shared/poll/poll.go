@@ -40,6 +40,9 @@ type Poll struct {
 	// ReopenedAt is when voting last began again after it had ended.
 	ReopenedAt time.Time `json:"reopened_at,omitzero"`
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`
+	// Resets is the number of earlier runs, and ResetAt is when the present one began, unless it is the first.
+	Resets  int       `json:"resets,omitempty"`
+	ResetAt time.Time `json:"reset_at,omitzero"`
 	// Revision is incremented with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
 }

@@ -59,7 +59,7 @@ type Gate struct {
 
 // Gate returns the gate of this revision of the poll.
 func (p *Poll) Gate() Gate {
-	g := Gate{Poll: p.ID, Revision: p.Revision, Shape: p.shape(), AllowChange: p.AllowChange}
+	g := Gate{Poll: p.TallyID(), Revision: p.Revision, Shape: p.shape(), AllowChange: p.AllowChange}
 	if !p.ExpiresAt.IsZero() {
 		g.Deadline, g.DropAt = p.ExpiresAt.UnixMilli(), p.ExpiresAt.Add(tallyRetention).UnixMilli()
 	}

@@ -60,7 +60,7 @@ func (r *routes) serveBesideTLS(ctx *fasthttp.RequestCtx) server.Route {
 	} else if r.certificates.AnswerChallenge(ctx) {
 		return server.Other
 	} else if path := ctx.Path(); !r.reserved(ctx, path) {
-		if p, _ := r.pollAt(ctx, path); p == nil && r.redirects.Serve(ctx) == nil && ctx.Response.StatusCode() != fasthttp.StatusOK {
+		if e, _ := r.serveLink(ctx, path); e == nil && ctx.Response.StatusCode() != fasthttp.StatusOK {
 			return server.Redirect
 		}
 		ctx.Response.Reset() // of a preview or a password form

@@ -17,7 +17,6 @@ import (
 	"waypost/edge/internal/server"
 	"waypost/shared/link"
 	"waypost/shared/page"
-	"waypost/shared/poll"
 	"waypost/shared/setting"
 )
 
@@ -83,35 +82,41 @@ func (r *routes) mayTakeShortWay(ctx *fasthttp.RequestCtx) bool {
 	if ctx.IsPost() {
 		return api.IsVote(path)
 	}
-	_, _, pollPage := pages.Split(path)
-	return len(path) > 1 && !pollPage && !link.ReservedKey(path[1:]) && !r.compat.Takes(path[1:])
+	_, which := pages.Cut(path)
+	return len(path) > 1 && which == pages.Ballot && !link.ReservedKey(path[1:]) && !r.compat.Takes(path[1:])
 }
 
-// serveKey answers for a link or a poll. A poll's pages win over a link whose key has a slash.
+// serveKey answers for a link, a poll or a room.
 func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
-	p, which := r.pollAt(ctx, path)
-	if p == nil {
-		if p = r.redirects.Serve(ctx); p == nil {
-			if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
-				r.pollPages.Missing(ctx)
-			}
-			return server.Redirect
+	e, which := r.serveLink(ctx, path)
+	if e == nil || e.Poll == nil {
+		if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
+			r.pollPages.Missing(ctx)
 		}
+		return server.Redirect
 	}
-	r.pollPages.Serve(ctx, p, which)
+	r.pollPages.Serve(ctx, e.Poll, which)
 	return server.Poll
 }
 
-// pollAt returns the poll that has a page at path, below its ballot, or nil. Polls live on the default domain.
-// If the stores cannot be asked, the path is tried as a key, which gives the 503.
-func (r *routes) pollAt(ctx *fasthttp.RequestCtx, path []byte) (*poll.Poll, pages.Page) {
+// serveLink answers for a link or an unknown key. For a page of a poll or a room it answers nothing, and returns those.
+func (r *routes) serveLink(ctx *fasthttp.RequestCtx, path []byte) (*lookup.Entry, pages.Page) {
+	if e, which := r.pollAt(ctx, path); e != nil {
+		return e, which
+	}
+	return r.redirects.Serve(ctx)
+}
+
+// pollAt returns the poll that has a page at path, below its id on the default domain, or nil. Unlike the pages below
+// an alias, those win over a link whose key has a slash. If the stores cannot be asked, the path is tried as a key, which gives the 503.
+func (r *routes) pollAt(ctx *fasthttp.RequestCtx, path []byte) (*lookup.Entry, pages.Page) {
 	name, which, ok := pages.Split(path)
 	if !ok {
 		return nil, pages.Ballot
 	}
 	if site, err := r.sites.Current(); err == nil && site.Domain(ctx.Host()) == nil {
-		if e, _ := r.cache.Lookup(name, ctx.Time()); e != nil && e.Poll != nil {
-			return e.Poll, which
+		if e, _ := r.cache.Lookup(name, ctx.Time()); e != nil && e.Poll != nil && e.Poll.ID == string(name[1:]) {
+			return e, which
 		}
 	}
 	return nil, pages.Ballot

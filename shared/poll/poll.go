@@ -19,9 +19,12 @@ const idAlphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwx
 // Poll is a question and its options. Its ID is also its key on the default domain.
 type Poll struct {
 	ID string `json:"id"`
+	link.Address
 	// Workspace is empty for a poll made without an account, which has a ManageHash instead.
 	Workspace  string `json:"workspace,omitempty"`
 	ManageHash string `json:"manage_hash,omitempty"`
+	// RoomRevision is the revision of its room that a question has last been brought in line with.
+	RoomRevision int64 `json:"room_revision,omitempty"`
 
 	Title   string   `json:"title"`
 	Options []string `json:"options"`
@@ -64,7 +67,7 @@ func NewID() string {
 func (p *Poll) Name() link.Name { return link.Name{Key: p.ID} }
 
 // PageURL is the address of the ballot, and the start of the addresses of the poll's other pages.
-func (p *Poll) PageURL(base *url.URL) string { return p.Name().ShortURL(base) }
+func (p *Poll) PageURL(base *url.URL) string { return p.NameOf(p.ID).ShortURL(base) }
 
 // Expired reports whether the poll is gone for all but its owner.
 func (p *Poll) Expired(now time.Time) bool { return passed(p.ExpiresAt, now) }

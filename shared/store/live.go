@@ -17,6 +17,7 @@ type Live struct {
 	Tallies  Tallies
 	Answers  Answers
 	Misses   Misses
+	Audiences Audiences
 }
 
 // The timing of an edit. Control marks a name as changing and must finish its write within

@@ -50,11 +50,12 @@ type stores struct {
 	Users        store.Table[account.User]
 	Members      store.Table[account.Member]
 	Workspaces   store.Table[account.Workspace]
+	Rooms        store.Rooms
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, mail *mail.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
-	own := stores{all.Reports, all.BlockedHosts, all.Links, all.Polls, all.Users, all.Members, all.Workspaces}
+	own := stores{all.Reports, all.BlockedHosts, all.Links, all.Polls, all.Users, all.Members, all.Workspaces, all.Rooms}
 	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: audit, domains: domains, links: links, polls: polls, workspaces: workspaces}
 	s.notices = jobs.Register(queue, "notify_of_report", s.notifyAdmins)
 	return s
@@ -86,8 +87,9 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, host, key, rea
 	switch holder, err := s.resolve(ctx, host, key); {
 	case err != nil:
 		return err
-	case holder.Poll != nil:
-		report.Name, report.Target = holder.Poll.Name(), holder.Poll.ID
+	case holder.IsPage():
+		report.Name = holder.Name()
+		_, report.Target = holder.Owner()
 	case s.Now().Before(holder.Link.StartsAt):
 		return record.NotFound("link or poll")
 	default:
@@ -116,13 +118,16 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, host, key, rea
 	return s.stores.Reports.Insert(ctx, report)
 }
 
-// resolve returns the link or poll that a visit to the host and key finds.
+// resolve returns the link, poll or room that a visit to the host and key finds.
 func (s *Service) resolve(ctx context.Context, host, key string) (store.Holder, error) {
 	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
 		return store.Holder{}, err
 	}
 	holder, err := s.links.Resolve(ctx, link.Name{Domain: hosts.DomainOf(host), Key: key})
+	if err == nil && holder.Alias != nil {
+		holder, err = s.links.Resolve(ctx, link.Name{Key: holder.Alias.Target})
+	}
 	if err == nil && holder == (store.Holder{}) {
 		err = record.NotFound("link or poll")
 	}

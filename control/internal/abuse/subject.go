@@ -15,9 +15,9 @@ import (
 	"waypost/shared/store"
 )
 
-// Subject is a link or a poll as an administrator sees it.
+// Subject is a link, a poll or a room as an administrator sees it.
 type Subject struct {
-	// Kind is "link" or "poll", or empty when the subject has been deleted.
+	// Kind is "link", "poll" or "room", or empty when the subject has been deleted.
 	Kind, ID, ShortURL, Title string
 	Destinations              []string
 	// Blocked says that it is blocked directly, with an account, or both.
@@ -40,6 +40,11 @@ func (s *Service) Subject(ctx context.Context, actor access.Actor, id string) (S
 		return s.subjectOf(ctx, store.Holder{Link: &l})
 	}
 	if !errors.Is(err, store.ErrNotFound) {
+		return Subject{}, err
+	}
+	if r, err := s.stores.Rooms.Get(ctx, id); err == nil {
+		return s.subjectOf(ctx, store.Holder{Room: &r})
+	} else if !errors.Is(err, store.ErrNotFound) {
 		return Subject{}, err
 	}
 	p, err := s.stores.Polls.Get(ctx, id)
@@ -82,6 +87,9 @@ func (s *Service) subjectOf(ctx context.Context, h store.Holder) (subject Subjec
 	if l, p := h.Link, h.Poll; l != nil {
 		subject = Subject{Kind: "link", ID: l.ID, ShortURL: l.ShortURL(s.BaseURL), Title: l.Title, Destinations: l.Destinations(), CutOff: hosts.CutOff(l)}
 		workspace, causes = l.Workspace, l.BlockCauses.Given(l.Blocked)
+	} else if r := h.Room; r != nil {
+		subject = Subject{Kind: "room", ID: r.ID, ShortURL: r.JoinURL(s.BaseURL), Title: r.Title}
+		workspace, causes = r.Workspace, r.BlockCauses.Given(r.Blocked)
 	} else {
 		subject = Subject{Kind: "poll", ID: p.ID, ShortURL: p.PageURL(s.BaseURL), Title: p.Title}
 		workspace, causes = p.Workspace, p.BlockCauses.Given(p.Blocked)

@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/abuse"
 	"waypost/control/internal/access"
 	"waypost/control/internal/accounts"
+	"waypost/control/internal/aliases"
 	"waypost/control/internal/audit"
 	"waypost/control/internal/certificates"
 	"waypost/control/internal/config"
@@ -38,6 +39,7 @@ type App struct {
 	Abuse        *abuse.Service
 	Access       *access.Service
 	Accounts     *accounts.Service
+	Aliases      *aliases.Service
 	Audit        *audit.Service
 	Certificates *certificates.Service
 	Domains      *domains.Service
@@ -75,6 +77,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Certificates = certificates.New(a.Settings, stores, a.Domains)
 	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
 	a.Links = links.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Domains, a.Release)
+	a.Aliases = aliases.New(a.Settings, stores, edges, a.Domains, a.Links, a.Release)
 	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release)
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)

@@ -141,7 +141,7 @@ func (w *walk) visit(ctx context.Context, name link.Name) (next []link.Target, r
 		}
 	}
 	switch holder, rest, err := w.find(ctx, name, w.unsaved); {
-	case err != nil || holder.Poll != nil:
+	case err != nil || holder.IsPage():
 		return nil, "", err
 	case holder.Link != nil:
 		return holder.Link.Targets(), rest, nil
@@ -159,7 +159,9 @@ func (w *walk) startBeneath(ctx context.Context, name link.Name) error {
 		return errMaze
 	}
 	for _, h := range holders {
-		w.starts = append(w.starts, w.unsaved.over(h.Link.Name, h).Link.Targets()...)
+		if h.Link != nil {
+			w.starts = append(w.starts, w.unsaved.over(h.Link.Name, h).Link.Targets()...)
+		}
 	}
 	prefix := name.Folded().String() + "/"
 	for folded, links := range w.unsaved {

@@ -7,7 +7,7 @@ import (
 	"waypost/shared/store"
 )
 
-// Find returns the link or poll that a visit to the name finds, as an edge would, or an empty holder.
+// Find returns what a visit to the name finds, as an edge would, or an empty holder.
 func (s *Service) Find(ctx context.Context, name link.Name) (store.Holder, error) {
 	holder, _, err := s.find(ctx, name, nil)
 	return holder, err
@@ -42,7 +42,7 @@ type drafts map[link.Name][]*link.Link
 
 // over returns what a lookup of the name will find, given what it finds now.
 func (d drafts) over(name link.Name, stored store.Holder) store.Holder {
-	exact := stored.Poll != nil || stored.Link != nil && stored.Link.Name == name
+	exact := stored.Name() == name
 	for _, l := range d[name.Folded()] {
 		if l.Name == name {
 			return store.Holder{Link: l}

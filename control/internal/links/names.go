@@ -69,13 +69,13 @@ func refuseName(l *link.Link, holder store.Holder, spellings []store.Holder) err
 	if was := holder.Link; held(holder) && was.Deleted() && was.Workspace == l.Workspace && !was.Blocked {
 		return nil
 	}
-	if held(holder) || holder.Poll != nil {
+	if held(holder) || holder.IsPage() {
 		return aliasTaken(l.Key)
 	}
 	// Two links or polls without a workspace count as having different owners.
 	foreign := func(workspace, id string) bool { return id != l.ID && (workspace == "" || workspace != l.Workspace) }
 	for _, h := range spellings {
-		if (held(h) && foreign(h.Link.Workspace, h.Link.ID)) || (h.Poll != nil && foreign(h.Poll.Workspace, h.Poll.ID)) {
+		if (held(h) || h.IsPage()) && foreign(h.Owner()) {
 			return fault.New(fault.AliasTaken, "%q is another spelling of someone else's key, and would catch their visitors. Choose another alias.", l.Key).On("alias")
 		}
 	}

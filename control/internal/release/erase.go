@@ -10,11 +10,17 @@ import (
 	"waypost/shared/store"
 )
 
-// eraseData erases the clicks, visits and votes of those items that have left the catalog.
+// eraseData erases the aliases, clicks, visits and votes of those items that have left the catalog.
 func (s *Service) eraseData(ctx context.Context, batch []item) error {
 	linksOf := map[string][]string{}
 	for _, it := range batch {
-		var err error
+		err := s.FreeAlias(ctx, it.Name.Key, it.Address.NameOf(it.Name.Key))
+		if err != nil {
+			return err
+		}
+		if it.Room != "" {
+			continue // its polls expire with it, and are released by themselves
+		}
 		if it.Poll != "" {
 			if _, err = s.stores.Polls.Get(ctx, it.Poll); errors.Is(err, store.ErrNotFound) {
 				err = s.eraseVotes(ctx, it)

@@ -1,4 +1,4 @@
-// Package release frees the keys of links and polls that have ended, and deletes their clicks and votes.
+// Package release frees the keys of links, polls and rooms that have ended, and deletes their clicks and votes.
 package release
 
 import (
@@ -19,10 +19,11 @@ import (
 // Service releases keys.
 type Service struct {
 	*config.Settings
-	stores   stores
-	edges    *edgecache.Notifier
-	ballots  ballotbox.Box
-	releases jobs.Kind[[]item]
+	stores      stores
+	edges       *edgecache.Notifier
+	ballots     ballotbox.Box
+	releases    jobs.Kind[[]item]
+	aliasChecks jobs.Kind[aliasCheck]
 }
 
 type stores struct {
@@ -33,25 +34,31 @@ type stores struct {
 	Visits      store.Visits
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
+	Rooms       store.Rooms
+	Aliases     store.Aliases
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, edges *edgecache.Notifier) *Service {
-	own := stores{all.Keys, all.Links, all.Polls, all.PollInvites, all.Visits, all.VisitCounts, all.Analytics}
+	own := stores{all.Keys, all.Links, all.Polls, all.PollInvites, all.Visits, all.VisitCounts, all.Analytics, all.Rooms, all.Aliases}
 	s := &Service{Settings: settings, stores: own, edges: edges, ballots: ballotbox.New(all)}
 	s.releases = jobs.Register(queue, "release", s.release)
+	s.aliasChecks = jobs.Register(queue, "free_aliases", s.checkAliases)
 	return s
 }
 
 const batchSize = 500
 
-// item names a link or a poll in the payload of the job that frees its key, if that is due, and erases its data.
+// item names a link, a poll or a room in the payload of the job that frees its key, if that is due, and erases its data.
 type item struct {
 	Name      link.Name `json:"name"`
 	Link      string    `json:"link,omitempty"`
 	Workspace string    `json:"workspace,omitempty"`
 	Poll      string    `json:"poll,omitempty"`
 	Invites   bool      `json:"invites,omitempty"`
+	Room      string    `json:"room,omitempty"`
+	// Address is a poll's or a room's.
+	Address link.Address `json:"address,omitzero"`
 }
 
 func itemOf(h store.Holder) (_ item, due time.Time) {
@@ -59,7 +66,9 @@ func itemOf(h store.Holder) (_ item, due time.Time) {
 	case h.Link != nil:
 		return item{Name: h.Link.Name, Link: h.Link.ID, Workspace: h.Link.Workspace}, h.Link.ReleaseAt()
 	case h.Poll != nil:
-		return item{Name: h.Poll.Name(), Poll: h.Poll.ID, Invites: h.Poll.Invites > 0}, h.Poll.ReleaseAt()
+		return item{Name: h.Poll.Name(), Poll: h.Poll.ID, Invites: h.Poll.Invites > 0, Address: h.Poll.Address}, h.Poll.ReleaseAt()
+	case h.Room != nil:
+		return item{Name: h.Room.Name(), Room: h.Room.ID, Address: h.Room.Address}, h.Room.ReleaseAt()
 	}
 	return item{}, time.Time{}
 }
@@ -99,7 +108,7 @@ func (s *Service) DeletePoll(ctx context.Context, p poll.Poll) error {
 		if err := s.stores.Polls.Remove(ctx, p); err != nil {
 			return err
 		}
-		return s.eraseVotes(ctx, it)
+		return errors.Join(s.eraseVotes(ctx, it), s.FreeAlias(ctx, p.ID, p.NameOf(p.ID)))
 	}, p.Name())
 }
 
@@ -117,12 +126,15 @@ func (s *Service) freeKey(ctx context.Context, it item) error {
 		return err
 	}
 	h := holders[0]
-	if now, due := itemOf(h); now.Link != it.Link || now.Poll != it.Poll || due.IsZero() || due.After(s.Now()) {
+	if now, due := itemOf(h); now.Link != it.Link || now.Poll != it.Poll || now.Room != it.Room || due.IsZero() || due.After(s.Now()) {
 		return nil
 	}
 	err = s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
 		if h.Link != nil {
 			return s.stores.Links.Remove(ctx, *h.Link)
+		}
+		if h.Room != nil {
+			return s.stores.Rooms.Remove(ctx, *h.Room)
 		}
 		return s.stores.Polls.Remove(ctx, *h.Poll)
 	}, it.Name)

@@ -1,4 +1,4 @@
-// Package lookup finds the link or poll that has a name: in this process, then in the cache that edges share,
+// Package lookup finds the link, poll or room that has a name: in this process, then in the cache that edges share,
 // then in the catalog. Each tier is filled on the way back. It also keeps the custom domains and the blocked hosts.
 //
 // An entry is valid while the subscription to change notices under which it was read is still up and has
@@ -17,6 +17,7 @@ import (
 	"waypost/shared/link"
 	"waypost/shared/ops"
 	"waypost/shared/poll"
+	"waypost/shared/room"
 	"waypost/shared/store"
 )
 
@@ -78,15 +79,15 @@ func (c *Cache) Run(ctx context.Context) {
 }
 
 // Lookup returns the entry for a link.Name's string, or nil when nothing has the name.
-// A folded name also finds the only link that has it in another letter case.
+// A folded name also finds the only link or alias that has it in another letter case, and an alias finds its poll or room.
 // An error means that no store could be asked. A hit allocates nothing and never waits.
 func (c *Cache) Lookup(name []byte, at time.Time) (*Entry, error) {
 	e, err := c.lookup(name, at)
-	if e == nil || !e.isPointer() {
-		return e, err
-	}
-	if e, err = c.lookup(e.Location, at); e != nil && e.isPointer() {
-		return nil, nil
+	for hops := 0; e != nil && e.isPointer(); hops++ {
+		if hops == 2 { // from another letter case to an alias, and from there to an id
+			return nil, nil
+		}
+		e, err = c.lookup(e.Location, at)
 	}
 	return e, err
 }
@@ -122,6 +123,15 @@ func (c *Cache) Poll(id string) (*poll.Poll, error) {
 		return nil, err
 	}
 	return e.Poll, nil
+}
+
+// Room returns the room with the id, or nil. The caller must not change it.
+func (c *Cache) Room(id string) (*room.Room, error) {
+	e, err := c.Lookup([]byte(link.Name{Key: id}.String()), time.Now())
+	if e == nil {
+		return nil, err
+	}
+	return e.Room, nil
 }
 
 func (c *Cache) now() time.Duration { return time.Since(c.started) }

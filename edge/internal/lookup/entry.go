@@ -10,13 +10,14 @@ import (
 	"waypost/edge/internal/clicks"
 	"waypost/shared/link"
 	"waypost/shared/poll"
+	"waypost/shared/room"
 	"waypost/shared/store"
 )
 
 // inlineSize is the size of an Entry with its bytes behind it. It is a whole number of the processor's cache lines, and one of Go's allocation sizes.
 const inlineSize = 320
 
-// Entry is a link or a poll, compiled for serving. Its exported fields are read-only.
+// Entry is a link, a poll or a room, compiled for serving. Its exported fields are read-only.
 type Entry struct {
 	// Location is a link's destination, and Owner what its clicks belong to.
 	Location []byte
@@ -25,8 +26,9 @@ type Entry struct {
 	ExpiresAt int64
 	// Options is nil for a plain link.
 	Options *link.Options
-	// Poll is nil for a link.
+	// Poll and Room are nil for a link.
 	Poll *poll.Poll
+	Room *room.Room
 	// blockedCheck caches Sites.Blocks: the blocklist's version, and in the lowest bit the answer.
 	blockedCheck atomic.Uint32
 
@@ -59,9 +61,27 @@ func newPointer(name, meant string) *Entry {
 	return e
 }
 
-func (e *Entry) isPointer() bool { return e.Owner == nil && e.Poll == nil }
+func (e *Entry) isPointer() bool { return e.Owner == nil && !e.IsPage() }
 
-// Key returns the key of the link or the poll, which may differ from the one that was looked up.
+// IsPage reports whether the entry is a poll or a room.
+func (e *Entry) IsPage() bool { return e.Poll != nil || e.Room != nil }
+
+// PageName returns the name under which a poll or a room is published.
+func (e *Entry) PageName() link.Name {
+	return store.Holder{Poll: e.Poll, Room: e.Room}.Address().NameOf(e.Key())
+}
+
+// OpenOn reports whether the entry's workspace may have keys on the domain.
+func (e *Entry) OpenOn(domain *link.Domain) bool {
+	if e.IsPage() {
+		workspace, _ := store.Holder{Poll: e.Poll, Room: e.Room}.Owner()
+		return domain.OpenTo(workspace)
+	}
+	_, workspace, _, _ := e.Owner.Fields()
+	return domain.OpenTo(string(workspace))
+}
+
+// Key returns the key of the link, or the id of the poll or the room, which may differ from the one that was looked up.
 func (e *Entry) Key() string {
 	_, key, _ := bytes.Cut(e.name, []byte("/"))
 	return string(key)
@@ -82,21 +102,29 @@ func (e *Entry) Destinations() []string {
 	return l.Destinations()
 }
 
-// A shared value is a version byte, a kind byte, and then a poll's JSON, or for a link its
-// revision and expiry (8 bytes each), its URL's length (2), its Owner, its URL, and its
+// A shared value is a version byte, a kind byte, and then a poll's or a room's JSON, the name that an alias leads to,
+// or for a link its revision and expiry (8 bytes each), its URL's length (2), its Owner, its URL, and its
 // options' JSON if it has any. An edge treats a version it does not know as a miss.
 const (
 	valueVersion = 1
 	kindLink     = 'L'
 	kindPoll     = 'P'
+	kindRoom     = 'R'
+	kindAlias    = 'A'
 	linkHead     = 20
 )
 
 // encode returns the shared value for a holder, or "" when the name leads nowhere.
 func encode(h store.Holder) (string, error) {
-	if h.Poll != nil {
+	switch {
+	case h.Poll != nil:
 		body, err := json.Marshal(h.Poll)
 		return string(append([]byte{valueVersion, kindPoll}, body...)), err
+	case h.Room != nil:
+		body, err := json.Marshal(h.Room)
+		return string(append([]byte{valueVersion, kindRoom}, body...)), err
+	case h.Alias != nil:
+		return string([]byte{valueVersion, kindAlias}) + link.Name{Key: h.Alias.Target}.String(), nil
 	}
 	l := h.Link
 	if l == nil || l.Deleted() {
@@ -120,6 +148,9 @@ func encode(h store.Holder) (string, error) {
 
 // compile returns the entry for a shared value, or nil if it is not one.
 func compile(name, value string) *Entry {
+	if len(value) > 2 && value[0] == valueVersion && value[1] == kindAlias {
+		return newPointer(name, value[2:])
+	}
 	if len(value) < linkHead || value[0] != valueVersion {
 		return nil
 	}
@@ -131,6 +162,13 @@ func compile(name, value string) *Entry {
 			return nil
 		}
 		e.revision = e.Poll.Revision
+		return e
+	}
+	if data[1] == kindRoom {
+		if json.Unmarshal(data[2:], &e.Room) != nil || e.Room == nil {
+			return nil
+		}
+		e.revision = e.Room.Revision
 		return e
 	}
 	e.revision, e.ExpiresAt = int64(binary.LittleEndian.Uint64(data[2:])), int64(binary.LittleEndian.Uint64(data[10:]))
@@ -149,7 +187,7 @@ func compile(name, value string) *Entry {
 func (e *Entry) cost() int64 {
 	const bookkeeping = 200
 	size := cap(e.name)
-	if e.Options != nil || e.Poll != nil {
+	if e.Options != nil || e.IsPage() {
 		size *= 3 // decoded as well
 	}
 	return 2 * int64(size+int(unsafe.Sizeof(*e))+bookkeeping)

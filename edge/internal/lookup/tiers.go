@@ -75,9 +75,9 @@ func (c *Cache) readCatalog(ctx context.Context, flights []*flight) {
 	}
 	c.catalogFailingUntil.Store(0)
 	for i, f := range flights {
-		if l := holders[i].Link; l != nil && l.Name != names[i] {
+		if h := holders[i]; h != (store.Holder{}) && h.Name() != names[i] {
 			// No notice comes when a second key starts to match, so a pointer is valid only for shortTTL, and is not shared.
-			f.entry, f.tier, f.subscription = newPointer(f.name, l.String()), c.metrics.catalog, 0
+			f.entry, f.tier, f.subscription = newPointer(f.name, h.Name().String()), c.metrics.catalog, 0
 			continue
 		}
 		var value string

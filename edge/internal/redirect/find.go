@@ -52,10 +52,7 @@ func (h *Handler) findParent(ctx *fasthttp.RequestCtx, domain *link.Domain) (e *
 }
 
 // cutOff reports whether the link's workspace has lost the domain. Whoever has it now does not get that link with it.
-func cutOff(domain *link.Domain, e *lookup.Entry) bool {
-	_, workspace, _, _ := e.Owner.Fields()
-	return !domain.OpenTo(string(workspace))
-}
+func cutOff(domain *link.Domain, e *lookup.Entry) bool { return !e.OpenOn(domain) }
 
 func nameOn(domain *link.Domain, key string) link.Name {
 	if domain == nil {

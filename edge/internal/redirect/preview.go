@@ -25,14 +25,17 @@ type previewView struct {
 
 // preview shows where a link would send this visitor, and a form to report it. It is not a click.
 func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, e *lookup.Entry, rest string) error {
-	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: nameOn(domain, e.Key()), IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
+	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: nameOn(domain, e.Key()), IsPoll: e.IsPage(), Form: page.NewForm(nil)}
+	if e.IsPage() {
+		view.Name = e.PageName()
+	}
 	if view.ShortURL = view.Name.ShortURL(h.baseURL); rest != "" {
 		view.ShortURL = link.WithPath(view.ShortURL, rest)
 	}
 
 	o := e.Options
 	switch {
-	case e.Poll != nil:
+	case e.IsPage():
 	case site.Blocks(e), o != nil && (o.Blocked || o.Disabled), expired(ctx, e):
 		return errEnded
 	case o == nil:

@@ -14,13 +14,13 @@ import (
 	"waypost/edge/internal/clicks/spool"
 	"waypost/edge/internal/lookup"
 	"waypost/edge/internal/misses"
+	"waypost/edge/internal/polls/pages"
 	"waypost/edge/internal/server"
 	"waypost/shared/click/classify"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/ops"
 	"waypost/shared/page"
-	"waypost/shared/poll"
 	"waypost/shared/secret"
 	"waypost/shared/store"
 )
@@ -72,23 +72,26 @@ func New(parts Parts, env ops.Env) (*Handler, error) {
 	return &Handler{Parts: parts, replies: replies, passwords: passwords, baseURL: env.BaseURL, rateLimits: env.RateLimits}, err
 }
 
-// Serve answers a request for /{key}. If the key is a poll's it answers nothing, and returns the poll.
-func (h *Handler) Serve(ctx *fasthttp.RequestCtx) *poll.Poll {
-	p, err := h.serve(ctx)
+// Serve answers a request for /{key}. If the path is a page of a poll or a room it answers nothing, and returns those.
+func (h *Handler) Serve(ctx *fasthttp.RequestCtx) (*lookup.Entry, pages.Page) {
+	e, which, err := h.serve(ctx)
 	if err != nil {
 		h.replies.Error(ctx, err)
 	}
-	return p
+	return e, which
 }
 
-func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
+func (h *Handler) serve(ctx *fasthttp.RequestCtx) (_ *lookup.Entry, which pages.Page, _ error) {
 	site, err := h.Sites.Current()
 	if err != nil {
-		return nil, err
+		return nil, which, err
 	}
 	domain := site.Domain(ctx.Host())
 	path, preview := bytes.CutSuffix(ctx.Path(), []byte("+"))
 	e, err := h.find(ctx, domain, path)
+	if e == nil && err == nil {
+		e, which, err = h.findPage(ctx, domain, path)
+	}
 	var rest string
 	if e == nil && err == nil && bytes.IndexByte(path[1:], '/') > 0 {
 		e, rest, err = h.findParent(ctx, domain)
@@ -98,27 +101,27 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, err
 	case e == nil && preview:
-		return nil, errUnknown
+		err = errUnknown
 	case e == nil:
-		return nil, h.noKey(ctx, domain)
+		err = h.noKey(ctx, domain)
 	case preview:
-		return nil, h.preview(ctx, site, domain, e, rest)
-	case e.Poll != nil:
-		return e.Poll, nil
+		err = h.preview(ctx, site, domain, e, rest)
+	case e.IsPage():
+		return e, which, nil
 	case site.Blocks(e):
-		return nil, errEnded
+		err = errEnded
 	case e.Options != nil:
-		return nil, h.decide(ctx, e, rest)
+		err = h.decide(ctx, e, rest)
 	case expired(ctx, e):
-		return nil, errEnded
+		err = errEnded
 	case ctx.IsPost():
-		return nil, WrongMethod(ctx)
+		err = WrongMethod(ctx)
+	default:
+		v := h.describe(ctx, e)
+		h.send(ctx, &v, e.Location)
 	}
-	v := h.describe(ctx, e)
-	h.send(ctx, &v, e.Location)
-	return nil, nil
+	return nil, which, err
 }
 
 func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *lookup.Entry) clicks.Visit {

@@ -63,7 +63,7 @@ func withoutPassword(err error, address string) error {
 // Catalog returns the stores that this database holds.
 func (c *Client) Catalog() store.Catalog {
 	k := keys{c, c.db.Collection(keysCollection)}
-	return store.Catalog{Keys: k, Links: links{k}, Polls: polls{k}, Tables: store.NewTables(&records{db: c.db})}
+	return store.Catalog{Keys: k, Links: links{k}, Polls: polls{k}, Rooms: rooms{k}, Aliases: aliases{k}, Tables: store.NewTables(&records{db: c.db})}
 }
 
 // Close closes the connections.

@@ -43,6 +43,7 @@ func (c *Client) Live() store.Live {
 		Tallies:  newTallies(c),
 		Answers:  answers{c},
 		Misses:   newMisses(c),
+		Audiences: newAudiences(c),
 	}
 }
 

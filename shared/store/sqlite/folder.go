@@ -63,6 +63,8 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Keys:   keys{catalog},
 		Links:  links{catalog},
 		Polls:  polls{catalog},
+		Rooms: rooms{catalog},
+		Aliases: aliases{catalog},
 		Tables: store.NewTables(records{catalog}),
 	}
 	f.Stores.Live = store.Live{
@@ -73,6 +75,7 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 		Tallies:  tallies{live, casting, new(atomic.Int64)},
 		Answers:  newAnswers(),
 		Misses:   misses{live},
+		Audiences: newAudiences(),
 	}
 
 	f.Stores.Analytics = analytics{f.databases[2]}

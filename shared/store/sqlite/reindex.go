@@ -41,7 +41,7 @@ func reindexFrom(ctx context.Context, tx *sql.Tx, from int64) error {
 			p.Holder, err = keyrow.Decode(keyrow.Link, body)
 		}
 		return p, err
-	}, `SELECT place, body FROM keys WHERE place >= ? AND kind != ? ORDER BY place LIMIT ?`, from, keyrow.Poll, reindexPage)
+	}, `SELECT place, body FROM keys WHERE place >= ? AND kind IN (?, ?) ORDER BY place LIMIT ?`, from, keyrow.Link, keyrow.Deleted, reindexPage)
 	if err != nil {
 		return err
 	}

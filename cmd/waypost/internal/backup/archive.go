@@ -11,13 +11,14 @@ import (
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/poll"
+	"waypost/shared/room"
 	"waypost/shared/store"
 )
 
 const (
 	formatName = "waypost-backup"
 	// formatVersion is incremented with every change to an entry, and to the stored form of anything in one.
-	formatVersion = 2
+	formatVersion = 3
 )
 
 type header struct {
@@ -26,8 +27,8 @@ type header struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// entry is one line: a link with its spent visits, a poll with its tally, a piece of the next poll's tally, a record,
-// some clicks, or the end. Visits is absent where the live store had none, and the archived copy among the records is
+// entry is one line: a link with its spent visits, a poll with its tally, a piece of the next poll's tally, a room, an alias,
+// a record, some clicks, or the end. Visits is absent where the live store had none, and the archived copy among the records is
 // the latest. In version 1 the same went for Tally, which had no pieces however large it was.
 type entry struct {
 	Link   *link.Link   `json:"link,omitempty"`
@@ -36,6 +37,9 @@ type entry struct {
 	Poll       *poll.Poll        `json:"poll,omitempty"`
 	Tally      *store.TallyCopy  `json:"tally,omitempty"`
 	TallyPiece *store.TallyPiece `json:"tally_piece,omitempty"`
+
+	Room *room.Room `json:"room,omitempty"`
+	Alias *link.Alias `json:"alias,omitempty"`
 
 	Record    *record     `json:"record,omitempty"`
 	Analytics *click.Part `json:"analytics,omitempty"`
@@ -69,7 +73,7 @@ func (c *Contents) count(e entry) {
 		c.Links++
 	case e.Poll != nil:
 		c.Polls++
-	case e.Record != nil:
+	case e.Record != nil, e.Room != nil, e.Alias != nil:
 		c.Records++
 	case e.Analytics != nil:
 		c.Clicks += int64(len(e.Analytics.Clicks))

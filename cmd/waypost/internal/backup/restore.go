@@ -71,6 +71,10 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 		return r.addLink(ctx, *e.Link, e.Visits)
 	case e.Poll != nil:
 		return r.addPoll(ctx, *e.Poll, e.Tally)
+	case e.Room != nil:
+		return r.addNamed(ctx, e.Room.Name(), func() error { return r.Rooms.Create(ctx, *e.Room) })
+	case e.Alias != nil:
+		return r.addNamed(ctx, e.Alias.Name, func() error { return r.Aliases.Create(ctx, *e.Alias) })
 	case e.TallyPiece != nil:
 		r.loosePieces[e.TallyPiece.ID] = true
 		return unless(store.ErrExists, r.TallyPieces.Insert(ctx, *e.TallyPiece))
@@ -161,6 +165,10 @@ func (r *restorer) vacate(ctx context.Context, name link.Name) error {
 	switch h := holders[0]; {
 	case h.Poll != nil:
 		return r.Polls.Remove(ctx, *h.Poll)
+	case h.Room != nil:
+		return r.Rooms.Remove(ctx, *h.Room)
+	case h.Alias != nil:
+		return r.Aliases.Remove(ctx, *h.Alias)
 	case h.Link != nil:
 		if !h.Link.Deleted() {
 			r.leftOut[h.Link.ID] = fmt.Sprintf("Left out the link %s to %s: its key %q passed to another link while the backup was made.", h.Link.ID, h.Link.URL, name)
@@ -170,16 +178,22 @@ func (r *restorer) vacate(ctx context.Context, name link.Name) error {
 	return nil
 }
 
-func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *store.TallyCopy) error {
-	err := r.Polls.Create(ctx, p)
+// addNamed stores what create makes, in place of whatever has its name.
+func (r *restorer) addNamed(ctx context.Context, name link.Name, create func() error) error {
+	err := create()
 	if errors.Is(err, store.ErrExists) {
-		if err = r.vacate(ctx, p.Name()); err == nil {
-			err = r.Polls.Create(ctx, p)
+		if err = r.vacate(ctx, name); err == nil {
+			err = create()
 		}
 	}
-	if err == nil {
-		err = r.Cache.MarkChanging(ctx, p.Name().String())
+	if err != nil {
+		return err
 	}
+	return r.Cache.MarkChanging(ctx, name.String())
+}
+
+func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *store.TallyCopy) error {
+	err := r.addNamed(ctx, p.Name(), func() error { return r.Polls.Create(ctx, p) })
 	if err != nil || tally == nil {
 		return err
 	}

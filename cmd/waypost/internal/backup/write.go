@@ -28,7 +28,7 @@ func Write(ctx context.Context, stores store.Stores, to io.Writer) (Contents, er
 	if err := w.lines.Encode(header{Format: formatName, Version: formatVersion, CreatedAt: link.Stored(time.Now())}); err != nil {
 		return Contents{}, err
 	}
-	if err := stores.Keys.Each(ctx, func(h store.Holder) error { return w.linkOrPoll(ctx, h) }); err != nil {
+	if err := stores.Keys.Each(ctx, func(h store.Holder) error { return w.holder(ctx, h) }); err != nil {
 		return Contents{}, fmt.Errorf("copying the links and polls: %w", err)
 	}
 	for _, table := range stores.Names {
@@ -60,12 +60,12 @@ func (w *writer) add(e entry) error {
 	return w.lines.Encode(e)
 }
 
-func (w *writer) linkOrPoll(ctx context.Context, h store.Holder) error {
+func (w *writer) holder(ctx context.Context, h store.Holder) error {
 	if h.Poll != nil {
 		return w.poll(ctx, h.Poll.ID)
 	}
-	e := entry{Link: h.Link}
-	if h.Link.MaxVisits > 0 {
+	e := entry{Link: h.Link, Room: h.Room, Alias: h.Alias}
+	if h.Link != nil && h.Link.MaxVisits > 0 {
 		spent, err := w.stores.Visits.Spent(ctx, h.Link.ID)
 		if err == nil {
 			e.Visits = &link.Visits{Link: h.Link.ID, Spent: spent}

@@ -1,6 +1,8 @@
 package keyrow
 
 import (
+	"slices"
+
 	"waypost/shared/link"
 	"waypost/shared/store"
 )
@@ -10,10 +12,10 @@ const MostAlike = 8
 
 // Fold returns the folded name under which the row is also indexed, or "" if only its own name finds it.
 func (r Row) Fold() string {
-	if r.Kind == Poll {
+	if r.Kind == Poll || r.Kind == Room {
 		return ""
 	}
-	if folded := r.Folded(); folded != r.Name && r.Link.IgnoresCase() {
+	if folded := r.Folded(); folded != r.Name && (r.Kind == Alias || r.Link.IgnoresCase()) {
 		return folded.String()
 	}
 	return ""
@@ -29,18 +31,18 @@ func Folds(names []link.Name) (folds []string) {
 	return folds
 }
 
-// Live reports whether h is a poll, or a link that is not deleted.
-func Live(h store.Holder) bool { return h.Poll != nil || h.Link != nil && !h.Link.Deleted() }
+// Live reports whether h is neither empty nor a deleted link.
+func Live(h store.Holder) bool { return h.IsPage() || h.Link != nil && !h.Link.Deleted() }
 
 // Fitting computes the result of store.Keys.Find from the rows that have one of the names as their name or Fold.
 // A row may be among them twice.
 func Fitting(names []link.Name, found []store.Holder) []store.Holder {
 	byName := make(map[link.Name]store.Holder, len(found))
-	byFold := map[string][]*link.Link{}
+	byFold := map[string][]store.Holder{}
 	for _, h := range found {
 		row := Of(h)
 		if _, seen := byName[row.Name]; !seen && row.Fold() != "" {
-			byFold[row.Fold()] = append(byFold[row.Fold()], h.Link)
+			byFold[row.Fold()] = append(byFold[row.Fold()], h)
 		}
 		byName[row.Name] = h
 	}
@@ -49,30 +51,24 @@ func Fitting(names []link.Name, found []store.Holder) []store.Holder {
 		if own := byName[name]; Live(own) {
 			holders[i] = own
 		} else if len(byFold) > 0 {
-			holders[i].Link = onlyLink(byFold[name.String()], own.Link)
+			holders[i] = onlyLive(byFold[name.String()], own)
 		}
 	}
 	return holders
 }
 
-// onlyLink returns the one link among alike that is not deleted. A deleted link that still holds its
+// onlyLive returns the one among alike that is Live. A deleted link that still holds its
 // key for someone else counts against it, so that visitors of that key are not sent to a stranger.
-func onlyLink(alike []*link.Link, deleted *link.Link) (only *link.Link) {
-	for _, l := range alike {
-		if l.Deleted() {
-			continue
-		}
-		if only != nil {
-			return nil
-		}
-		only = l
+func onlyLive(alike []store.Holder, deleted store.Holder) store.Holder {
+	first := slices.IndexFunc(alike, Live)
+	if first < 0 || len(alike) > MostAlike || slices.ContainsFunc(alike[first+1:], Live) {
+		return store.Holder{}
 	}
-	if only == nil || len(alike) > MostAlike {
-		return nil
-	}
-	for _, l := range append([]*link.Link{deleted}, alike...) {
-		if l != nil && l != only && (l.Blocked || l.Workspace != "" && l.Workspace != only.Workspace) {
-			return nil
+	only := alike[first]
+	workspace, _ := only.Owner()
+	for _, h := range append([]store.Holder{deleted}, alike...) {
+		if l := h.Link; l != nil && h != only && (l.Blocked || l.Workspace != "" && l.Workspace != workspace) {
+			return store.Holder{}
 		}
 	}
 	return only

@@ -1,13 +1,15 @@
-// Package keyrow is the form in which both catalogs keep a link or a poll: its indexed values beside its JSON.
+// Package keyrow is the form in which both catalogs keep what holds a name: its indexed values beside its JSON.
 package keyrow
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
 	"waypost/shared/link"
 	"waypost/shared/poll"
+	"waypost/shared/room"
 	"waypost/shared/store"
 )
 
@@ -19,9 +21,11 @@ const (
 	Link    Kind = "link"
 	Deleted Kind = "deleted"
 	Poll    Kind = "poll"
+	Room    Kind = "room"
+	Alias   Kind = "alias"
 )
 
-// Row is what is indexed of a link or a poll.
+// Row is what is indexed of a holder.
 type Row struct {
 	store.Holder
 	link.Name
@@ -51,19 +55,42 @@ func OfPoll(p *poll.Poll) Row {
 	}
 }
 
+// OfRoom returns a room's row.
+func OfRoom(r *room.Room) Row {
+	return Row{
+		Holder: store.Holder{Room: r}, Name: r.Name(), Kind: Room, ID: r.ID, Workspace: r.Workspace,
+		Revision: r.Revision, CreatedAt: r.CreatedAt, ReleaseAt: r.ReleaseAt(),
+	}
+}
+
+// OfAlias returns an alias's row.
+func OfAlias(a *link.Alias) Row {
+	return Row{Holder: store.Holder{Alias: a}, Name: a.Name, Kind: Alias, ID: a.ID, Workspace: a.Workspace, CreatedAt: a.CreatedAt}
+}
+
 // Of returns the row of a holder that is not empty.
 func Of(h store.Holder) Row {
-	if h.Poll != nil {
+	switch {
+	case h.Poll != nil:
 		return OfPoll(h.Poll)
+	case h.Room != nil:
+		return OfRoom(h.Room)
+	case h.Alias != nil:
+		return OfAlias(h.Alias)
 	}
 	return OfLink(h.Link)
 }
 
-// Body returns the JSON of the link or the poll.
+// Body returns the JSON of what the row holds.
 func (r Row) Body() (body []byte, err error) {
-	if r.Kind == Poll {
+	switch r.Kind {
+	case Poll:
 		body, err = json.Marshal(r.Poll)
-	} else {
+	case Room:
+		body, err = json.Marshal(r.Room)
+	case Alias:
+		body, err = json.Marshal(r.Alias)
+	case Link, Deleted:
 		body, err = json.Marshal(r.Link)
 	}
 	if err != nil {
@@ -74,10 +101,17 @@ func (r Row) Body() (body []byte, err error) {
 
 // Decode reads what Body wrote.
 func Decode(kind Kind, body []byte) (h store.Holder, err error) {
-	if kind == Poll {
+	switch kind {
+	case Poll:
 		err = json.Unmarshal(body, &h.Poll)
-	} else {
+	case Room:
+		err = json.Unmarshal(body, &h.Room)
+	case Alias:
+		err = json.Unmarshal(body, &h.Alias)
+	case Link, Deleted:
 		err = json.Unmarshal(body, &h.Link)
+	default:
+		err = errors.New("this release knows no such kind")
 	}
 	if err != nil {
 		return store.Holder{}, fmt.Errorf("reading a stored %s: %w", kind, err)
@@ -103,6 +137,15 @@ func Polls(holders []store.Holder, err error) ([]poll.Poll, error) {
 	return polls, err
 }
 
+// Rooms returns the rooms of holders that are all rooms, and passes err on.
+func Rooms(holders []store.Holder, err error) ([]room.Room, error) {
+	rooms := make([]room.Room, len(holders))
+	for i, h := range holders {
+		rooms[i] = *h.Room
+	}
+	return rooms, err
+}
+
 // First returns the one result of a lookup, or store.ErrNotFound.
 func First[T any](found []T, err error) (first T, _ error) {
 	if err != nil {
@@ -118,7 +161,7 @@ func First[T any](found []T, err error) (first T, _ error) {
 func InOrder(names []link.Name, found []store.Holder) []store.Holder {
 	byName := make(map[link.Name]store.Holder, len(found))
 	for _, h := range found {
-		byName[Of(h).Name] = h
+		byName[h.Name()] = h
 	}
 	holders := make([]store.Holder, len(names))
 	for i, name := range names {

@@ -123,9 +123,19 @@ func (e *Error) WithText(text i18n.Message) *Error {
 	return &worded
 }
 
+// RetryIn returns the error with the time that the client should wait.
+func (e *Error) RetryIn(wait time.Duration) *Error {
+	delayed := *e
+	delayed.RetryAfter = wait
+	return &delayed
+}
+
 // In returns what a page in that language says of the error. One without a Text is in English.
 func (e *Error) In(l i18n.Language) string {
-	return cmp.Or(e.Text.In(l), e.PageMessage, e.Message)
+	if e.Text.IsZero() || l == i18n.English && e.PageMessage != "" {
+		return cmp.Or(e.PageMessage, e.Message)
+	}
+	return e.Text.In(l)
 }
 
 // RetrySeconds is the value of the Retry-After header, or 0 when there is none.
@@ -153,6 +163,7 @@ func Limited(wait time.Duration) *Error {
 	e := &Error{Code: RateLimited, RetryAfter: max(wait, time.Second)}
 	seconds := e.RetrySeconds()
 	e.Message = fmt.Sprintf("Too many requests. Try again in %v.", time.Duration(seconds)*time.Second)
+	e.PageMessage = e.Message
 	e.Text = i18n.N(seconds, "Too many requests. Try again in %d second.", "Too many requests. Try again in %d seconds.")
 	if minutes := (seconds + 59) / 60; minutes > 1 {
 		e.Text = i18n.N(minutes, "Too many requests. Try again in %d minute.", "Too many requests. Try again in %d minutes.")

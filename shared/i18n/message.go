@@ -24,8 +24,11 @@ func M(english string, args ...any) Message { return Message{key: english, args:
 
 // N returns a message whose wording depends on a count. The count is the first argument of both formats, and args follow it.
 func N[Integer ~int | ~int64](count Integer, one, other string, args ...any) Message {
-	return Message{key: one, plural: other, count: int64(count), args: append([]any{count}, args...)}
+	return Message{key: one, plural: other, count: int64(count), args: append([]any{int64(count)}, args...)}
 }
+
+// Verbatim returns a message that is the same in every language.
+func Verbatim(text string) Message { return Message{key: "%s", args: []any{text}} }
 
 // IsZero reports whether the message is empty.
 func (m Message) IsZero() bool { return m.key == "" }

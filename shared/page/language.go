@@ -5,12 +5,22 @@ import (
 	"html/template"
 	"reflect"
 
+	"waypost/shared/fault"
 	"waypost/shared/i18n"
 )
 
 // LanguageHeaders returns the headers of a response whose language was negotiated.
 func LanguageHeaders(l i18n.Language) [2]Header {
 	return [2]Header{{"Content-Language", l.String()}, {"Vary", "Accept-Language"}}
+}
+
+// Explain returns what a page says of an error. One without a translation is meant for programmers,
+// so other languages than English have the usual words for its status.
+func Explain(l i18n.Language, err *fault.Error) string {
+	if l != i18n.English && err.Text.IsZero() {
+		return StatusNoticeIn(l, err.Code.Status()).Message
+	}
+	return err.In(l)
 }
 
 // languageFuncs are the template functions whose output depends on the language.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 )
 
 // BallotField is the API's name for a ballot.
@@ -21,7 +22,7 @@ type Places map[int]int
 // CheckForm rejects a ballot that no poll would accept.
 func (b Ballot) CheckForm() error {
 	if len(b) == 0 {
-		return fault.Invalid(BallotField, "Choose at least one option.")
+		return fault.Translated(fault.InvalidRequest, i18n.M("Choose at least one option.")).On(BallotField)
 	}
 	for _, option := range b {
 		if option < 0 {
@@ -34,8 +35,11 @@ func (b Ballot) CheckForm() error {
 // Check rejects a ballot that does not fit the poll.
 func (p *Poll) Check(b Ballot) error { return p.Kind.rules().check(p, b) }
 
-// Instruction is the sentence that tells a voter how to fill in the ballot.
-func (p *Poll) Instruction() string { return p.Kind.rules().instruction(p) }
+// InstructionText is the sentence that tells a voter how to fill in the ballot.
+func (p *Poll) InstructionText() i18n.Message { return p.Kind.rules().instruction(p) }
+
+// Instruction is InstructionText in English.
+func (p *Poll) Instruction() string { return p.InstructionText().String() }
 
 // ReadForm parses the ballot page's form. It may return places with an error, so that the form can be shown again as it was sent.
 func (p *Poll) ReadForm(form url.Values) (Ballot, Places, error) {

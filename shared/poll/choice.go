@@ -10,9 +10,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 )
 
-var errUnreadableForm = fault.New(fault.InvalidRequest, "The form cannot be read. Choose again.")
+var errUnreadableForm = fault.Translated(fault.InvalidRequest, i18n.M("The form cannot be read. Choose again."))
 
 // choice is the kind whose ballot is a set of options. The counter "2" counts the ballots that chose option 2.
 type choice struct{}
@@ -51,20 +52,18 @@ func (choice) cleanSettings(p *Poll) error {
 	return nil
 }
 
-func (choice) instruction(p *Poll) string { return "Choose " + howMany(p) }
-
-func howMany(p *Poll) string {
+func (choice) instruction(p *Poll) i18n.Message {
 	switch least, most := p.MinChoices, p.MostChoices(); {
 	case most == 1:
-		return "one option."
+		return i18n.M("Choose one option.")
 	case least == most:
-		return fmt.Sprintf("%d options.", most)
+		return i18n.N(most, "Choose %d option.", "Choose %d options.")
 	case most < len(p.Options):
-		return fmt.Sprintf("%d to %d options.", least, most)
+		return i18n.N(most, "Choose %[2]d to %[1]d option.", "Choose %[2]d to %[1]d options.", least)
 	case least > 1:
-		return fmt.Sprintf("at least %d options.", least)
+		return i18n.N(least, "Choose at least %d option.", "Choose at least %d options.")
 	}
-	return "one or more options."
+	return i18n.M("Choose one or more options.")
 }
 
 func (choice) readForm(_ *Poll, form url.Values) (ballot Ballot, places Places, err error) {
@@ -96,7 +95,7 @@ func (choice) check(p *Poll, b Ballot) error {
 		seen[option] = true
 	}
 	if len(b) < p.MinChoices || len(b) > p.MostChoices() {
-		return fault.Invalid(BallotField, "%s You chose %d.", p.Instruction(), len(b))
+		return fault.Translated(fault.InvalidRequest, i18n.M("%s You chose %d.", p.InstructionText(), len(b))).On(BallotField)
 	}
 	return nil
 }

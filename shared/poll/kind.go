@@ -1,6 +1,10 @@
 package poll
 
-import "net/url"
+import (
+	"net/url"
+
+	"waypost/shared/i18n"
+)
 
 // Kind names a kind of poll.
 type Kind string
@@ -57,7 +61,7 @@ type kindRules interface {
 	cleanOptions(p *Poll, maxOptions int) error
 	cleanSettings(p *Poll) error
 	// instruction, readForm and check are described at the methods of Poll that call them.
-	instruction(p *Poll) string
+	instruction(p *Poll) i18n.Message
 	readForm(p *Poll, form url.Values) (Ballot, Places, error)
 	check(p *Poll, b Ballot) error
 	// marks names the counters that a valid ballot increments, and count turns the counters into results.

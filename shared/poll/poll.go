@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/link"
 )
 
@@ -102,7 +103,7 @@ func (p *Poll) CheckPublic(now time.Time) error {
 	case p.Expired(now):
 		return NotFound()
 	case p.Blocked:
-		return fault.New(fault.Gone, "An administrator has disabled this poll.")
+		return fault.Translated(fault.Gone, i18n.M("An administrator has disabled this poll."))
 	}
 	return nil
 }
@@ -117,7 +118,7 @@ func (p *Poll) ReleaseAt() time.Time {
 
 // NotFound is the error for a poll that does not exist, has expired, or belongs to someone else.
 func NotFound() error {
-	return fault.New(fault.PollNotFound, "This poll does not exist or has expired. Check its address.")
+	return fault.Translated(fault.PollNotFound, i18n.M("This poll does not exist or has expired. Check its address."))
 }
 
 func passed(t, now time.Time) bool { return !t.IsZero() && !now.Before(t) }

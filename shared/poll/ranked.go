@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 )
 
 // MaxRankedOptions is how many options fit an optionSet.
@@ -37,7 +38,19 @@ func (k ranked) cleanSettings(p *Poll) error {
 	return k.choice.cleanSettings(p)
 }
 
-func (ranked) instruction(p *Poll) string { return "Rank " + howMany(p) }
+func (ranked) instruction(p *Poll) i18n.Message {
+	switch least, most := p.MinChoices, p.MostChoices(); {
+	case most == 1:
+		return i18n.M("Rank one option.")
+	case least == most:
+		return i18n.N(most, "Rank %d option.", "Rank %d options.")
+	case most < len(p.Options):
+		return i18n.N(most, "Rank %[2]d to %[1]d option.", "Rank %[2]d to %[1]d options.", least)
+	case least > 1:
+		return i18n.N(least, "Rank at least %d option.", "Rank at least %d options.")
+	}
+	return i18n.M("Rank one or more options.")
+}
 
 // readForm reads the fields "place-N". The places may have gaps.
 func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, err error) {
@@ -48,7 +61,7 @@ func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, 
 			return nil, nil, errUnreadableForm
 		}
 		if _, taken := optionAt[place]; taken {
-			err = fault.New(fault.InvalidRequest, "Two options have place %d. Give each place to one option.", place)
+			err = fault.Translated(fault.InvalidRequest, i18n.M("Two options have place %d. Give each place to one option.", place))
 		}
 		if place > 0 {
 			optionAt[place], places[option] = option, place
@@ -58,7 +71,7 @@ func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, 
 		ballot = append(ballot, optionAt[place])
 	}
 	if len(ballot) == 0 {
-		err = fault.New(fault.InvalidRequest, "Rank at least one option.")
+		err = fault.Translated(fault.InvalidRequest, i18n.M("Rank at least one option."))
 	}
 	return ballot, places, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 )
 
 // tallyRetention is how long the live store keeps a tally after its poll expired, so that control can archive it.
@@ -19,7 +20,7 @@ const MaxCounters = 1 << 17
 
 // Full is the error for a vote on a poll whose tally has MaxCounters counters.
 func Full() error {
-	return fault.New(fault.PollClosed, "This poll is full: it holds as many different rankings as can be counted. Your vote was not counted.")
+	return fault.Translated(fault.PollClosed, i18n.M("This poll is full: it holds as many different rankings as can be counted. Your vote was not counted."))
 }
 
 // Stamp is the version of a tally, which orders its states.

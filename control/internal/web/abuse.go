@@ -94,11 +94,15 @@ func (x *request) unblockHost() error {
 // report receives the form of a link's preview page, and shows it again when it is refused.
 func (x *request) report() error {
 	form := x.submit(nil, func(f *fields) error {
-		return x.finish(x.app.Abuse.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason")), "/_/reported", "")
+		err := x.app.Abuse.Report(x.ctx(), x.actor, f.Get("domain"), f.Get("key"), f.Get("reason"))
+		if err != nil {
+			err = translateReportError(fault.From(err))
+		}
+		return x.finish(err, "/_/reported", "")
 	})
-	return x.render("report", formView{x.publicFrame("Report a link"), form})
+	return x.render("report", formView{x.publicFrame(x.language.T("Report a link")), form})
 }
 
 func (x *request) reported() error {
-	return x.render(page.NoticePage, page.NewNotice(http.StatusOK, "Thank you", "Your report is in the administrators' queue."))
+	return x.render(page.NoticePage, page.NewNotice(http.StatusOK, x.language.T("Thank you"), x.language.T("Your report is in the administrators' queue.")))
 }

@@ -61,15 +61,15 @@ type pager struct{ First, Next string }
 
 func (x *request) publicFrame(title string) frame {
 	f := frame{
-		Meta:  page.Meta{Title: title, Scripts: []string{"zone.js"}, Menu: []page.Action{{Label: "Log in", URL: "/app/login"}}},
+		Meta:  page.Meta{Title: title, Scripts: []string{"zone.js"}, Menu: []page.Action{{Label: x.language.T("Log in"), URL: "/app/login"}}},
 		Flash: x.takeFlash(), SendsMail: x.app.Mail.Enabled(), GuessZone: x.chosenZone() == "" && !x.posted(),
 	}
 	if strings.HasPrefix(x.r.URL.Path, "/_/") && x.onCustomDomain() {
 		f.Menu = nil
 	} else if x.user.LoggedIn() {
-		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: "Dashboard", URL: "/app"}}
+		f.Nav.Email, f.Menu = x.user.User.Email, []page.Action{{Label: x.language.T("Dashboard"), URL: "/app"}}
 	} else if x.app.Signup == config.SignupOpen {
-		f.Menu = append(f.Menu, page.Action{Label: "Sign up", URL: "/app/signup"})
+		f.Menu = append(f.Menu, page.Action{Label: x.language.T("Sign up"), URL: "/app/signup"})
 	}
 	return f
 }

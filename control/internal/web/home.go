@@ -6,6 +6,7 @@ import (
 
 	"waypost/control/internal/input"
 	"waypost/control/internal/links"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 )
 
@@ -23,7 +24,7 @@ func (x *request) home() error {
 	if err != nil {
 		return err
 	}
-	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: lifetimes(defaults.Lifetime)}
+	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: lifetimes(x.language, defaults.Lifetime)}
 	view.Form = x.submit(nil, func(f *fields) error {
 		in := links.Input{URL: input.Set(f.text("url")), Alias: f.text("alias"), Expiry: input.Expiry{In: f.text("expires_in")}}
 		made, err := x.app.Links.Create(x.ctx(), x.actor, in)
@@ -32,40 +33,43 @@ func (x *request) home() error {
 		}
 		return x.finish(err, x.list("links")+"/"+made.ID+"/share", "Your link is ready.")
 	})
-	view.frame = x.publicFrame("Short links and live polls")
-	view.Description = "Shorten an address, or ask a room a question and watch the answers arrive."
+	view.frame = x.publicFrame(x.language.T("Short links and live polls"))
+	view.Description = x.language.T("Shorten an address, or ask a room a question and watch the answers arrive.")
 	view.URL, view.Indexed = x.app.BaseURL.String(), true
 	return x.render("home", view)
 }
 
 // lifetimes offers the default, and the usual spans that are shorter.
-func lifetimes(ttl time.Duration) []page.Option {
-	options := []page.Option{{Label: "Never"}}
+func lifetimes(l i18n.Language, ttl time.Duration) []page.Option {
+	options := []page.Option{{Label: l.T("Never")}}
 	if ttl > 0 {
-		options[0].Label = formatSpan(ttl)
+		options[0].Label = spanText(ttl).In(l)
 	}
 	for _, span := range []time.Duration{30 * day, 7 * day, day, time.Hour} {
 		if ttl == 0 || span < ttl {
-			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: formatSpan(span)})
+			options = append(options, page.Option{Value: fmt.Sprintf("%dh", span/time.Hour), Label: spanText(span).In(l)})
 		}
 	}
 	return options
 }
 
-// formatSpan words a duration in the largest unit that divides it.
-func formatSpan(span time.Duration) string {
-	for _, unit := range []struct {
-		name string
-		span time.Duration
-	}{{"year", 365 * day}, {"day", day}, {"hour", time.Hour}, {"minute", time.Minute}} {
-		if span == unit.span {
-			return "1 " + unit.name
-		} else if span%unit.span == 0 {
-			return fmt.Sprintf("%d %ss", span/unit.span, unit.name)
-		}
+// spanText words a duration in the largest unit that divides it.
+func spanText(span time.Duration) i18n.Message {
+	const year = 365 * day
+	switch {
+	case span%year == 0:
+		return i18n.N(span/year, "%d year", "%d years")
+	case span%day == 0:
+		return i18n.N(span/day, "%d day", "%d days")
+	case span%time.Hour == 0:
+		return i18n.N(span/time.Hour, "%d hour", "%d hours")
+	case span%time.Minute == 0:
+		return i18n.N(span/time.Minute, "%d minute", "%d minutes")
 	}
-	return span.String()
+	return i18n.Verbatim(span.String())
 }
+
+func formatSpan(span time.Duration) string { return spanText(span).String() }
 
 type formView struct {
 	frame

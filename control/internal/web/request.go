@@ -14,6 +14,7 @@ import (
 	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 )
 
@@ -37,6 +38,9 @@ type request struct {
 	managed *managed
 	file    upload
 
+	// language is English, except on the pages for visitors.
+	language i18n.Language
+
 	status   int
 	answered bool
 }
@@ -44,7 +48,11 @@ type request struct {
 func (s *site) begin(w http.ResponseWriter, r *http.Request) *request {
 	caller.SetHeaders(w, page.Headers(page.Strict))
 	anonymous := access.Actor{Address: caller.Of(r).Address, UserAgent: r.UserAgent()}
-	return &request{site: s, w: w, r: r, user: anonymous, actor: anonymous, status: http.StatusOK}
+	x := &request{site: s, w: w, r: r, user: anonymous, actor: anonymous, status: http.StatusOK}
+	if forVisitors(r) {
+		x.negotiateLanguage()
+	}
+	return x
 }
 
 func (x *request) ctx() context.Context { return x.r.Context() }
@@ -135,6 +143,9 @@ func (x *request) refuse(form *page.Form, err error) {
 func (x *request) beginError(err error) *fault.Error {
 	shown := *caller.BeginError(x.w, x.r, err)
 	shown.Message = cmp.Or(shown.PageMessage, shown.Message)
+	if x.language != i18n.English {
+		shown.Message = shown.In(x.language)
+	}
 	x.status = shown.Code.Status()
 	return &shown
 }
@@ -150,10 +161,10 @@ func (x *request) fail(err error) {
 		panic(http.ErrAbortHandler)
 	}
 	shown := x.beginError(err)
-	notice := page.StatusNotice(x.status)
-	notice.Message, notice.Action = shown.Message, page.Action{Label: "Go to the start page", URL: "/"}
+	notice := page.StatusNoticeIn(x.language, x.status)
+	notice.Message, notice.Action = page.Explain(x.language, shown), page.Action{Label: x.language.T("Go to the start page"), URL: "/"}
 	if x.user.LoggedIn() {
-		notice.Action = page.Action{Label: "Go to the dashboard", URL: "/app"}
+		notice.Action = page.Action{Label: x.language.T("Go to the dashboard"), URL: "/app"}
 	}
 	if err := x.render(page.NoticePage, notice); err != nil {
 		http.Error(x.w, caller.Fault(x.r, err).Message, http.StatusInternalServerError)
@@ -166,7 +177,7 @@ func (x *request) render(name string, view page.View) error {
 		return nil
 	}
 	var html bytes.Buffer
-	if err := x.pages.Render(&html, name, view); err != nil {
+	if err := x.pages.In(x.language).Render(&html, name, view); err != nil {
 		return err
 	}
 	_, err := x.Write(x.markForms(html.Bytes()))

@@ -12,6 +12,7 @@ import (
 	"waypost/edge/internal/lookup"
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/link"
 	"waypost/shared/page"
 	"waypost/shared/peer"
@@ -25,9 +26,9 @@ const (
 )
 
 var (
-	errWrongPassword = fault.New(fault.Forbidden, "That is not the password of this link.").On("password")
+	errWrongPassword = fault.Translated(fault.Forbidden, i18n.M("That is not the password of this link.")).On("password")
 	// A browser shows a prefetched 2xx when the link is opened, and asks again after anything else.
-	errPrefetch = fault.New(fault.Forbidden, "A link with a limited number of visits cannot be fetched ahead. Open it.")
+	errPrefetch = fault.Translated(fault.Forbidden, i18n.M("A link with a limited number of visits cannot be fetched ahead. Open it."))
 )
 
 // guarded reports whether a link's destination is given only for a password or a visit.
@@ -100,16 +101,16 @@ func (h *Handler) showGate(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.
 	if usedUp {
 		return h.fallBack(ctx, v, e.Options)
 	}
-	status, form := fasthttp.StatusOK, page.NewForm(nil)
+	l, status, form := server.Language(ctx), fasthttp.StatusOK, page.NewForm(nil)
 	if refusal != nil {
 		if !server.WantsPage(ctx) {
 			return refusal
 		}
 		status = refusal.Code.Status()
-		form.Refuse("password", refusal.Message)
+		form.Refuse("password", refusal.In(l))
 	}
 	h.replies.Page(ctx, status, page.Outbound, "gate", gateView{
-		Meta:     page.Meta{Title: "A private link", Description: "Open it to see where it leads."},
+		Meta:     page.Meta{Title: l.T("A private link"), Description: l.T("Open it to see where it leads.")},
 		Password: e.Options.PasswordHash != "", Nonce: rand.Text(), Form: form,
 	})
 	return nil

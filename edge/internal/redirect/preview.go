@@ -6,6 +6,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/edge/internal/lookup"
+	"waypost/edge/internal/server"
 	"waypost/shared/link"
 	"waypost/shared/page"
 )
@@ -25,7 +26,7 @@ type previewView struct {
 
 // preview shows where a link would send this visitor, and a form to report it. It is not a click.
 func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, e *lookup.Entry, rest string) error {
-	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: nameOn(domain, e.Key()), IsPoll: e.IsPage(), Form: page.NewForm(nil)}
+	view := previewView{Meta: page.Meta{Title: server.Language(ctx).T("Where this link leads")}, Name: nameOn(domain, e.Key()), IsPoll: e.IsPage(), Form: page.NewForm(nil)}
 	if e.IsPage() {
 		view.Name = e.PageName()
 	}

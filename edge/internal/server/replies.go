@@ -102,10 +102,7 @@ func (r *Replies) Error(ctx *fasthttp.RequestCtx, err error) {
 		}
 	}
 	notice := page.StatusNoticeIn(l, status)
-	// A message without a translation is meant for programmers. Other languages keep the usual words for the status.
-	if l == i18n.English || !f.Text.IsZero() {
-		notice.Message = f.In(l)
-	}
+	notice.Message = page.Explain(l, f)
 	r.Page(ctx, status, page.Strict, page.NoticePage, notice)
 }
 

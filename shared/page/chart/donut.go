@@ -1,11 +1,14 @@
 package chart
 
+import "waypost/shared/i18n"
+
 // Donut is the data of the template "donut".
 type Donut struct {
 	Slices []Slice
 	Total  int64
-	// Unit is the word below the total.
-	Unit string
+	// Unit is the word below the total, unless UnitText gives a translated one.
+	Unit     string
+	UnitText i18n.Message
 }
 
 // Slice is an arc of a circle whose circumference is 100.

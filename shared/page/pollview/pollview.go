@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"waypost/shared/i18n"
 	"waypost/shared/page/chart"
 	"waypost/shared/poll"
 )
@@ -55,8 +56,9 @@ type Results struct {
 	poll.Results
 	Bars  chart.Bars
 	Donut chart.Donut
-	// Basis says what the bars and their shares measure.
-	Basis string
+	// BasisText says what the bars and their shares measure, and Basis is that in English.
+	BasisText i18n.Message
+	Basis     string
 	// Runoff has a row for each option of a ranked poll, and a cell for each round that it ran in.
 	Runoff []RunoffRow
 }
@@ -80,17 +82,16 @@ func New(r poll.Results) Results {
 		items[i] = chart.Item{Label: count.Option, Value: count.Votes}
 	}
 	view := Results{Results: r, Bars: chart.Results(items, r.Voters), Donut: chart.NewDonut(items, "votes")}
-	if r.Total == 1 {
-		view.Donut.Unit = "vote"
-	}
+	view.Donut.UnitText = i18n.N(r.Total, "vote", "votes")
 	switch {
 	case r.Ranked != nil:
-		view.Basis, view.Runoff = "First preferences, as shares of voters", runoffRows(r.Poll.Options, r.Ranked.IRV)
+		view.BasisText, view.Runoff = i18n.M("First preferences, as shares of voters"), runoffRows(r.Poll.Options, r.Ranked.IRV)
 	case r.Poll.MaxChoices > 1:
-		view.Basis = "Shares of voters, who could each choose several"
+		view.BasisText = i18n.M("Shares of voters, who could each choose several")
 	default:
-		view.Basis = "Shares of voters"
+		view.BasisText = i18n.M("Shares of voters")
 	}
+	view.Basis = view.BasisText.String()
 	return view
 }
 

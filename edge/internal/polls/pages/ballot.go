@@ -11,6 +11,7 @@ import (
 	"waypost/edge/internal/polls/voting"
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 	"waypost/shared/page/pollview"
 	"waypost/shared/poll"
@@ -28,14 +29,14 @@ type ballotView struct {
 }
 
 // Counted describes the ballot that is stored for this visitor. It says "you" only if this browser cast it.
-func (v ballotView) Counted() string {
+func (v ballotView) Counted() i18n.Message {
 	switch {
 	case v.Voter.Voted || v.Poll.OneVotePer == poll.PerBrowser:
-		return "You have voted."
+		return i18n.M("You have voted.")
 	case v.Poll.OneVotePer == poll.PerIP:
-		return "A vote from your network is counted."
+		return i18n.M("A vote from your network is counted.")
 	}
-	return "A vote with this invitation is counted."
+	return i18n.M("A vote with this invitation is counted.")
 }
 
 // ballotView takes the places of a rejected form, or nil.
@@ -72,7 +73,7 @@ func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
 	}
 	form, err := url.ParseQuery(string(body))
 	if err != nil {
-		return nil, fault.New(fault.InvalidRequest, "The form cannot be read. Open the poll again.")
+		return nil, fault.Translated(fault.InvalidRequest, i18n.M("The form cannot be read. Open the poll again."))
 	}
 	return form, nil
 }
@@ -87,9 +88,9 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error
 	var places poll.Places
 	switch {
 	case voting.CrossSite(ctx):
-		err = fault.New(fault.Forbidden, "Another site sent it. You can vote here.")
+		err = fault.Translated(fault.Forbidden, i18n.M("Another site sent it. You can vote here."))
 	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
-		err = fault.New(fault.Conflict, "The options changed after you opened this poll. Choose again.")
+		err = fault.Translated(fault.Conflict, i18n.M("The options changed after you opened this poll. Choose again."))
 	default:
 		if vote.Ballot, places, err = p.ReadForm(form); err == nil {
 			err = h.cast(ctx, p, which, vote)
@@ -126,18 +127,18 @@ func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	if errors.Is(err, voting.ErrClosed) { // the live store may know it before this edge does
 		v.Closed, v.Follow.State = true, stateHash(p, true, false)
 	}
-	v.Problem = notCounted(refusal, v.Counted())
+	v.Problem = notCounted(server.Language(ctx), refusal, v.Counted())
 	h.replies.Page(ctx, refusal.Code.Status(), page.Embeddable, "ballot", v)
 }
 
 // notCounted explains a rejected vote to the voter. earlier describes the ballot that is already stored.
-func notCounted(refusal *fault.Error, earlier string) string {
-	const verdict = "This vote was not counted. "
+func notCounted(l i18n.Language, refusal *fault.Error, earlier i18n.Message) string {
+	reason := page.Explain(l, refusal)
 	switch {
 	case refusal.Code == fault.AlreadyVoted:
-		return verdict + earlier
+		reason = earlier.In(l)
 	case refusal.Cause != nil:
-		return "This vote may not have been counted, because of a fault on our side. Send it again: it will count only once."
+		return l.T("This vote may not have been counted, because of a fault on our side. Send it again: it will count only once.")
 	}
-	return verdict + cmp.Or(refusal.PageMessage, refusal.Message)
+	return l.T("This vote was not counted. %s", reason)
 }

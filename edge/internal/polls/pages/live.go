@@ -9,7 +9,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/edge/internal/polls/results"
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 	"waypost/shared/page/pollview"
 	"waypost/shared/poll"
@@ -41,7 +43,7 @@ func (h *Handler) stream(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 	if err != nil {
 		return err
 	}
-	return h.reader.Stream(ctx, p, h.votes.Reauthorizer(ctx, access), results.AsHTML(h.renderResults))
+	return h.reader.Stream(ctx, p, h.votes.Reauthorizer(ctx, access), h.asHTML(server.Language(ctx)))
 }
 
 // showState answers once with the current state, for a page that polls instead of streaming.
@@ -60,27 +62,29 @@ func (h *Handler) showState(ctx *fasthttp.RequestCtx, p *poll.Poll) error {
 		if err != nil {
 			return err
 		}
-		ctx.SetBody(results.AsHTML(h.renderResults).Data(state))
+		ctx.SetBody(h.asHTML(server.Language(ctx)).Data(state))
 	default:
-		ctx.SetBody(h.renderPart("state", resultsView{baseView: baseView{Follow: liveUpdates{State: stateHash(p, p.Closed(ctx.Time()), false)}}}))
+		ctx.SetBody(h.renderPart(i18n.English, "state", resultsView{baseView: baseView{Follow: liveUpdates{State: stateHash(p, p.Closed(ctx.Time()), false)}}}))
 	}
-	for _, header := range page.Headers(page.Strict) {
-		ctx.Response.Header.Set(header.Name, header.Value)
-	}
+	server.SetPageHeaders(ctx, page.Strict)
 	return nil
 }
 
-func (h *Handler) renderResults(state *results.State) []byte {
+func (h *Handler) asHTML(l i18n.Language) results.Format {
+	return results.AsHTML(l, func(state *results.State) []byte { return h.renderResults(l, state) })
+}
+
+func (h *Handler) renderResults(l i18n.Language, state *results.State) []byte {
 	closed := state.Results.Poll.Closed
-	return h.renderPart("live", resultsView{
+	return h.renderPart(l, "live", resultsView{
 		baseView: baseView{Poll: state.Poll, Closed: closed, Follow: liveUpdates{State: stateHash(state.Poll, closed, true)}},
 		Results:  new(pollview.New(state.Results)),
 	})
 }
 
-func (h *Handler) renderPart(block string, v resultsView) []byte {
+func (h *Handler) renderPart(l i18n.Language, block string, v resultsView) []byte {
 	var part bytes.Buffer
-	if err := h.replies.Pages.RenderPart(&part, "results", block, v); err != nil {
+	if err := h.replies.Pages.In(l).RenderPart(&part, "results", block, v); err != nil {
 		h.env.Log.Error("a page failed", "error", err)
 	}
 	return part.Bytes()

@@ -13,6 +13,7 @@ import (
 	"waypost/edge/internal/polls/voting"
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/ops"
 	"waypost/shared/page"
 	"waypost/shared/poll"
@@ -117,10 +118,11 @@ func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, i
 	} else if invite != "" && !voter.Voted {
 		carried = with(carried, "receipt", h.votes.Receipt(p))
 	}
+	l := server.Language(ctx)
 	f := baseView{
 		Meta: page.Meta{
-			Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(p), Layout: which.layout(),
-			Menu: []page.Action{{Label: "New poll", URL: "/create"}}, Scripts: []string{"live.js"},
+			Title: p.Title, URL: p.PageURL(h.env.BaseURL), Description: describe(l, p), Layout: which.layout(),
+			Menu: []page.Action{{Label: l.T("New poll"), URL: "/create"}}, Scripts: []string{"live.js"},
 		},
 		Follow: liveUpdates{Path: path(p.ID, live, carried)},
 		Poll:   p, Voter: voter, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
@@ -167,9 +169,9 @@ func path(id string, which Page, query url.Values) string {
 }
 
 // describe is the text of a chat app's preview.
-func describe(p *poll.Poll) string {
+func describe(l i18n.Language, p *poll.Poll) string {
 	const shown = 4
-	text := "Vote: " + strings.Join(p.Options[:min(len(p.Options), shown)], " · ")
+	text := l.T("Vote: %s", strings.Join(p.Options[:min(len(p.Options), shown)], " · "))
 	if len(p.Options) > shown {
 		text += " · …"
 	}

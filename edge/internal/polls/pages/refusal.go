@@ -8,6 +8,7 @@ import (
 
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/page"
 	"waypost/shared/poll"
 )
@@ -24,20 +25,20 @@ func (h *Handler) refuse(ctx *fasthttp.RequestCtx, id string, which Page, err er
 		return
 	}
 	refusal := *fault.From(err)
-	status := refusal.Code.Status()
+	l, status := server.Language(ctx), refusal.Code.Status()
 	v := refusalView{
-		Meta:   page.Meta{Title: page.StatusNotice(status).Title, Layout: which.layout()},
+		Meta:   page.Meta{Title: page.StatusNoticeIn(l, status).Title, Layout: which.layout()},
 		Follow: liveUpdates{State: strconv.Itoa(status), Path: path(id, live, url.Values{}), Ballot: true},
 	}
 	switch status {
 	case fasthttp.StatusNotFound:
-		v.Title, refusal.Message = "This poll has ended", "The poll was deleted or has expired, or there never was one here."
+		v.Title, refusal.Text = l.T("This poll has ended"), i18n.M("The poll was deleted or has expired, or there never was one here.")
 	case fasthttp.StatusGone:
-		v.Title = "This poll has ended"
+		v.Title = l.T("This poll has ended")
 	}
-	switch v.Message = refusal.Message; {
+	switch v.Message = page.Explain(l, &refusal); {
 	case ctx.IsPost() && which.hasBallot():
-		v.Message = notCounted(&refusal, "")
+		v.Message = notCounted(l, &refusal, i18n.Message{})
 	case which != download && (status == fasthttp.StatusGone || status == fasthttp.StatusServiceUnavailable):
 		v.Scripts = []string{"live.js"}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/edge/internal/polls/voting"
+	"waypost/edge/internal/server"
 	"waypost/shared/fault"
 	"waypost/shared/page"
 	"waypost/shared/page/pollview"
@@ -48,7 +49,7 @@ func (h *Handler) showResults(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	access, err := h.authorize(ctx, p, which == present)
 	switch {
 	case fault.Is(err, fault.ResultsHidden):
-		if v.Hidden = fault.From(err).Message; !afterVote { // after a vote, this page is its confirmation
+		if v.Hidden = fault.From(err).In(server.Language(ctx)); !afterVote { // after a vote, this page is its confirmation
 			status = fasthttp.StatusForbidden
 		}
 	case err != nil:

@@ -14,6 +14,7 @@ import (
 
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/poll"
 )
 
@@ -43,15 +44,18 @@ type Format struct {
 	render  func(*State) []byte
 }
 
-const formats = 2
+// formats counts JSON, and HTML in each language.
+const formats = 1 + i18n.Count
 
 // AsJSON streams the results object, for any site to read.
 func AsJSON() Format {
 	return Format{0, "Access-Control-Allow-Origin: *\r\n", func(s *State) []byte { return s.JSON }}
 }
 
-// AsHTML streams the HTML that render returns for each state.
-func AsHTML(render func(*State) []byte) Format { return Format{1, "", render} }
+// AsHTML streams the HTML that render returns for each state, which is in the language l.
+func AsHTML(l i18n.Language, render func(*State) []byte) Format {
+	return Format{1 + int(l), "Content-Language: " + l.String() + "\r\nVary: Accept-Language\r\n", render}
+}
 
 // Data returns the data of a state's event. It is shared and must not be modified.
 func (f Format) Data(s *State) []byte {

@@ -20,6 +20,7 @@ import (
 	"waypost/deploy/local/enginetest"
 	"waypost/edge/internal/server"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/ops"
 	"waypost/shared/page"
 	"waypost/shared/poll"
@@ -43,7 +44,7 @@ func TestAStalledViewerDelaysNobodyAndThenGetsTheNewestState(t *testing.T) {
 			conn, client := net.Pipe()
 			t.Cleanup(func() { enginetest.Check(t, client.Close()) })
 			enginetest.Check(t, client.SetDeadline(time.Now().Add(writeTimeout-time.Second)))
-			total := AsHTML(func(s *State) []byte { return fmt.Append(nil, s.Results.Total) })
+			total := AsHTML(i18n.English, func(s *State) []byte { return fmt.Append(nil, s.Results.Total) })
 			serving.Go(func() { service.serve(conn, first, func(*poll.Poll) bool { return true }, total) })
 			events := bufio.NewReader(client)
 			return func(want int) {

@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/poll"
 	"waypost/shared/secret"
 )
@@ -33,11 +34,11 @@ func (a ResultsAccess) Check(p *poll.Poll, now time.Time) error {
 	case err != nil:
 		return err
 	case p.ShowResults == poll.AfterVote && a != Voter:
-		return fault.New(fault.ResultsHidden, "The results of this poll are shown to those who have voted.")
+		return fault.Translated(fault.ResultsHidden, i18n.M("The results of this poll are shown to those who have voted."))
 	case p.ShowResults == poll.AfterClose && !p.Closed(now):
-		return fault.New(fault.ResultsHidden, "The results of this poll are shown when it closes.")
+		return fault.Translated(fault.ResultsHidden, i18n.M("The results of this poll are shown when it closes."))
 	case p.ShowResults == poll.OwnerOnly:
-		return fault.New(fault.ResultsHidden, "The results of this poll are shown only to its owner.")
+		return fault.Translated(fault.ResultsHidden, i18n.M("The results of this poll are shown only to its owner."))
 	}
 	return nil
 }

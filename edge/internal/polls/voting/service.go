@@ -13,6 +13,7 @@ import (
 	"waypost/edge/internal/server"
 	"waypost/shared/ballotbox"
 	"waypost/shared/fault"
+	"waypost/shared/i18n"
 	"waypost/shared/ops"
 	"waypost/shared/poll"
 	"waypost/shared/store"
@@ -26,13 +27,13 @@ const (
 )
 
 // ErrClosed refuses a vote that came after the close.
-var ErrClosed = fault.New(fault.PollClosed, "This poll is closed, and takes no more votes.")
+var ErrClosed = fault.Translated(fault.PollClosed, i18n.M("This poll is closed, and takes no more votes."))
 
 var (
 	errVoted     = fault.New(fault.AlreadyVoted, "You have already voted in this poll.")
 	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite").
-			OnPages("This poll is by invitation. Open the whole link that you were sent.")
-	errChanging = &fault.Error{Code: fault.Unavailable, Message: "This poll's options are being edited. Look at them again, then vote.", RetryAfter: time.Second}
+			WithText(i18n.M("This poll is by invitation. Open the whole link that you were sent."))
+	errChanging = fault.Translated(fault.Unavailable, i18n.M("This poll's options are being edited. Look at them again, then vote.")).RetryIn(time.Second)
 )
 
 // Service is safe for concurrent use.

@@ -9,6 +9,6 @@ form.addEventListener("change", ({ target }) => {
   const ticked = boxes.filter((box) => box.checked);
   if (ticked.length <= most) return;
   const culprit = target.checked ? target : ticked.at(-1);
-  culprit.setCustomValidity(`Choose ${most} options at most.`);
+  culprit.setCustomValidity(form.dataset.tooMany);
   culprit.reportValidity();
 });

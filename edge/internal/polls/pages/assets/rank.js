@@ -29,7 +29,9 @@ function place(item, index, isRanked) {
 function announce(item) {
   const position = ranked().indexOf(item) + 1;
   const name = item.querySelector(".grow").textContent;
-  document.getElementById("announcer").textContent = position ? `${name} is in place ${position}.` : `${name} is not ranked.`;
+  const announcer = document.getElementById("announcer");
+  const { placed, unranked } = announcer.dataset;
+  announcer.textContent = (position ? placed : unranked).replace("{place}", position).replace("{option}", () => name);
 }
 
 list.addEventListener("click", (event) => {

@@ -105,7 +105,7 @@ func (s *Server) serveConn(c *conn) {
 	}
 	for s.awaitRequest(c) {
 		if err := s.http.ServeConn(c); err != nil {
-			s.env.Log.Debug("a connection failed", "error", err)
+			s.http.Logger.Printf("serving a request: %v", err)
 		}
 		if !c.handedBack {
 			return // it was closed or hijacked

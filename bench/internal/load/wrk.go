@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bufio"
 	"context"
 	_ "embed"
 	"errors"
@@ -21,6 +22,9 @@ import (
 // Connections is how many every generator keeps open.
 const Connections = 64
 
+// answerTimeout is how long wrk waits for an answer.
+const answerTimeout = 30 * time.Second
+
 //go:embed script.lua
 var replayScript string
 
@@ -33,7 +37,7 @@ type Burst struct {
 	P50, P99   time.Duration
 }
 
-// Wrk sends the script to base as fast as it is answered, for whole seconds. It keeps its files in dir.
+// Wrk sends the script to base as fast as it is answered, for the duration from the first answer. It keeps its files in dir.
 // wrk only checks that a status is below 400, so the caller checks what was stored.
 func Wrk(ctx context.Context, dir, base string, script *Script, duration time.Duration) (Burst, error) {
 	program, err := tool.Wrk().Path(ctx)
@@ -43,14 +47,37 @@ func Wrk(ctx context.Context, dir, base string, script *Script, duration time.Du
 	if err := writeScript(dir, base, script); err != nil {
 		return Burst{}, err
 	}
-	wrk := exec.CommandContext(ctx, program, "--threads=1", "--connections="+strconv.Itoa(Connections), "--timeout=30s",
-		fmt.Sprintf("--duration=%.0fs", duration.Seconds()), "--script=script.lua", base, "--", "starts", "rests", strconv.Itoa(rand.IntN(1<<30)))
+	connections := strconv.Itoa(Connections)
+	wrk := exec.CommandContext(ctx, program, "--threads=1", "--connections="+connections, "--timeout="+answerTimeout.String(),
+		fmt.Sprintf("--duration=%.0fs", (answerTimeout+duration).Seconds()), "--script=script.lua", base,
+		"--", "starts", "rests", strconv.Itoa(rand.IntN(1<<30)), connections)
 	wrk.Dir = dir
-	output, err := wrk.CombinedOutput()
+	output, err := runFromFirstAnswer(wrk, duration)
 	if err != nil {
 		return Burst{}, fmt.Errorf("wrk: %w\n%s", err, output)
 	}
-	return readWrk(string(output), script.Status)
+	return readWrk(output, script.Status)
+}
+
+// runFromFirstAnswer interrupts wrk the duration after its script has reported an answer, and returns its output.
+// On a busy machine, the TLS handshakes alone can outlast a short round.
+func runFromFirstAnswer(wrk *exec.Cmd, duration time.Duration) (string, error) {
+	pipe, err := wrk.StdoutPipe()
+	if err != nil {
+		return "", err
+	}
+	wrk.Stderr = wrk.Stdout
+	if err := wrk.Start(); err != nil {
+		return "", err
+	}
+	var output strings.Builder
+	for lines := bufio.NewScanner(pipe); lines.Scan(); {
+		output.WriteString(lines.Text() + "\n")
+		if lines.Text() == "answered" {
+			defer time.AfterFunc(duration, func() { _ = wrk.Process.Signal(os.Interrupt) }).Stop()
+		}
+	}
+	return output.String(), wrk.Wait()
 }
 
 func writeScript(dir, base string, script *Script) error {

@@ -110,5 +110,5 @@ func TestThePublicFormsObeyTheServersSettings(t *testing.T) {
 	stranger.Get(t, "/create").Expect(t, http.StatusSeeOther)
 	stranger.Post(t, "/_/shorten", "url=example.com").Expect(t, http.StatusUnauthorized)
 	stranger.Post(t, "/create", "title=Lunch&options=a%0Ab").Expect(t, http.StatusUnauthorized)
-	stranger.Post(t, "/app/signup", "email=a@example.com&password=long+enough").Expect(t, http.StatusForbidden)
+	stranger.Post(t, "/app/signup", "email=a@example.com&password=quince+harbour+lantern").Expect(t, http.StatusForbidden)
 }

@@ -125,7 +125,7 @@ func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 		stack.Eventually(t, func() error { return s.Client().Get(t, l.Path()).Is(http.StatusGone) })
 	}
 
-	admin.open("/app/admin/users")
+	admin.open("/app/admin/users?email=user@example.com")
 	admin.Click("#users summary")
 	admin.press(`button[name="reset"]`)
 	admin.Expect("#secret h2", "user@example.com")
@@ -133,6 +133,7 @@ func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	visitor.check("reset")
 	visitor.submit("#credentials", "password", "another password")
 	visitor.got(http.StatusForbidden, visitor.Visit(s.URL+"/app/admin"))
+	admin.open("/app/admin/users?email=user@example.com")
 	admin.Click("#users summary")
 	admin.check("admin-users")
 	admin.press(`button[formaction$="/disable"]`)

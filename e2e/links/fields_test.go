@@ -24,7 +24,7 @@ type linkJSON map[string]any
 func everyField(t *testing.T, alias string) (fields linkJSON) {
 	stack.Must(t, json.Unmarshal([]byte(jsonText(linktest.Full())), &fields))
 	for _, name := range []string{
-		"id", "key", "key_chosen", "workspace", "manage_hash", "password_hash", "blocked", "block_causes", "created_at", "deleted_at", "carried_clicks", "revision",
+		"id", "key", "key_chosen", "workspace", "manage_hash", "password_hash", "blocked", "block_causes", "created_at", "created_by", "deleted_at", "carried_clicks", "revision",
 	} {
 		delete(fields, name)
 	}

@@ -60,7 +60,7 @@ func withSecondFactor(t *testing.T, user stack.Client) string {
 	stack.Must(t, err)
 	return stack.Decode[struct {
 		Codes []string `json:"recovery_codes"`
-	}](t, user.Post(t, path, fmt.Sprintf(`{"password": %q, "code": %q}`, stack.Password, code)).Expect(t, http.StatusOK)).Codes[0]
+	}](t, user.Post(t, path, fmt.Sprintf(`{"password": %q, "code": %q}`, stack.Password, code)).Expect(t, http.StatusCreated)).Codes[0]
 }
 
 // keepBusy has another user shorten and visit until stop is called.

@@ -28,7 +28,7 @@ type Server struct {
 	Secret          secret.Key    `placeholder:"TEXT" help:"Signs cookies, keys the visitor and voter hashes, and encrypts the keys of certificates and second factors; 32 characters or more, the same on every server. Standalone generates one."`
 	TrustedProxies  peer.Proxies  `placeholder:"CIDR,..." help:"The proxies whose X-Forwarded-For is trusted."`
 	RateLimits      bool          `default:"true" negatable:"" help:"Limit logins, sign-ups, link passwords, reports, votes and anonymous creation. Turn off for load tests."`
-	Compat          Compat        `enum:"shlink,yourls" placeholder:"shlink,yourls" help:"Other shorteners whose APIs are answered too. Give it to every server."`
+	Compat          Compat        `enum:"shlink,yourls" placeholder:"NAME" help:"Other shorteners whose APIs are answered too: shlink, yourls. Give it to every server."`
 	RootURL         string        `name:"root-url" placeholder:"URL" help:"Where the default domain's / leads, in place of the start page. Give it to every server."`
 	NotFoundURL     string        `name:"not-found-url" placeholder:"URL" help:"Where the default domain's unknown keys lead, in place of a 404. Give it to every server."`
 	DrainDelay      time.Duration `default:"0s" help:"How long to go on serving after a stop signal while /readyz fails, so that a load balancer can move away."`

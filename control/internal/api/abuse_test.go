@@ -28,7 +28,7 @@ func TestADomainHasKeysOfItsOwn(t *testing.T) {
 		plain := shorten(t, owner.Client, aliased("sale"))
 		equal(t, "the short URL", shorten(t, owner.Client, branded).ShortURL, "https://"+host+"/sale")
 		refused(t, admin.Post(t, "/createURL", branded), fault.InvalidRequest, "domain")
-		refused(t, owner.Post(t, "/createURL", `{"url":"bücher.example/sale"}`), fault.InvalidURL, "url")
+		refused(t, owner.Post(t, "/createURL", `{"url":"bücher.example/round","alias":"round","domain":"bücher.example"}`), fault.InvalidURL, "url")
 		owner.With("Host", host+":443").Do(t, "DELETE", "/sale", "").Expect(t, 204)
 		equal(t, "the domain after a move", patch(t, owner.Client, plain.api(), `{"domain":"`+host+`"}`).Domain, host)
 

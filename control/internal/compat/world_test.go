@@ -48,6 +48,7 @@ func newWorld(t *testing.T, stores store.Stores, apis ...string) *world {
 	t.Helper()
 	w := &world{stores: stores, app: app.New(config.Settings{
 		BaseURL: &url.URL{Scheme: "https", Host: "sho.example"}, Anonymous: config.AnonymousAll, LinkTTL: 365 * 24 * time.Hour, SessionIdle: time.Hour, Compat: apis,
+		RootURL: "https://example.com/home", NotFoundURL: "https://example.com/lost", Schemes: []string{"mailto"},
 	}, stores, slog.New(slog.DiscardHandler))}
 	w.app.Clock = func() time.Time { return start.Add(time.Duration(w.elapsed.Load())) }
 	handler, err := compat.New(w.app, "test", http.HandlerFunc(func(rw http.ResponseWriter, _ *http.Request) { rw.WriteHeader(http.StatusTeapot) }))
@@ -135,17 +136,18 @@ func TestBothAPIs(t *testing.T) {
 	storetest.BothSetups(t, func(t *testing.T, stores store.Stores) {
 		w := newWorld(t, stores, "shlink", "yourls")
 		for name, test := range map[string]func(*testing.T, *team){
-			"YOURLS answers field for field":              testYOURLSAnswers,
-			"YOURLS has four formats":                     testYOURLSFormats,
-			"YOURLS reads requests as PHP does":           testYOURLSRequests,
-			"Shlink creates and edits":                    testShlinkCreation,
-			"Shlink refuses with problem details":         testShlinkProblems,
-			"Shlink pages, orders and filters":            testShlinkLists,
-			"Shlink lists visits":                         testShlinkVisits,
-			"a stand-in user agent reads as the real one": testStandInAgents,
-			"Shlink's rules are Waypost's":                testShlinkRules,
-			"a key has its own rights and no others":      testRights,
-			"a script has a default domain and lifetime":  testDefaults,
+			"YOURLS answers field for field":                            testYOURLSAnswers,
+			"YOURLS has four formats":                                   testYOURLSFormats,
+			"YOURLS reads requests as PHP does":                         testYOURLSRequests,
+			"Shlink creates and edits":                                  testShlinkCreation,
+			"Shlink refuses with problem details":                       testShlinkProblems,
+			"Shlink pages, orders and filters":                          testShlinkLists,
+			"Shlink lists visits":                                       testShlinkVisits,
+			"a stand-in user agent reads as the real one":               testStandInAgents,
+			"Shlink's rules are Waypost's":                              testShlinkRules,
+			"a key has its own rights and no others":                    testRights,
+			"scripts reach deep keys, other schemes and shared domains": testAddresses,
+			"a script has a default domain and lifetime":                testDefaults,
 		} {
 			w.elapsed.Store(0)
 			t.Run(name, func(t *testing.T) { test(t, w.team(t)) })

@@ -58,6 +58,8 @@ func testYOURLSAnswers(t *testing.T, m *team) {
 		{"action=shorturl&url=https://", 400, failed("nourl", "Missing or malformed URL") + "}", ""},
 		{"action=shorturl&url=javascript:alert(1)", 400, failed("nourl", "Missing or malformed URL") + "}", ""},
 		{"action=shorturl&url=https://sho.example/ya", 400, failed("noloop", "URL is a short URL") + "}", ""},
+		{"action=shorturl&url=ya", 400, failed("noloop", "URL is a short URL") + "}", ""},
+		{"action=shorturl&url=https://example.com/c&keyword=yourls-api.php", 400, failed("keyword", "Short URL yourls-api.php already exists in database or is reserved") + "}", ""},
 		{"action=shorturl&url=https://example.com/c&keyword=ya", 400, failed("keyword", "Short URL ya already exists in database or is reserved") + "}", ""},
 		{"action=shorturl&url=https://example.com/c&keyword=api", 400, failed("keyword", "Short URL api already exists in database or is reserved") + "}", ""},
 		{"action=shorturl&url=https://example.com/a&keyword=yb&title=Other", 400, failed("url", "https://example.com/a already exists in database (short URL: sho.example/ya)") +
@@ -73,8 +75,8 @@ func testYOURLSAnswers(t *testing.T, m *team) {
 
 	long := "https://example.com/" + strings.Repeat("x", 41)
 	made := `{"status":"success","code":"","message":"` + long[:55] + `[...] added to database","errorCode":"","statusCode":"200",` +
-		`"url":{"keyword":"yc","url":"` + long + `","title":"\u00e9\ud83d\ude00","date":"2026-03-04 05:08:07","ip":"192.0.2.1"},"title":"\u00e9\ud83d\ude00","shorturl":"https://sho.example/yc"}`
-	equal(t, "a new link", m.yourls(t, "action=shorturl&format=json&keyword=yc&title=%C3%A9%F0%9F%98%80&url="+long).Expect(t, 200).Body, strings.ReplaceAll(made, "/", `\/`))
+		`"url":{"keyword":"yc","url":"` + long + `","title":"\u00e9 \ud83d\ude00","date":"2026-03-04 05:08:07","ip":"192.0.2.1"},"title":"\u00e9 \ud83d\ude00","shorturl":"https://sho.example/yc"}`
+	equal(t, "a new link", m.yourls(t, "action=shorturl&format=json&keyword=yc&title=%C3%A9+%0A+%F0%9F%98%80&url="+long).Expect(t, 200).Body, strings.ReplaceAll(made, "/", `\/`))
 }
 
 func testYOURLSFormats(t *testing.T, m *team) {
@@ -91,6 +93,7 @@ func testYOURLSFormats(t *testing.T, m *team) {
 			"<root><db-stats><total_links>0</total_links><total_clicks>0</total_clicks></db-stats><statusCode>200</statusCode><message>success</message></root>\n"},
 		{"signature=", 403, "application/xml", declaration + "<root><message>Please log in</message><errorCode>403</errorCode><callback></callback></root>\n"},
 		{"action=version&callback=<a>%26", 200, "application/xml", declaration + "<root><version>1.10.5</version><callback>&lt;a&gt;&amp;</callback></root>\n"},
+		{"action=other", 400, "application/xml", declaration + `<root><errorCode>400</errorCode><message>Unknown or missing "action" parameter</message></root>` + "\n"},
 		{"action=version&format=other", 200, "text/plain", "1.10.5"},
 		{"action=version&format=json&callback=f", 200, "application/json", `{"version":"1.10.5","callback":"f"}`},
 		{"action=version&format=jsonp&jsonp=$.my_f1", 200, "application/javascript", `$.my_f1({"version":"1.10.5","callback":"$.my_f1"})`},

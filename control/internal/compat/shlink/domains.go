@@ -51,7 +51,7 @@ func (q *request) domainFilter() string {
 // domains lists those that the caller can use, with the base URL's first.
 func (q *request) domains() ([]link.Domain, error) {
 	custom, err := q.app.Domains.List(q.ctx, q.Actor)
-	return append([]link.Domain{{}}, custom...), err
+	return append([]link.Domain{{RootURL: q.app.RootURL, NotFoundURL: q.app.NotFoundURL}}, custom...), err
 }
 
 func (q *request) needDomain(domain string) error {

@@ -47,7 +47,7 @@ func refuse(w http.ResponseWriter, r *http.Request, err error) {
 // elements has Shlink's name for each of Waypost's fields that has another.
 var elements = map[string]string{
 	"url": "longUrl", "alias": "customSlug", "starts_at": "validSince", "expires_at": "validUntil", "max_visits": "maxVisits",
-	"rules": "redirectRules", "name": "newName",
+	"rules": "redirectRules", "forward_path": "longUrl", "name": "newName",
 }
 
 func problemOf(shown *fault.Error) *problem {

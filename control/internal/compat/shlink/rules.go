@@ -68,7 +68,9 @@ func (q *request) setRules() error {
 		}
 		in.Options.Rules = append(in.Options.Rules, own)
 	}
-	if l, err = q.app.Links.Edit(q.ctx, q.Actor, l.ID, in); err != nil {
+	if l, err = q.app.Links.Edit(q.ctx, q.Actor, l.ID, in); fault.Is(err, fault.InvalidRequest) {
+		return fault.From(err).On("rules") // also if it is the link's forward_path that a rule does not fit
+	} else if err != nil {
 		return err
 	}
 	return q.answerRules(l)

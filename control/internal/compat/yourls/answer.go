@@ -69,13 +69,16 @@ func (a answer) write(w http.ResponseWriter, format, callback string, hasCallbac
 	_, _ = io.WriteString(w, body) // the client has gone
 }
 
+// bareQuotes undoes the escapes that PHP does not write.
+var bareQuotes = strings.NewReplacer("&#34;", `"`, "&#39;", "'")
+
 func (f field) xml() string {
 	var content strings.Builder
 	_ = xml.EscapeText(&content, []byte(f.value)) // a Builder never fails
 	for _, member := range f.members {
 		content.WriteString(member.xml())
 	}
-	return "<" + f.name + ">" + content.String() + "</" + f.name + ">"
+	return "<" + f.name + ">" + bareQuotes.Replace(content.String()) + "</" + f.name + ">"
 }
 
 func (f field) json() string {

@@ -27,10 +27,11 @@ func (q *request) shorten(ctx context.Context) (answer, error) {
 	if found {
 		return alreadyShortened(l), nil
 	} else if err == nil {
-		l, err = q.Create(ctx, q.Home, links.Input{URL: input.Set(typed), Alias: keyword, Title: input.Set(q.get("title"))})
+		oneLine := strings.Join(strings.Fields(q.get("title")), " ")
+		l, err = q.Create(ctx, q.Home, links.Input{URL: input.Set(typed), Alias: keyword, Title: input.Set(oneLine)})
 	}
 	if err != nil {
-		return refuseLink(err, typed, keyword)
+		return q.refuseLink(err, typed, keyword)
 	}
 	return answer{status: http.StatusOK, simple: l.ShortURL, fields: []field{
 		text("status", "success"), text("code", ""), text("message", abridge(l.URL)+" added to database"), text("errorCode", ""), text("statusCode", "200"),
@@ -38,39 +39,41 @@ func (q *request) shorten(ctx context.Context) (answer, error) {
 	}}, nil
 }
 
-// isShortURL reports whether a link on the caller's domain has this address.
+// isShortURL reports whether a link on the caller's domain has this address or this keyword.
 func (q *request) isShortURL(ctx context.Context, typed string) (bool, error) {
-	name, isURL, err := q.nameAt(ctx, typed)
-	if err != nil || !isURL || name.Domain != q.Home {
+	name, err := q.nameOf(ctx, typed)
+	if err != nil || name.Domain != q.Home || name.Check() != nil {
 		return false, err
 	}
 	holder, err := q.app.Links.Resolve(ctx, name)
 	return holder.Link != nil && holder.Link.Name == name, err
 }
 
-// nameAt returns the name in a URL of this service.
-func (q *request) nameAt(ctx context.Context, typed string) (_ link.Name, ok bool, _ error) {
+// nameOf returns the name in a URL of this service. It takes any other text for a keyword.
+func (q *request) nameOf(ctx context.Context, typed string) (link.Name, error) {
+	keyword := link.Name{Domain: q.Home, Key: typed}
 	d, malformed := link.ParseDestination(typed)
 	if malformed != nil || !strings.Contains(typed, "://") {
-		return link.Name{}, false, nil
+		return keyword, nil
 	}
 	hosts, err := q.app.Domains.Hosts(ctx)
 	if err != nil || !hosts.Serves(d) {
-		return link.Name{}, false, err
+		return keyword, err
 	}
-	return link.Name{Domain: hosts.DomainOf(d.Host), Key: d.Path}, true, nil
+	return link.Name{Domain: hosts.DomainOf(d.Host), Key: d.Path}, nil
 }
 
 // refuseLink words a refusal as YOURLS does. Where YOURLS would not have refused, the message is Waypost's, which says why.
-func refuseLink(err error, typed, keyword string) (answer, error) {
+func (q *request) refuseLink(err error, typed, keyword string) (answer, error) {
 	shown := fault.From(err)
-	_, malformed := link.ParseDestination(typed)
+	_, malformed := q.app.Schemes.Parse(typed)
+	reserved := link.Name{Domain: q.Home, Key: keyword}.Reserved() || q.app.Compat.Takes([]byte(keyword))
 	switch {
 	case shown.Field == "url" && malformed != nil:
 		return notShortened(http.StatusBadRequest, "nourl", "Missing or malformed URL"), nil
 	case shown.Field == "url":
 		return notShortened(http.StatusBadRequest, "nourl", shown.Message), nil
-	case shown.Code == fault.AliasTaken, shown.Field == "alias" && link.ReservedKey([]byte(keyword)):
+	case shown.Code == fault.AliasTaken, shown.Field == "alias" && reserved:
 		return notShortened(http.StatusBadRequest, "keyword", "Short URL "+keyword+" already exists in database or is reserved"), nil
 	case shown.Field == "alias":
 		return notShortened(http.StatusBadRequest, "keyword", shown.Message), nil
@@ -114,13 +117,9 @@ func abridge(destination string) string {
 
 // named returns the link that the parameter shorturl names, as a keyword or a whole address.
 func (q *request) named(ctx context.Context) (keyword string, _ links.Link, _ error) {
-	typed := strings.TrimSpace(q.get("shorturl"))
-	name, isURL, err := q.nameAt(ctx, typed)
+	name, err := q.nameOf(ctx, strings.TrimSpace(q.get("shorturl")))
 	if err != nil {
 		return "", links.Link{}, err
-	}
-	if !isURL {
-		name = link.Name{Domain: q.Home, Key: typed}
 	}
 	l, err := q.Link(ctx, name)
 	return name.Key, l, err

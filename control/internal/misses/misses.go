@@ -39,6 +39,8 @@ func New(settings *config.Settings, all store.Stores, access *access.Service, au
 type Miss struct {
 	link.Name
 	Visits int64
+	// ImportOnly says that the key is too long for an alias, or has other characters, so only an import can create it.
+	ImportOnly bool
 }
 
 // List lists the most visited keys of a domain that still lead nowhere. The empty host is the default domain.
@@ -68,7 +70,8 @@ func (s *Service) List(ctx context.Context, actor access.Actor, host string) (li
 		}
 		for i, holder := range holders {
 			if holder == (store.Holder{}) {
-				listed = append(listed, Miss{names[i], page[i].Visits})
+				_, noAlias := link.AliasRules{Domain: names[i].Domain, Longest: s.AliasLength, Paths: true}.Parse(names[i].Key)
+				listed = append(listed, Miss{names[i], page[i].Visits, noAlias != nil})
 			}
 		}
 		if len(listed) >= Listed {

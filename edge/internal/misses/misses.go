@@ -38,7 +38,7 @@ type Counter struct {
 }
 
 type counts struct {
-	list string
+	host, list string
 	// visits holds pointers, so that counting a known key allocates nothing.
 	visits map[string]*int64
 }
@@ -63,7 +63,7 @@ func (c *Counter) Count(domain *link.Domain, key []byte) {
 	defer c.mu.Unlock()
 	seen := c.byHost[host]
 	if seen == nil {
-		seen = &counts{list: store.MissList(domain), visits: map[string]*int64{}}
+		seen = &counts{host: host, list: store.MissList(domain), visits: map[string]*int64{}}
 		c.byHost[host] = seen
 	}
 	switch visits := seen.visits[string(key)]; {
@@ -115,7 +115,7 @@ func (c *Counter) send(ctx context.Context) error {
 	for ; len(c.unsent) > 0; c.unsent = c.unsent[1:] {
 		var batch []store.Miss
 		for key, visits := range c.unsent[0].visits {
-			if link.CheckImportedKey(key) == nil {
+			if (link.Name{Domain: c.unsent[0].host, Key: key}).Check() == nil {
 				batch = append(batch, store.Miss{Key: key, Visits: *visits})
 			}
 		}

@@ -25,13 +25,13 @@ func TestAFloodAllocatesNothingAndSparesOtherDomains(t *testing.T) {
 	if allocations := testing.AllocsPerRun(1000, flood); allocations != 0 {
 		t.Errorf("a key of a flood allocates %v times", allocations)
 	}
-	for _, key := range []string{"menu", "menu", ".env", "bad\xff"} {
+	for _, key := range []string{"menu", "menu", "app/ios", "api/x", ".env", "bad\xff"} {
 		c.Count(domain, []byte(key))
 	}
 	if err := c.flush(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if top, err := stored.Top(t.Context(), store.MissList(domain), 10); err != nil || !slices.Equal(top, []store.Miss{{Key: "menu", Visits: 2}}) {
+	if top, err := stored.Top(t.Context(), store.MissList(domain), 10); err != nil || !slices.Equal(top, []store.Miss{{Key: "menu", Visits: 2}, {Key: "app/ios", Visits: 1}}) {
 		t.Errorf("the other domain has %v, %v", top, err)
 	}
 	if top, err := stored.Top(t.Context(), store.MissList(nil), 10*keysPerDomain); err != nil || len(top) != keysPerDomain {

@@ -63,12 +63,15 @@ func expectDaily(t testing.TB, owner stack.Client, daily []int64) {
 
 func packedDumpByCommand(t *testing.T, s *stack.Stack, owner stack.Client) {
 	var file bytes.Buffer
-	packer := gzip.NewWriter(&file)
+	packer, err := gzip.NewWriterLevel(&file, gzip.NoCompression)
+	stack.Must(t, err)
 	daily, err := writeDump(packer, 3, 12)
+	stack.Must(t, err)
+	_, err = io.WriteString(packer, strings.Repeat("-- so that the file is a large one\n", 1<<15))
 	stack.Must(t, err)
 	stack.Must(t, packer.Close())
 	result := stack.Run(t, []string{"WAYPOST_SERVER=" + s.URL, "WAYPOST_KEY=" + owner.Token}, "waypost", "import", onDisk(t, "yourls.sql.gz", file.String()))
-	if !strings.Contains(result.Stdout, "Read as yourls-sql: 3 created") || !strings.Contains(result.Stdout, "12 added") {
+	if !strings.Contains(result.Stdout, "Read as yourls-sql: 3 created") || !strings.Contains(result.Stdout, "12 added") || !strings.Contains(result.Stderr, "The file is sent") {
 		t.Errorf("the command gave %+v", result)
 	}
 	expectDaily(t, owner, daily)

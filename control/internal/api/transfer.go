@@ -21,6 +21,7 @@ func (a *API) transferRoutes() {
 	rawRoute(a, operation{
 		route: "POST /api/v1/imports", id: "importLinks", tag: tag, summary: "Import links from a file",
 		about: "The body is a CSV or JSON file of up to 256 MiB, or an .xlsx file of up to 16 MiB, from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet. " +
+			"An SQL dump of YOURLS, which may be packed with gzip, also brings its single clicks. " +
 			"A bad row does not stop the rest, nothing is overwritten, and sending the file again changes nothing.",
 		status: http.StatusOK, inWorkspace: true, maxBody: transfer.MaxImportBytes, timeout: caller.TransferTime,
 		document: func(o *huma.Operation) {
@@ -41,10 +42,11 @@ func (a *API) transferRoutes() {
 type importQuery struct {
 	DryRun    string `query:"dry_run" doc:"true gives the report and changes nothing."`
 	DateOrder string `query:"date_order" doc:"How to read a date such as 03/04/2025: dmy or mdy. Without it such a row fails."`
+	Domain    string `query:"domain" doc:"The workspace's domain for the keys whose row names none, or one that the workspace lacks. Without it, the default domain."`
 }
 
 func (a *API) importLinks(w http.ResponseWriter, r *http.Request, actor access.Actor, in *importQuery) error {
-	options := transfer.ImportOptions{DateOrder: linkfile.DateOrder(in.DateOrder)}
+	options := transfer.ImportOptions{DateOrder: linkfile.DateOrder(in.DateOrder), Domain: in.Domain}
 	switch strings.ToLower(in.DryRun) {
 	case "true", "1":
 		options.DryRun = true

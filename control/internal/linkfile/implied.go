@@ -1,6 +1,10 @@
 package linkfile
 
-import "waypost/shared/link"
+import (
+	"strings"
+
+	"waypost/shared/link"
+)
 
 // Implied names the options that a link has because its old shortener behaves so, and not because its row says so.
 // Earlier releases did not set them, so they count neither towards a row's content nor as a difference.
@@ -20,6 +24,12 @@ func (i Implied) Without(l link.Link) link.Link {
 func (r *row) implied() Implied {
 	return Implied{
 		ForwardQuery: r.implies.ForwardQuery && r.cells[fieldForwardQuery] == "",
-		ForwardPath:  r.implies.ForwardPath && r.cells[fieldForwardPath] == "",
+		ForwardPath:  r.implies.ForwardPath && r.cells[fieldForwardPath] == "" && takesPath(r.cells[fieldURL]),
 	}
+}
+
+// takesPath is false for a destination without a host, such as mailto:help@example.com.
+func takesPath(destination string) bool {
+	_, notWeb := link.ParseDestination(destination)
+	return notWeb == nil || strings.Contains(destination, "://")
 }

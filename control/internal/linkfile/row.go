@@ -30,7 +30,7 @@ type row struct {
 	fromSheet bool
 	// source is set in a file with single clicks, and rules for a link of a running Shlink.
 	source *Source
-	rules []shlinkRule
+	rules  []shlinkRule
 	// err is the first fault found in a cell.
 	err error
 }
@@ -49,6 +49,9 @@ func (r *row) entries(order DateOrder) ([]Entry, error) {
 	r.readOptions(&e.Link.Options, date)
 	r.protect(&e)
 	r.applyLayoutRules(&e)
+	if r.name != ownFormat && r.name != plainFormat {
+		fitTexts(&e)
+	}
 	e.Specified, e.Implied, e.Source = r.specified(&e.Link), r.implied(), r.source
 	e.Implied.addTo(&e.Link.Options)
 	names := r.linkNames()

@@ -39,18 +39,18 @@ type stores struct {
 	Workspaces  store.Table[account.Workspace]
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
-	Links store.Links
-	Keys store.Keys
-	Answers store.Answers
+	Links       store.Links
+	Keys        store.Keys
+	Answers     store.Answers
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, audit *audit.Service, domains *domains.Service, links *links.Service) *Service {
 	own := stores{all.Workspaces, all.VisitCounts, all.Analytics, all.Links, all.Keys, all.Answers}
 	return &Service{
-Settings: settings, stores: own, audit: audit, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce),
-classifier: sync.OnceValues(func() (*classify.Classifier, error) { return classify.New("") }),
-}
+		Settings: settings, stores: own, audit: audit, domains: domains, links: links, importing: make(chan struct{}, importsAtOnce),
+		classifier: sync.OnceValues(func() (*classify.Classifier, error) { return classify.New("") }),
+	}
 }
 
 const (
@@ -71,6 +71,8 @@ type ImportOptions struct {
 	// DryRun gives the report that the import would give, and changes nothing.
 	DryRun    bool
 	DateOrder linkfile.DateOrder
+	// Domain gets the keys for which the file names no domain, or one that the workspace lacks. Empty is the default domain.
+	Domain string
 }
 
 // ImportReport is what became of a file's links. Its JSON form is the API's.
@@ -80,9 +82,9 @@ type ImportReport struct {
 	Created   int    `json:"created"`
 	Unchanged int    `json:"unchanged" doc:"Links whose key had the same destination already."`
 
-	Clicks int `json:"clicks" doc:"Single clicks that were added to the statistics."`
+	Clicks          int `json:"clicks" doc:"Single clicks that were added to the statistics."`
 	ClicksUnchanged int `json:"clicks_unchanged" doc:"Single clicks that an earlier import had added."`
-	ClicksLeftOut int `json:"clicks_left_out" doc:"Single clicks that could not be added. The notes say why."`
+	ClicksLeftOut   int `json:"clicks_left_out" doc:"Single clicks that could not be added. The notes say why."`
 
 	Failed      []ImportFailure `json:"failed" nullable:"false" doc:"The first 1,000."`
 	FailedCount int             `json:"failed_count"`
@@ -119,6 +121,13 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 	if err := options.DateOrder.Check(); err != nil {
 		return ImportReport{}, err
 	}
+	hosts, err := s.domains.Hosts(ctx)
+	if err != nil {
+		return ImportReport{}, err
+	}
+	if options.Domain, err = s.domains.OwnedBy(ctx, hosts, actor.Workspace, options.Domain); err != nil {
+		return ImportReport{}, err
+	}
 	select {
 	case s.importing <- struct{}{}:
 		defer func() { <-s.importing }()
@@ -126,7 +135,7 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file io.Reader
 		return ImportReport{}, fault.Limited(30 * time.Second)
 	}
 
-	im := newImporter(s, actor, options.DryRun)
+	im := newImporter(s, actor, options)
 	defer im.history.clicks.close()
 	var batch []importRow
 	size := 0

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
@@ -38,7 +39,9 @@ const (
 type importer struct {
 	*Service
 	workspace, maker string
-	report           ImportReport
+	// home is ImportOptions.Domain, as it is stored.
+	home   string
+	report ImportReport
 	// claims holds the links that earlier rows will create and the catalog does not have yet, by the hash of their names.
 	// A dry run keeps 24 bytes a link. A real run empties it with each write.
 	claims map[uint64]claim
@@ -68,11 +71,11 @@ type importRow struct {
 	attempt int
 }
 
-func newImporter(s *Service, actor access.Actor, dryRun bool) *importer {
+func newImporter(s *Service, actor access.Actor, options ImportOptions) *importer {
 	return &importer{
-		Service: s, workspace: actor.Workspace, maker: actor.ID(), claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
+		Service: s, workspace: actor.Workspace, maker: actor.ID(), home: options.Domain, claims: map[uint64]claim{}, seed: maphash.MakeSeed(),
 		history: history{places: map[uint64]int{}},
-		report: ImportReport{DryRun: dryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
+		report:  ImportReport{DryRun: options.DryRun, Failed: []ImportFailure{}, Notes: []linkfile.Note{}},
 	}
 }
 
@@ -156,20 +159,22 @@ func (im *importer) prepare(t *domains.Hosts, a *importRow) error {
 	return nil
 }
 
-// domain keeps a domain of the workspace, and makes any other the default one.
+// domain keeps a domain of the workspace, and puts home in place of any other.
 func (im *importer) domain(t *domains.Hosts, a *importRow) string {
 	host := a.Link.Domain
-	if host == "" || host == t.Base.Host {
+	switch {
+	case host == "":
+		return im.home
+	case host == t.Base.Host:
 		return ""
-	}
-	if t.OpenTo(host, im.workspace) {
+	case t.OpenTo(host, im.workspace):
 		return host
 	}
 	if len(im.foreign) < maxDomainNotes && !slices.Contains(im.foreign, host) {
 		im.foreign = append(im.foreign, host)
-		im.report.note(a.Line, fmt.Sprintf("%s is not one of this workspace's domains, so its keys go to %s.", host, im.BaseURL.Host))
+		im.report.note(a.Line, fmt.Sprintf("%s is not one of this workspace's domains, so its keys go to %s.", host, cmp.Or(im.home, im.BaseURL.Host)))
 	}
-	return ""
+	return im.home
 }
 
 // place gives the rows their names, and returns those to try again: rows without a key

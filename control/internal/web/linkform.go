@@ -132,14 +132,19 @@ func (x *request) saveLink(was *link.Link, in links.Input) error {
 	return x.finish(err, x.r.URL.Path, "Your changes are saved.")
 }
 
-func (x *request) renderLinkForm(view linkFormView) error {
+// domainOptions lists the default domain, and then the workspace's.
+func (x *request) domainOptions() ([]page.Option, error) {
 	domains, err := x.app.Domains.List(x.ctx(), x.actor)
-	if err != nil {
-		return err
-	}
-	view.Domains = []page.Option{{Label: x.app.BaseURL.Host}}
+	options := []page.Option{{Label: x.app.BaseURL.Host}}
 	for _, d := range domains {
-		view.Domains = append(view.Domains, page.Option{Value: d.Host, Label: d.Host})
+		options = append(options, page.Option{Value: d.Host, Label: d.Host})
+	}
+	return options, err
+}
+
+func (x *request) renderLinkForm(view linkFormView) (err error) {
+	if view.Domains, err = x.domainOptions(); err != nil {
+		return err
 	}
 	// A link on a domain that the workspace has lost must not move by being saved.
 	if on := view.Link.Domain; !slices.ContainsFunc(view.Domains, func(o page.Option) bool { return o.Value == on }) {

@@ -12,12 +12,16 @@ import (
 
 type transferView struct {
 	frame
-	Form   *page.Form
-	Report *transfer.ImportReport
+	Form    *page.Form
+	Domains []page.Option
+	Report  *transfer.ImportReport
 }
 
-func (x *request) transfer() error {
+func (x *request) transfer() (err error) {
 	var view transferView
+	if view.Domains, err = x.domainOptions(); err != nil {
+		return err
+	}
 	view.Form = x.submit(nil, func(f *fields) error {
 		defer x.extendDeadline(formTime)
 		report, err := x.importUpload(f)
@@ -35,7 +39,7 @@ func (x *request) importUpload(f *fields) (report transfer.ImportReport, err err
 	if err != nil {
 		return report, err
 	}
-	options := transfer.ImportOptions{DryRun: x.r.URL.Query().Get("dry_run") != "false", DateOrder: linkfile.DateOrder(f.Get("date_order"))}
+	options := transfer.ImportOptions{DryRun: x.r.URL.Query().Get("dry_run") != "false", DateOrder: linkfile.DateOrder(f.Get("date_order")), Domain: f.Get("domain")}
 	report, err = x.app.Transfer.Import(x.ctx(), x.actor, file, options)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || errors.Is(err, io.ErrUnexpectedEOF) {
 		return report, uploadFault(err)

@@ -12,7 +12,7 @@ import (
 // ImportReport is what an import did, or would do.
 type ImportReport struct {
 	Format      string   `json:"format"`
-	DryRun bool `json:"dry_run"`
+	DryRun      bool     `json:"dry_run"`
 	Created     int      `json:"created"`
 	Unchanged   int      `json:"unchanged"`
 	FailedCount int      `json:"failed_count"`
@@ -20,24 +20,30 @@ type ImportReport struct {
 	NoteCount   int      `json:"note_count"`
 	Notes       []Remark `json:"notes"`
 
-	Clicks int `json:"clicks"`
+	Clicks          int `json:"clicks"`
 	ClicksUnchanged int `json:"clicks_unchanged"`
-	ClicksLeftOut int `json:"clicks_left_out"`
+	ClicksLeftOut   int `json:"clicks_left_out"`
 }
 
 // Remark is a failure or a note about one line of a file.
 type Remark struct {
-	Line    int    `json:"line,omitempty"`
+	Line int `json:"line,omitempty"`
 	// Link is the short URL on the old server, in place of a line, where there is no file.
-	Link string `json:"link,omitempty"`
+	Link    string `json:"link,omitempty"`
 	Code    string `json:"error,omitempty"`
 	Message string `json:"message"`
 }
 
+// ImportOptions say how to import a file. The texts may be empty.
+type ImportOptions struct {
+	DryRun            bool
+	DateOrder, Domain string
+}
+
 // Import sends a file, whose size is 0 when it is not known.
-func (c *Client) Import(ctx context.Context, file io.Reader, size int64, dryRun bool, dateOrder string) (Answer[ImportReport], error) {
+func (c *Client) Import(ctx context.Context, file io.Reader, size int64, o ImportOptions) (Answer[ImportReport], error) {
 	return decode[ImportReport](c.fetch(ctx, request{
-		method: http.MethodPost, path: "/imports", query: url.Values{"dry_run": {strconv.FormatBool(dryRun)}, "date_order": {dateOrder}},
+		method: http.MethodPost, path: "/imports", query: url.Values{"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "domain": {o.Domain}},
 		body: file, length: size, contentType: "application/octet-stream",
 	}))
 }

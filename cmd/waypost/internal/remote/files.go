@@ -22,8 +22,9 @@ type importFile struct {
 	File      string `arg:"" predictor:"file" help:"The CSV, JSON or .xlsx file, a YOURLS SQL dump, or - for standard input. With --from, the old server's address."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	DateOrder string `placeholder:"ORDER" help:"How to read a date such as 03/04/2025: dmy or mdy."`
-	From string `placeholder:"shlink" help:"Read links, rules and visits from a running server of this kind."`
-	FromKey string `placeholder:"KEY" help:"The old server's API key."`
+	Domain    string `placeholder:"HOST" help:"The workspace's domain for the keys whose row names none, or one that the workspace lacks."`
+	From      string `placeholder:"shlink" help:"Read links, rules and visits from a running server of this kind."`
+	FromKey   string `placeholder:"KEY" help:"The old server's API key."`
 	Connection
 }
 
@@ -49,9 +50,13 @@ func (c *importFile) Run(k *kong.Context) error {
 				size = info.Size()
 			}
 		}
-		// The server reads no faster than it imports, so the bytes sent show its progress.
+		// The server reads no faster than it imports links, so the bytes sent show its progress. Clicks are stored afterwards.
 		progress, done := terminal.Progress(s.remarks, "Importing", size)
-		answer, err := s.Import(ctx, io.TeeReader(file, progress), size, c.DryRun, c.DateOrder)
+		body := &largeUpload{Reader: io.TeeReader(file, progress), sent: func() {
+			done()
+			s.remark("The file is sent. Waiting for the report, which takes a while if there are many single clicks.")
+		}}
+		answer, err := s.Import(ctx, body, size, client.ImportOptions{DryRun: c.DryRun, DateOrder: c.DateOrder, Domain: c.Domain})
 		done()
 		if err != nil {
 			return err
@@ -62,6 +67,22 @@ func (c *importFile) Run(k *kong.Context) error {
 		}
 		return nil
 	})
+}
+
+// largeUpload calls sent once at the end of a file of more than a MiB.
+type largeUpload struct {
+	io.Reader
+	sent func()
+	size int
+}
+
+func (u *largeUpload) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	if u.size += n; errors.Is(err, io.EOF) && u.size > 1<<20 {
+		u.size = 0
+		u.sent()
+	}
+	return n, err
 }
 
 func (c *importFile) print(s *session, r client.ImportReport) {

@@ -33,6 +33,7 @@ const (
 type shlinkImport struct {
 	*session
 	from       *shlink.Client
+	options    client.ImportOptions
 	retry      retry.Policy
 	bundle     *shlink.Bundle
 	lastSent   time.Time
@@ -50,7 +51,8 @@ type shlinkImport struct {
 func (c *importFile) fromShlink(ctx context.Context, s *session) (err error) {
 	im := shlinkImport{
 		session: s, lastSent: time.Now(), seen: map[fingerprint]bool{}, incomplete: map[string]bool{}, progress: rate.Sometimes{Interval: 2 * time.Second},
-		report: client.ImportReport{Format: "shlink-api", DryRun: c.DryRun, Failed: []client.Remark{}, Notes: []client.Remark{}},
+		options: client.ImportOptions{DryRun: c.DryRun, Domain: c.Domain},
+		report:  client.ImportReport{Format: "shlink-api", DryRun: c.DryRun, Failed: []client.Remark{}, Notes: []client.Remark{}},
 		retry: retry.Policy{Attempts: 9, FirstWait: 250 * time.Millisecond, Notify: func(failure error, wait time.Duration) {
 			s.remark("Trying again in %v: %v", wait, failure)
 		}},
@@ -62,7 +64,7 @@ func (c *importFile) fromShlink(ctx context.Context, s *session) (err error) {
 		return errors.New("the old server and --server are the same, which would count every click twice")
 	}
 	// An empty list shows at once, and not after the first visits are read, that the key may not import.
-	if _, err := s.Import(ctx, strings.NewReader("[]"), 0, true, ""); err != nil {
+	if _, err := s.Import(ctx, strings.NewReader("[]"), 0, client.ImportOptions{DryRun: true, Domain: c.Domain}); err != nil {
 		return err
 	}
 	if im.bundle, err = shlink.NewBundle(); err != nil {
@@ -70,7 +72,7 @@ func (c *importFile) fromShlink(ctx context.Context, s *session) (err error) {
 	}
 	defer im.bundle.Close()
 	if !c.DryRun {
-		im.checkpoint = openCheckpoint(im.from.Address().String(), s.Server.String(), s.Workspace, s.Key)
+		im.checkpoint = openCheckpoint(im.from.Address().String(), s.Server.String(), s.Workspace, s.Key, c.Domain)
 	}
 
 	err = im.run(ctx)
@@ -157,7 +159,7 @@ func (im *shlinkImport) send(ctx context.Context) error {
 	var answer client.Answer[client.ImportReport]
 	if err := im.retry.Do(ctx, func() (err error) {
 		content := im.bundle.Open()
-		answer, err = im.Import(ctx, content, content.Size(), im.report.DryRun, "")
+		answer, err = im.Import(ctx, content, content.Size(), im.options)
 		refusal, refused := errors.AsType[*fault.Error](err)
 		if err != nil && (!refused || refusal.Code == fault.RateLimited || refusal.Code == fault.Unavailable) {
 			return retry.Later(err, 0)

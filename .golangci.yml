@@ -79,6 +79,8 @@ linters:
     rules:
       # Tables of what people type have outer spaces on purpose.
       - { path: _test\.go, linters: [gocritic], text: suspicious whitespace }
+      # link.Name.Check() says what is checked, and link.Check() would not.
+      - { linters: [staticcheck], text: QF1008 }
 
 formatters:
   enable: [gofmt]

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	defaultDays = 30
+	defaultDays    = 30
 	maxListedLinks = 20
 	// The years that a range may lie in, which both stores can hold.
 	firstYear, lastYear = 1970, 2199

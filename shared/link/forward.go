@@ -13,7 +13,7 @@ const MaxForwardDepth = 8
 var (
 	// dotSegment matches what some server takes for "..": also beside a backslash, spaces or path parameters.
 	dotSegment = regexp.MustCompile(`[/\\][\x00- ]*\.[\x00- ]*\.[\x00- ]*([/\\;?#\x00]|$)`)
-	escapes = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+	escapes    = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
 )
 
 // Parent is a key above a visitor's, which gets the visit if its link forwards paths.

@@ -26,9 +26,9 @@ func testRights(t *testing.T, m *team) {
 	} {
 		parts := append(strings.SplitN(c.request, " ", 3), "")
 		for client, want := range map[*stack.Client]string{
-			new(m.client.With("X-Api-Key", m.readKey)):                   c.reader,
-			&stranger.shlink:                                             c.stranger,
-			new(m.client.With("X-Api-Key", m.session)):                   "401 invalid-api-key",
+			new(m.client.With("X-Api-Key", m.readKey)): c.reader,
+			&stranger.shlink: c.stranger,
+			new(m.client.With("X-Api-Key", m.session)):                    "401 invalid-api-key",
 			new(m.client.With("Cookie", caller.CookieName+"="+m.session)): "401 missing-authentication",
 		} {
 			got, r := "", client.Do(t, parts[0], "/rest/v3"+parts[1], parts[2])

@@ -41,7 +41,7 @@ var (
 	fieldCount = int(firstOption) + len(linkoption.Editable)
 	// The options for which other programs have names of their own.
 	fieldStarts, fieldMaxVisits, fieldForwardQuery = optionField("startsat"), optionField("maxvisits"), optionField("forwardquery")
-	fieldForwardPath = optionField("forwardpath")
+	fieldForwardPath                               = optionField("forwardpath")
 )
 
 // optionField returns the field of the option with a folded name, or fieldUnknown.

@@ -33,7 +33,7 @@ type document struct {
 	names  []string
 	// source and rules belong to the last link of a running Shlink.
 	source *Source
-	rules []shlinkRule
+	rules  []shlinkRule
 	// stopped is an error that is not the file's: the caller's, or a refusal of the whole.
 	stopped error
 }

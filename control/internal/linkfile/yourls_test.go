@@ -134,8 +134,8 @@ func TestAFaultOfADumpIsNamed(t *testing.T) {
 	damaged[len(damaged)-6]++
 	for want, file := range map[string]string{
 		"no rows of YOURLS's table of links":  strings.ReplaceAll(mysqlDump, "yourls_url", "posts"),
-		"cut short at line 19":                mysqlDump[:strings.Index(mysqlDump, "t.co")],
-		"32: The file is cut short":           mysqlDump[:strings.Index(mysqlDump, ",NULL,")],
+		"cut short at line 19":                dumpBefore("t.co"),
+		"32: The file is cut short":           dumpBefore(",NULL,"),
 		`32: The value of "title" is not`:     strings.ReplaceAll(mysqlDump, "é", "\xe9"),
 		"32: This row has 7 values":           strings.ReplaceAll(mysqlDump, ",0);", ",0,0);"),
 		"32: This row has more than 1 MiB":    strings.ReplaceAll(mysqlDump, "thé", strings.Repeat("x", MaxRow)),
@@ -199,4 +199,9 @@ func TestAMangledDumpEndsInARefusalAtWorst(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func dumpBefore(text string) string {
+	before, _, _ := strings.Cut(mysqlDump, text)
+	return before
 }

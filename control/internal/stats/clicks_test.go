@@ -22,9 +22,9 @@ func TestPagesAndStreamsHaveEachClickOnce(t *testing.T) {
 	}
 	// More clicks share a millisecond than two pages hold.
 	var cities []string
-	for i, hours := range []time.Duration{1, 2, 2, 2, 2, 2, 2, 2, 2, 50, 50, 99} {
+	for i, hours := range []int{1, 2, 2, 2, 2, 2, 2, 2, 2, 50, 50, 99} {
 		cities = append(cities, strconv.Itoa(i))
-		add(hours*time.Hour, cities[i], uint64(i))
+		add(time.Duration(hours)*time.Hour, cities[i], uint64(i))
 	}
 
 	page, err := s.Stats.Clicks(ctx, user, stats.ClickFilter{Link: l.ID, To: s.Now().Add(-time.Hour)}, 7, 3)

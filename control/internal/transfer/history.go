@@ -27,7 +27,7 @@ const (
 	// MaxImportClicks is the most single clicks in one file, and maxSources the most links that such a file may name.
 	MaxImportClicks = 10_000_000
 	maxSources      = 1_000_000
-	maxCityBytes   = 100
+	maxCityBytes    = 100
 	// clockSlack allows for an old server that logged its local time.
 	clockSlack = 24 * time.Hour
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/maxmind/mmdbwriter"
 	"github.com/maxmind/mmdbwriter/mmdbtype"
 
-	"waypost/shared/click/classify"
 	"waypost/shared/click"
+	"waypost/shared/click/classify"
 )
 
 func TestAnOperatorsDatabaseAddsCitiesAndLeavesTheRestToTheBuiltInOne(t *testing.T) {

@@ -34,7 +34,7 @@ type format struct {
 	Version int64 `bson:"version"`
 	// ReindexedTo and MarkedTo are the ids of the last links that the steps to versions 2 and 3 have passed.
 	ReindexedTo string `bson:"reindexed_to"`
-	MarkedTo string `bson:"marked_to"`
+	MarkedTo    string `bson:"marked_to"`
 }
 
 // migrations lists the steps from each format version to the next. Several controls

@@ -31,7 +31,7 @@ func searchText(l *link.Link) string {
 }
 
 func workspaceTerm(id string) string { return "@" + hex.EncodeToString([]byte(id)) }
-func markTerm(mark string) string { return "#" + hex.EncodeToString([]byte(mark)) }
+func markTerm(mark string) string    { return "#" + hex.EncodeToString([]byte(mark)) }
 func quoted(term string) string      { return `"` + strings.ReplaceAll(term, `"`, `""`) + `"` }
 
 // exactMatch is the condition that a link has the query's workspace and marks.

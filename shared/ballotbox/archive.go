@@ -103,7 +103,7 @@ func (b Box) replace(ctx context.Context, saved, next store.TallyCopy) error {
 		return err
 	}
 	// The poll may have been deleted during the save, and its copy must not outlive it.
-	if _, err = b.polls.Get(ctx, next.Poll); errors.Is(err, store.ErrNotFound) {
+	if _, err = b.polls.Get(ctx, poll.OfTally(next.Poll)); errors.Is(err, store.ErrNotFound) {
 		return b.Forget(ctx, next.Poll)
 	}
 	return err
@@ -112,7 +112,7 @@ func (b Box) replace(ctx context.Context, saved, next store.TallyCopy) error {
 // nextCopy builds the successor of saved, which holds t or a later state. It passes its new pieces to put.
 func (b Box) nextCopy(ctx context.Context, saved store.TallyCopy, t poll.Tally, put func(store.TallyPiece) error) (store.TallyCopy, error) {
 	if !large(t) {
-		return newCopyBuilder(t.Poll, put).finish(t)
+		return split(store.TallyCopy{Tally: t}, put)
 	}
 	// Replaced ballots accumulate in the pieces. Once they outnumber the voters, the whole list is rewritten.
 	if saved.Exact && saved.Listed <= 2*t.Ballots {

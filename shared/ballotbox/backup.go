@@ -78,10 +78,17 @@ func (b Box) Restore(ctx context.Context, gate poll.Gate, c store.TallyCopy) err
 	return b.live.ResumeParts(ctx, gate, b.parts(stored))
 }
 
+func votersSize(t poll.Tally) (size int) {
+	for voter, marks := range t.Voters {
+		size += len(voter) + len(marks)
+	}
+	return size
+}
+
 // split moves what is too large for one record into pieces.
 func split(c store.TallyCopy, put func(store.TallyPiece) error) (store.TallyCopy, error) {
 	builder := newCopyBuilder(c.Poll, put)
-	if !large(c.Tally) || len(c.Voters) == 0 {
+	if len(c.Voters) == 0 || (!large(c.Tally) && votersSize(c.Tally) <= inlineVoterBytes) {
 		builder.result = c
 		return builder.finish(c.Tally)
 	}

@@ -16,7 +16,7 @@ import (
 	"waypost/shared/store"
 )
 
-// Box reads, archives and restores the tallies of all polls.
+// Box reads, archives and restores the tallies of all polls. Where a method takes a poll's id, that is its TallyID.
 type Box struct {
 	live   store.Tallies
 	polls  store.Polls
@@ -51,7 +51,7 @@ func (b Box) resume(ctx context.Context, pollID string) error {
 	if err != nil {
 		return err
 	}
-	p, err := b.polls.Get(ctx, pollID)
+	p, err := b.polls.Get(ctx, poll.OfTally(pollID))
 	if errors.Is(err, store.ErrNotFound) {
 		return poll.NotFound()
 	}
@@ -60,7 +60,7 @@ func (b Box) resume(ctx context.Context, pollID string) error {
 	}
 	parts := b.parts(saved)
 	parts.Epoch = max(saved.Epoch+1, time.Now().UnixMilli())
-	return b.live.ResumeParts(ctx, p.Gate(), parts)
+	return b.live.ResumeParts(ctx, p.GateOf(pollID), parts)
 }
 
 // Read returns the live tally, or the archived one of a poll that has none.
@@ -87,7 +87,7 @@ func (b Box) Announce(ctx context.Context, p *poll.Poll) error {
 	batches := []store.Batch{{Gate: p.Gate()}}
 	if b.live.Cast(ctx, batches); errors.Is(batches[0].Err, store.ErrNotFound) {
 		// An edge may be restoring the tally with the older revision right now, so restore it and send the gate again.
-		if err := b.Resume(ctx, p.ID); err != nil {
+		if err := b.Resume(ctx, p.TallyID()); err != nil {
 			return err
 		}
 		if b.live.Cast(ctx, batches); errors.Is(batches[0].Err, store.ErrNotFound) {
@@ -105,7 +105,7 @@ func (b Box) Hold(ctx context.Context, p *poll.Poll) (empty bool, err error) {
 	if empty, err = b.live.Hold(ctx, p.Gate()); !errors.Is(err, store.ErrNotFound) {
 		return empty, err
 	}
-	saved, err := b.head(ctx, p.ID)
+	saved, err := b.head(ctx, p.TallyID())
 	return saved.Ballots == 0, err
 }
 

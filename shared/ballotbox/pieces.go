@@ -25,6 +25,8 @@ const (
 	// that is not large they come to 11 MB, and MongoDB's limit is 16 MB.
 	inlineCounts = 400_000
 	pieceCounts  = 20_000
+	// inlineVoterBytes is how much those voters may take. Only ballots of long words come to more.
+	inlineVoterBytes = 4 << 20
 )
 
 // copyBuilder builds a copy, and passes each of its new pieces to put.

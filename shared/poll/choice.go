@@ -19,7 +19,7 @@ var errUnreadableForm = fault.Translated(fault.InvalidRequest, i18n.M("The form 
 type choice struct{}
 
 func (choice) info() KindInfo {
-	return KindInfo{Name: Choice, Label: "Choose options", Script: "choose.js"}
+	return KindInfo{Name: Choice, Label: "Multiple choice", Script: "choose.js", HasOptions: true}
 }
 
 func (choice) cleanOptions(p *Poll, maxOptions int) error {
@@ -66,16 +66,26 @@ func (choice) instruction(p *Poll) i18n.Message {
 	return i18n.M("Choose one or more options.")
 }
 
-func (choice) readForm(_ *Poll, form url.Values) (ballot Ballot, places Places, err error) {
-	places = Places{}
+func (choice) readForm(_ *Poll, form url.Values) (Answer, Places, error) {
+	a, places := Answer{Nickname: form.Get("nickname")}, Places{}
 	for _, text := range form["option"] {
 		option, err := strconv.Atoi(text)
 		if err != nil {
-			return nil, nil, errUnreadableForm
+			return Answer{}, nil, errUnreadableForm
 		}
-		ballot, places[option] = append(ballot, option), 1
+		a.Options, places[option] = append(a.Options, option), 1
 	}
-	return ballot, places, nil
+	return a, places, nil
+}
+
+func (choice) encode(p *Poll, a Answer) (Marks, error) {
+	if err := p.Check(a.Options); err != nil {
+		return "", err
+	}
+	if p.IsQuiz() {
+		return withNickname(p.Marks(a.Options), a.Nickname)
+	}
+	return p.Marks(a.Options), nil
 }
 
 func (choice) check(p *Poll, b Ballot) error {

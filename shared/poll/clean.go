@@ -28,6 +28,9 @@ func (p *Poll) Clean(maxOptions int) (err error) {
 	if p.Title, err = cleanText("title", "The title", p.Title, MinTitle, MaxTitle); err != nil {
 		return err
 	}
+	if err := oneOf("kind", &p.Kind, Kinds()...); err != nil {
+		return err
+	}
 	if err := p.Kind.rules().cleanOptions(p, min(maxOptions, MaxOptions)); err != nil {
 		return err
 	}
@@ -55,16 +58,24 @@ func cleanText(field, what, typed string, shortest, longest int) (string, error)
 // the first vote, because the ballots' meaning depends on it. It returns "" if there is none.
 func (p *Poll) FrozenField(next *Poll) string {
 	switch {
-	case !slices.Equal(p.Options, next.Options):
-		return "options"
 	case p.Kind != next.Kind:
 		return "kind"
+	case p.Scale != next.Scale:
+		return "scale"
+	case !slices.Equal(p.Options, next.Options):
+		return "options"
 	case p.MinChoices != next.MinChoices:
 		return "min_choices"
 	case p.MostChoices() != next.MostChoices():
 		return "max_choices"
 	case p.OneVotePer != next.OneVotePer:
 		return "one_vote_per"
+	case p.MaxWords != next.MaxWords:
+		return "max_words"
+	case p.IsQuiz() != next.IsQuiz():
+		return "correct"
+	case p.TimeLimit != next.TimeLimit:
+		return "time_limit"
 	}
 	return ""
 }

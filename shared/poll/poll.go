@@ -29,7 +29,15 @@ type Poll struct {
 
 	Title   string   `json:"title"`
 	Options []string `json:"options"`
+	// Correct makes a choice a quiz. It holds the indices of the right options, and is a secret until voting ends.
+	Correct []int `json:"correct,omitempty"`
 	Settings
+	// Room is the room that the poll is a question of, if any. A voter has one id in all its polls.
+	Room string `json:"room,omitempty"`
+	// Waiting says that voting has not ended and is not open either: it is yet to begin, or is paused.
+	Waiting bool `json:"waiting,omitempty"`
+	// ResultsHidden hides the results from all but the owner, whatever ShowResults says.
+	ResultsHidden bool `json:"results_hidden,omitempty"`
 	// Invites is how many invites have been made.
 	Invites int `json:"invites,omitempty"`
 	// Blocked is an administrator's decision, which the owner cannot undo.
@@ -41,6 +49,8 @@ type Poll struct {
 	// ClosesAt is the deadline, and ClosedAt is when the owner ended the voting.
 	ClosesAt time.Time `json:"closes_at,omitzero"`
 	ClosedAt time.Time `json:"closed_at,omitzero"`
+	// OpenedAt is when a quiz's time limit began to run, by the live store's clock.
+	OpenedAt time.Time `json:"opened_at,omitzero"`
 	// ReopenedAt is when voting last began again after it had ended.
 	ReopenedAt time.Time `json:"reopened_at,omitzero"`
 	ExpiresAt  time.Time `json:"expires_at,omitzero"`
@@ -75,25 +85,32 @@ func (p *Poll) Expired(now time.Time) bool { return passed(p.ExpiresAt, now) }
 
 // Closed reports whether voting has ended, for whatever reason.
 func (p *Poll) Closed(now time.Time) bool {
-	return !p.ClosedAt.IsZero() || passed(p.ClosesAt, now) || p.Expired(now)
+	return !p.ClosedAt.IsZero() || passed(p.EndsAt(), now) || p.Expired(now)
 }
+
+// TakesVotes reports whether a vote would count now.
+func (p *Poll) TakesVotes(now time.Time) bool { return !p.Waiting && !p.Blocked && !p.Closed(now) }
 
 // SetBlock adds or removes one cause of the poll's block.
 func (p *Poll) SetBlock(cause link.BlockCause, on bool) {
 	p.Blocked, p.BlockCauses = p.BlockCauses.Set(p.Blocked, cause, on)
 }
 
-// Reopen undoes the owner's close, and removes a deadline that has passed.
+// Reopen opens the voting: it undoes the owner's close, ends a wait, and removes a deadline that has passed.
+// A quiz that took no votes gets its whole time limit again.
 func (p *Poll) Reopen(now time.Time) error {
 	switch {
 	case p.Blocked:
 		return fault.New(fault.Conflict, "An administrator has disabled this poll, so it cannot be reopened.")
 	case p.Expired(now):
 		return fault.New(fault.Conflict, "This poll has expired. Give it a later expiry, then reopen it.")
-	case passed(p.ClosesAt, now):
+	case !p.TakesVotes(now):
+		p.OpenedAt = time.Time{}
+	}
+	if passed(p.ClosesAt, now) {
 		p.ClosesAt = time.Time{}
 	}
-	p.ClosedAt = time.Time{}
+	p.ClosedAt, p.Waiting = time.Time{}, false
 	return nil
 }
 

@@ -28,7 +28,7 @@ type RankedResults struct {
 }
 
 func (ranked) info() KindInfo {
-	return KindInfo{Name: Ranked, Label: "Rank the options", Badge: "Ranked", Script: "rank.js"}
+	return KindInfo{Name: Ranked, Label: "Ranking", Badge: "Ranked", Script: "rank.js", HasOptions: true}
 }
 
 func (k ranked) cleanSettings(p *Poll) error {
@@ -53,12 +53,12 @@ func (ranked) instruction(p *Poll) i18n.Message {
 }
 
 // readForm reads the fields "place-N". The places may have gaps.
-func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, err error) {
+func (ranked) readForm(p *Poll, form url.Values) (a Answer, places Places, err error) {
 	places, optionAt := Places{}, map[int]int{}
 	for option := range p.Options {
 		place, parseErr := strconv.Atoi(cmp.Or(form.Get("place-"+strconv.Itoa(option)), "0"))
 		if parseErr != nil || place < 0 {
-			return nil, nil, errUnreadableForm
+			return Answer{}, nil, errUnreadableForm
 		}
 		if _, taken := optionAt[place]; taken {
 			err = fault.Translated(fault.InvalidRequest, i18n.M("Two options have place %d. Give each place to one option.", place))
@@ -68,12 +68,12 @@ func (ranked) readForm(p *Poll, form url.Values) (ballot Ballot, places Places, 
 		}
 	}
 	for _, place := range slices.Sorted(maps.Keys(optionAt)) {
-		ballot = append(ballot, optionAt[place])
+		a.Options = append(a.Options, optionAt[place])
 	}
-	if len(ballot) == 0 {
+	if len(a.Options) == 0 {
 		err = fault.Translated(fault.InvalidRequest, i18n.M("Rank at least one option."))
 	}
-	return ballot, places, err
+	return a, places, err
 }
 
 func (ranked) marks(b Ballot) Marks {

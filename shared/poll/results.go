@@ -21,14 +21,25 @@ type Summary struct {
 	MaxChoices int        `json:"max_choices"`
 	// ReopenedAt is left out unless voting has ended and begun again.
 	ReopenedAt *time.Time `json:"reopened_at,omitempty"`
+	// Waiting says that voting is yet to begin, or is paused.
+	Waiting bool `json:"waiting,omitempty"`
+
+	Scale     int  `json:"scale,omitempty"`
+	MaxWords  int  `json:"max_words,omitempty"`
+	Moderated bool `json:"moderated,omitempty"`
+	Quiz      bool `json:"quiz,omitempty"`
+	TimeLimit int  `json:"time_limit,omitempty"`
+	// EndsAt is when a quiz's time is up, once its clock runs.
+	EndsAt *time.Time `json:"ends_at,omitempty"`
 }
 
-// Results computes the results from a tally.
+// Results computes the results from a tally. They never hold a quiz's right answer, which Reveal adds.
 func (p *Poll) Results(t Tally, now time.Time) Results {
 	r := Results{Voters: t.Ballots, Votes: make(Votes, 0, len(p.Options)), Poll: Summary{
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
 		CreatedAt: p.CreatedAt, ExpiresAt: optional(p.ExpiresAt), ClosesAt: optional(p.ClosesAt), Closed: p.Closed(now),
-		ReopenedAt: optional(p.ReopenedAt),
+		ReopenedAt: optional(p.ReopenedAt), Waiting: p.Waiting && !p.Closed(now),
+		Scale: p.Scale, MaxWords: p.MaxWords, Moderated: p.Moderated, Quiz: p.IsQuiz(), TimeLimit: p.TimeLimit, EndsAt: optional(p.timeUpAt()),
 	}}
 	p.Kind.rules().count(p, t, &r)
 	return r

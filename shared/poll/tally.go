@@ -23,6 +23,19 @@ func Full() error {
 	return fault.Translated(fault.PollClosed, i18n.M("This poll is full: it holds as many different rankings as can be counted. Your vote was not counted."))
 }
 
+// Full is the error for a vote that the poll has no room for.
+func (p *Poll) Full() error {
+	switch {
+	case p.Kind == Words:
+		return fault.Translated(fault.PollClosed, i18n.M("This word cloud is full. It takes only words that it already has."))
+	case p.Kind == Questions:
+		return fault.Translated(fault.PollClosed, i18n.M("This poll holds as many questions as it can. You can still upvote them."))
+	case p.IsQuiz():
+		return fault.Translated(fault.PollClosed, i18n.M("This quiz has as many players as it can take."))
+	}
+	return Full()
+}
+
 // Stamp is the version of a tally, which orders its states.
 type Stamp struct {
 	// Epoch rises each time the tally is resumed from its archived copy.
@@ -56,25 +69,38 @@ type Gate struct {
 	// Deadline is when voting ends, and DropAt when the tally may be deleted, in Unix milliseconds; 0 is never.
 	Deadline, DropAt int64
 	AllowChange      bool
+
+	// These follow from the shape, so the store takes them from each batch and does not keep them.
+	// MaxTexts, if not 0, is how many counters of text the tally may have.
+	MaxTexts int64
+	// Quiz makes the store note the time on each ballot, and take at most MaxPlayers.
+	Quiz bool
 }
 
 // Gate returns the gate of this revision of the poll.
 func (p *Poll) Gate() Gate {
-	g := Gate{Poll: p.TallyID(), Revision: p.Revision, Shape: p.shape(), AllowChange: p.AllowChange}
+	g := Gate{Poll: p.TallyID(), Revision: p.Revision, Shape: p.shape(), AllowChange: p.AllowChange, MaxTexts: p.maxTexts(), Quiz: p.IsQuiz()}
 	if !p.ExpiresAt.IsZero() {
 		g.Deadline, g.DropAt = p.ExpiresAt.UnixMilli(), p.ExpiresAt.Add(tallyRetention).UnixMilli()
 	}
-	switch {
-	case !p.ClosedAt.IsZero() || p.Blocked:
+	switch end := p.EndsAt(); {
+	case !p.ClosedAt.IsZero() || p.Blocked || p.Waiting:
 		g.Deadline = 1 // long past, whatever the store's clock says
-	case !p.ClosesAt.IsZero():
-		g.Deadline = max(p.ClosesAt.UnixMilli(), 1)
+	case !end.IsZero() && (g.Deadline == 0 || end.UnixMilli() < g.Deadline):
+		g.Deadline = max(end.UnixMilli(), 1)
 	}
 	return g
 }
 
+func (p *Poll) maxTexts() int64 {
+	if p.Kind == Words {
+		return MaxSpellings
+	}
+	return MaxEntries * oneIf(p.Kind == Questions)
+}
+
 // shape hashes a text such as ["Soup" "Pie"] choice 1 2 browser. Stores keep the hash, so the text must not
-// change. It avoids fmt because it runs for every batch of votes.
+// change. It avoids fmt because it runs for every batch of votes. Ballot pages show the hash, so a quiz's right answer is no part of it.
 func (p *Poll) shape() string {
 	text := append(make([]byte, 0, 512), '[')
 	for i, option := range p.Options {
@@ -86,5 +112,8 @@ func (p *Poll) shape() string {
 	text = append(append(text, "] "...), p.Kind...)
 	text = strconv.AppendInt(append(text, ' '), int64(p.MinChoices), 10)
 	text = strconv.AppendInt(append(text, ' '), int64(p.MostChoices()), 10)
+	if p.MaxWords != 0 || p.IsQuiz() {
+		text = strconv.AppendInt(append(text, " +"...), int64(p.MaxWords+p.TimeLimit), 10)
+	}
 	return strconv.FormatUint(xxhash.Sum64(append(append(text, ' '), p.OneVotePer...)), 36)
 }

@@ -28,6 +28,11 @@ type Tallies interface {
 	// Hold reports whether the tally has no ballots. If so it rejects votes with the outcome Changing,
 	// for MarkerLife or until it adopts a gate newer than this one.
 	Hold(ctx context.Context, gate poll.Gate) (empty bool, err error)
+	// SetCounters gives counters these values, also after the deadline. It raises the version and adds no ballot.
+	// A counter of text can only be set to 0, which makes room for another.
+	SetCounters(ctx context.Context, pollID string, counters map[poll.Mark]int64) error
+	// Clock returns the time by which the store decides the poll's votes. It needs no tally.
+	Clock(ctx context.Context, pollID string) (Clock, error)
 	// Read returns the tally without its voters. If its stamp is known, it leaves out the counts too.
 	Read(ctx context.Context, pollID string, known poll.Stamp) (poll.Tally, error)
 	// Summary returns the tally without its counts and voters.
@@ -49,6 +54,12 @@ type Tallies interface {
 	// latest state. Those of up to ArchivedVoters ballots have their voters. Several callers may run at once.
 	Archive(ctx context.Context, save func(poll.Tally) error) error
 	Delete(ctx context.Context, pollID string) error
+}
+
+// Clock is the store's time, and the revision of the gate that it has at that time, or -1 if it has no tally.
+type Clock struct {
+	Now      time.Time
+	Revision int64
 }
 
 // TallyParts is a tally that is read one part at a time.
@@ -91,6 +102,8 @@ type Vote struct {
 	Key string
 	// Barred marks a vote that must not count, but is answered as Repeated or Closed if it is either.
 	Barred bool
+	// Needs, if not empty, is a counter that must not be zero. Only a gate with MaxTexts may have such votes.
+	Needs poll.Mark
 
 	Outcome Outcome
 	// FirstLen is set with Repeated: the number of options in the copy that was counted.
@@ -107,7 +120,9 @@ const (
 	Changing Outcome = 'e' // the tally is on hold, or its gate has another shape
 	Full     Outcome = 'f' // the tally had poll.MaxCounters counters before this batch
 	Barred   Outcome = 'b'
+	Missing  Outcome = 'm' // the counter that the vote needs is zero
 	Refused  Outcome = 'v' // the voter has a ballot, and may not change it
+	NoRoom   Outcome = 'l' // the vote would take the tally past its limit of texts or players
 	Replaced Outcome = 'p'
 	Counted  Outcome = 'k'
 )

@@ -50,6 +50,9 @@ func (s *Service) write(ctx context.Context, read func() (poll.Poll, error), cha
 		if err := change(&next); err != nil {
 			return err
 		}
+		if err := s.ballots.StartClock(ctx, &was, &next); err != nil {
+			return err
+		}
 		// A later deadline or expiry reopens a poll too, and its results must say so.
 		if now := s.Now(); was.Closed(now) && !next.Closed(now) {
 			next.ReopenedAt = now

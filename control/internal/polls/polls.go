@@ -53,6 +53,9 @@ func New(settings *config.Settings, all store.Stores, access *access.Service, au
 type Input struct {
 	Title   input.Field[string]
 	Options input.Field[[]string]
+	Correct input.Field[[]int]
+	// Waiting makes a new poll take no votes until it is started.
+	Waiting bool
 	// Settings, if not nil, changes the settings. They are validated afterwards.
 	Settings func(*poll.Settings)
 	ClosesAt input.Field[time.Time]
@@ -72,6 +75,7 @@ func (s *Service) applyInput(p poll.Poll, in Input) (_ poll.Poll, err error) {
 	now, deadline, maxOptions := s.Now(), p.ClosesAt, max(s.PollMaxOptions, len(p.Options))
 	in.Title.ApplyTo(&p.Title)
 	in.Options.ApplyTo(&p.Options)
+	in.Correct.ApplyTo(&p.Correct)
 	if in.Settings != nil {
 		in.Settings(&p.Settings)
 	}
@@ -95,13 +99,16 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Pol
 	if err != nil {
 		return Poll{}, err
 	}
-	p := poll.Poll{Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: s.Now()}
+	p := poll.Poll{Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: s.Now(), Waiting: in.Waiting}
 	p.ExpiresAt = s.defaultExpiry(&p, in.ClosesAt.Value)
 	if p, err = s.applyInput(p, in); err != nil {
 		return Poll{}, err
 	}
 	for range idAttempts {
 		p.ID = poll.NewID()
+		if err = s.ballots.StartClock(ctx, &poll.Poll{}, &p); err != nil {
+			break
+		}
 		if err = s.stores.Polls.Create(ctx, p); !errors.Is(err, store.ErrExists) {
 			break
 		}

@@ -21,6 +21,7 @@ type Status string
 // The statuses of a poll.
 const (
 	Open    Status = "open"
+	Waiting Status = "waiting"
 	Closed  Status = "closed"
 	Expired Status = "expired"
 	Blocked Status = "blocked"
@@ -71,11 +72,7 @@ func (s *Service) Results(ctx context.Context, actor access.Actor, id string) (p
 	if err != nil {
 		return poll.Results{}, err
 	}
-	tally, err := s.ballots.Read(ctx, id)
-	if err != nil {
-		return poll.Results{}, err
-	}
-	return p.Results(tally, s.Now()), nil
+	return s.ballots.Results(ctx, &p)
 }
 
 func (s *Service) view(p poll.Poll) Poll {
@@ -87,6 +84,8 @@ func (s *Service) view(p poll.Poll) Poll {
 		view.Status = Expired
 	case p.Closed(now):
 		view.Status = Closed
+	case p.Waiting:
+		view.Status = Waiting
 	}
 	return view
 }

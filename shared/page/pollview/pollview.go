@@ -15,6 +15,8 @@ import (
 type Ballot struct {
 	Poll    *poll.Poll
 	Options []BallotOption
+	// Typed fills the form's text fields.
+	Typed poll.Answer
 }
 
 // BallotOption is one option on the form. Its Place counts from 1, and is 0 if it is not selected.
@@ -61,6 +63,8 @@ type Results struct {
 	Basis     string
 	// Runoff has a row for each option of a ranked poll, and a cell for each round that it ran in.
 	Runoff []RunoffRow
+	// Cloud lays out a word cloud's words.
+	Cloud []CloudWord
 }
 
 // RunoffRow is one option's way through an instant-runoff count.
@@ -82,6 +86,7 @@ func New(r poll.Results) Results {
 		items[i] = chart.Item{Label: count.Option, Value: count.Votes}
 	}
 	view := Results{Results: r, Bars: chart.Results(items, r.Voters), Donut: chart.NewDonut(items, "votes")}
+	view.Cloud = cloudOf(r.Words)
 	view.Donut.UnitText = i18n.N(r.Total, "vote", "votes")
 	switch {
 	case r.Ranked != nil:

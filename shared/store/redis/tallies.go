@@ -2,6 +2,7 @@ package redis
 
 import (
 	"context"
+	"time"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -18,6 +19,11 @@ if tonumber(revision) <= tonumber(ARGV[1]) then
 end
 return 1`
 
+// clockSource is a script so that, on Redis Cluster, it asks the node that decides the poll's votes.
+const clockSource = `
+local time = redis.call('TIME')
+return { time[1] * 1000 + math.floor(time[2] / 1000), tonumber(redis.call('HGET', KEYS[1], 'revision')) or -1 }`
+
 // tallies keeps each poll in keys that share one cluster slot:
 //
 //	poll:{id}:info        its gate, stamp and numbers of ballots and counters
@@ -32,7 +38,7 @@ type tallies struct {
 	*Client
 	senders chan sender
 
-	cast, resume, hold, archived *goredis.Script
+	cast, resume, hold, archived, set, clock *goredis.Script
 }
 
 func newTallies(c *Client) *tallies {
@@ -40,6 +46,7 @@ func newTallies(c *Client) *tallies {
 		Client: c, senders: make(chan sender, idleSenders),
 		cast: goredis.NewScript(castSource), resume: goredis.NewScript(resumeSource),
 		hold: goredis.NewScript(holdSource), archived: goredis.NewScript(archivedSource),
+		set: goredis.NewScript(setSource), clock: goredis.NewScript(clockSource),
 	}
 }
 
@@ -57,6 +64,14 @@ func tallyKeys(stem string) (keys []string) {
 func (t *tallies) Hold(ctx context.Context, gate poll.Gate) (bool, error) {
 	empty, err := t.hold.Run(ctx, t.rdb, tallyKeys(t.stem(gate.Poll)), gate.Revision, store.MarkerLife.Milliseconds()).Bool()
 	return empty, failure(err)
+}
+
+func (t *tallies) Clock(ctx context.Context, pollID string) (store.Clock, error) {
+	reply, err := t.clock.Run(ctx, t.rdb, []string{t.stem(pollID) + "info"}).Int64Slice()
+	if err != nil {
+		return store.Clock{}, failure(err)
+	}
+	return store.Clock{Now: time.UnixMilli(reply[0]).UTC(), Revision: reply[1]}, nil
 }
 
 func (t *tallies) Delete(ctx context.Context, pollID string) error {

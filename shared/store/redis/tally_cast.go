@@ -35,7 +35,11 @@ var castBody string
 
 // castSource has the limits in its text, so that no call carries them.
 var castSource = fmt.Sprintf("local maxCounters, loggedAbove, logLength, keyLife, sentLife = %d, %d, %d, %d, %d\n",
-	poll.MaxCounters, store.ArchivedVoters, logLength, store.KeyLife.Milliseconds(), sentLife.Milliseconds()) + castBody
+	poll.MaxCounters, store.ArchivedVoters, logLength, store.KeyLife.Milliseconds(), sentLife.Milliseconds()) +
+	fmt.Sprintf("local maxTextBytes, maxPlayers = %d, %d\n", poll.MaxTextBytes, poll.MaxPlayers) + textMarks + castBody
+
+// textMarks names, for a script, the counters that measure a tally's texts.
+var textMarks = fmt.Sprintf("local textsMark, textBytesMark = %q, %q\n", poll.TextsMark, poll.TextBytesMark)
 
 // The script's results for a batch that it did not decide.
 const (
@@ -144,7 +148,9 @@ func (t *tallies) listUntil(ctx context.Context, batches []*store.Batch, until i
 }
 
 // plain reports whether the vote's outcome depends on nothing but the gate.
-func plain(v *store.Vote) bool { return v.Key == "" && !v.Barred && (v.Voter == "" || v.Unseen) }
+func plain(g *poll.Gate, v *store.Vote) bool {
+	return v.Key == "" && !v.Barred && (v.Voter == "" || v.Unseen) && g.MaxTexts == 0 && !g.Quiz
+}
 
 // firstKeyArg is the place of the first key in an EVALSHA command.
 const firstKeyArg = 3
@@ -177,13 +183,18 @@ func appendBatch(args []any, b *store.Batch, sums map[poll.Mark]int) []any {
 	if gate = append(strconv.AppendInt(append(gate, ' '), g.DropAt, 10), " 0"...); g.AllowChange {
 		gate[len(gate)-1] = '1'
 	}
+	if g.Quiz {
+		gate = append(gate, " quiz"...)
+	} else if g.MaxTexts != 0 {
+		gate = strconv.AppendInt(append(gate, ' '), g.MaxTexts, 10)
+	}
 	lengths := make([]byte, 16)
 	args = append(args, &g.Revision, &g.Shape, string(gate), lengths)
 
 	clear(sums)
 	var plains, named int
 	for _, v := range b.Votes {
-		if !plain(v) {
+		if !plain(g, v) {
 			continue
 		}
 		if plains++; v.Voter != "" {
@@ -197,8 +208,11 @@ func appendBatch(args []any, b *store.Batch, sums map[poll.Mark]int) []any {
 		args = append(args, string(mark), sum)
 	}
 	for _, v := range b.Votes {
-		if !plain(v) {
-			args = append(args, (*string)(&v.Marks), &v.Voter, &v.Key, v.Barred)
+		if plain(g, v) {
+			continue
+		}
+		if args = append(args, (*string)(&v.Marks), &v.Voter, &v.Key, (*string)(&v.Needs)); v.Barred {
+			args[len(args)-1] = "!"
 		}
 	}
 	for i, n := range [...]int{plains, named, len(sums), len(b.Votes) - plains} {
@@ -221,7 +235,7 @@ func (c castCall) decode(results string) (toList []*store.Batch) {
 			broken = append(broken, b)
 		default:
 			for _, v := range b.Votes {
-				if v.Outcome = store.Outcome(status); !plain(v) {
+				if v.Outcome = store.Outcome(status); !plain(&b.Gate, v) {
 					v.Outcome, v.FirstLen, results = store.Outcome(results[0]), int(results[1]), results[2:]
 				}
 			}

@@ -2,7 +2,8 @@
 --
 -- KEYS holds the sender's key, then five keys for each poll. ARGV holds the sender's serial and the time until which
 -- these polls are listed for the archiver, then for each batch: revision, shape, the rest of the gate, four packed
--- numbers, and three lists: voter and marks of plain votes; mark and sum; and marks, voter, key and barred.
+-- numbers, and three lists: voter and marks of plain votes; mark and sum; and marks, voter, key and condition.
+-- The condition is '!' for a barred vote, or else the counter that the vote needs, if any.
 -- Plain votes need no lookup, so they share one outcome and arrive summed.
 --
 -- The reply is the time in seconds, a space, a result for each batch, and the text of the last error, if any.
@@ -40,43 +41,68 @@ local function lookUp(command, key, first, last)
   return found
 end
 
+-- Calls visit for each counter of a ballot, and not for its notes.
+local function eachMark(marks, visit)
+  for mark in string.gmatch(string.match(marks, '^[^~@]*'), '%S+') do visit(mark) end
+end
+
 -- Decides and counts the votes in ARGV[first..last], which need lookups. It returns their outcomes, how many count,
 -- the changes in the numbers of ballots and counters, and the voters and marks that it wrote.
-local function castChecked(k, first, last, rejection, allowChange)
+-- limit is the last word of the gate: 'quiz', the most texts, or empty.
+local function castChecked(k, first, last, rejection, allowChange, limit, ballots)
   local votes, voters, retries = KEYS[k + 1], KEYS[k + 2], KEYS[k + 3]
   local ballotOf, scoreOf = lookUp('HMGET', voters, first + 1, last), lookUp('ZMSCORE', retries, first + 2, last)
   local outcomes, sums, newBallots, newKeys, counted, added, counters = {}, {}, {}, {}, 0, 0, 0
+  local quiz, maxTexts, stored = limit == 'quiz', tonumber(limit), {}
+  local function count(mark)
+    stored[mark] = stored[mark] or tonumber(call('HGET', votes, mark)) or 0
+    return stored[mark] + (sums[mark] or 0)
+  end
   local function add(marks, amount)
-    for mark in string.gmatch(marks, '%S+') do sums[mark] = (sums[mark] or 0) + amount end
+    eachMark(marks, function(mark)
+      sums[mark] = (sums[mark] or 0) + amount
+      if maxTexts and string.sub(mark, 1, 1) == "'" and count(mark) == math.max(amount, 0) then -- it has appeared or vanished
+        sums[textsMark], sums[textBytesMark] = (sums[textsMark] or 0) + amount, (sums[textBytesMark] or 0) + amount * #mark
+      end
+    end)
+  end
+  -- Puts a ballot in place of an earlier one, if the tally has room for it.
+  local function put(marks, earlier)
+    if quiz and not earlier and ballots + added >= maxPlayers then return false end
+    add(marks, 1)
+    add(earlier or '', -1)
+    if not maxTexts or (count(textsMark) <= maxTexts and count(textBytesMark) <= maxTextBytes) then return true end
+    add(earlier or '', 1)
+    add(marks, -1)
+    return false
   end
   for i = first, last, 4 do
-    local marks, voter, key = ARGV[i], ARGV[i + 1], ARGV[i + 2]
+    local marks, voter, key, condition = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
     local earlier, outcome, firstLen = ballotOf[voter], 'k', 0
     if scoreOf[key] then
       outcome, firstLen = 'r', scoreOf[key] % 1000
     elseif rejection then
       outcome = rejection
-    elseif ARGV[i + 3] == '1' then
+    elseif condition == '!' then
       outcome = 'b'
+    elseif condition ~= '' and count(condition) == 0 then
+      outcome = 'm'
     elseif earlier and not allowChange then
       outcome = 'v'
+    elseif not put(marks, earlier) then
+      outcome = 'l'
     else
       counted = counted + 1
-      add(marks, 1)
-      if earlier then
-        outcome = 'p'
-        add(earlier, -1)
-      else
-        added = added + 1
-      end
+      if earlier then outcome = 'p' else added = added + 1 end
       if voter ~= '' then
+        if quiz then marks = marks .. string.format(' @%.0f', now) end
         ballotOf[voter] = marks
         table.insert(newBallots, voter)
         table.insert(newBallots, marks)
       end
       if key ~= '' then
         -- A key's score is its time, with the ballot's length in place of the milliseconds.
-        scoreOf[key] = time[1] * 1000 + select(2, string.gsub(marks, ' ', ' ')) + 1
+        scoreOf[key] = time[1] * 1000 + select(2, string.gsub(marks, ' [^~@]', '')) + 1
         table.insert(newKeys, scoreOf[key])
         table.insert(newKeys, key)
       end
@@ -129,8 +155,8 @@ local function castBatch(k, a, plain, firstSum, firstChecked, lastChecked)
 
   local result, counted, added, newCounters, newBallots = rejection or 'k', 0, 0, 0, nil
   if firstChecked <= lastChecked then
-    local outcomes
-    outcomes, counted, added, newCounters, newBallots = castChecked(k, firstChecked, lastChecked, rejection, change == '1')
+    local limit, outcomes = string.match(ARGV[a + 2], '%S+ %S+ %S+ ?(%S*)'), nil
+    outcomes, counted, added, newCounters, newBallots = castChecked(k, firstChecked, lastChecked, rejection, change == '1', limit, tonumber(ballots))
     result = result .. outcomes
   end
   if not rejection then

@@ -16,7 +16,7 @@ const logStep = 2 * store.MaxVotes
 
 func (t *tallies) EachVoter(ctx context.Context, pollID string, visit func(poll.VoterList) error) error {
 	var list []byte
-	return t.scanHash(ctx, t.stem(pollID)+"voters", func(pairs []string) error {
+	err := t.scanHash(ctx, t.stem(pollID)+"voters", func(pairs []string) error {
 		list = list[:0]
 		for i := 0; i < len(pairs); i += 2 {
 			if pairs[i] != "" {
@@ -25,6 +25,19 @@ func (t *tallies) EachVoter(ctx context.Context, pollID string, visit func(poll.
 		}
 		return visit(poll.VoterList(list))
 	})
+	if !goredis.HasErrorPrefix(err, "NOPERM") {
+		return err
+	}
+	// An edge whose rights lack HSCAN reads them all at once.
+	voters, err := t.rdb.HGetAll(ctx, t.stem(pollID)+"voters").Result()
+	if err != nil {
+		return failure(err)
+	}
+	delete(voters, "")
+	for voter, marks := range voters {
+		list = poll.AppendVoter(list, voter, poll.Marks(marks))
+	}
+	return visit(poll.VoterList(list))
 }
 
 // EachChange follows the log, in which each entry names the version before it and has the version after it as its score.

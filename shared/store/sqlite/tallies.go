@@ -33,6 +33,15 @@ func (s tallies) Hold(ctx context.Context, gate poll.Gate) (empty bool, err erro
 	return empty, err
 }
 
+func (s tallies) Clock(ctx context.Context, pollID string) (clock store.Clock, err error) {
+	// The writer is asked, so that a batch that was decided before this time is committed by the answer.
+	err = s.db.write(ctx, func(tx *sql.Tx) error {
+		clock.Now = time.UnixMilli(time.Now().UnixMilli()).UTC()
+		return tx.QueryRowContext(ctx, `SELECT ifnull((SELECT revision FROM tallies WHERE poll = ?), -1)`, pollID).Scan(&clock.Revision)
+	})
+	return clock, err
+}
+
 func (s tallies) Read(ctx context.Context, pollID string, known poll.Stamp) (poll.Tally, error) {
 	return s.load(ctx, pollID, known, -1)
 }

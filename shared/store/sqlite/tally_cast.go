@@ -14,7 +14,7 @@ import (
 // castStatements each handle all the polls of a Cast, which they get as JSON in their first parameter.
 // They are prepared once, because compiling one costs more than running it.
 type castStatements struct {
-	readTallies, readVoters, readKeys                   *sql.Stmt
+	readTallies, readVoters, readKeys, readCounts       *sql.Stmt
 	setTallies, addCounts, setVoters, addKeys, addToLog *sql.Stmt
 }
 
@@ -32,6 +32,7 @@ func prepareCast(ctx context.Context, writer *sql.DB) (s *castStatements, err er
 			FROM json_each(?1) AS p CROSS JOIN tallies ON poll = p.value`),
 		readVoters: prepare(`SELECT poll, voter, marks` + entries + `CROSS JOIN tally_voters ON poll = p.key AND voter = e.key`),
 		readKeys:   prepare(`SELECT poll, k.key, options` + entries + `CROSS JOIN vote_keys AS k ON poll = p.key AND k.key = e.key`),
+		readCounts: prepare(`SELECT poll, mark, count` + entries + `CROSS JOIN tally_counts ON poll = p.key AND mark = e.key`),
 		setTallies: prepare(`UPDATE tallies SET version = p.value ->> 0, ballots = p.value ->> 1 FROM json_each(?1) AS p WHERE poll = p.key`),
 		addCounts: prepare(`INSERT INTO tally_counts (poll, mark, count) SELECT p.key, e.key, e.value` + entries + `WHERE e.value != 0
 			ON CONFLICT DO UPDATE SET count = count + excluded.count`),
@@ -80,7 +81,8 @@ type casting struct {
 	ballotOf, newBallots byPoll[string, poll.Marks]
 	lengthOf, newKeys    byPoll[string, int] // the number of options that each idempotency key counted
 	sums                 byPoll[poll.Mark, int64]
-	totals               map[string][2]int64 // each changed tally's version and ballots
+	countOf              byPoll[string, int64] // the stored counters that votes with text depend on
+	totals               map[string][2]int64   // each changed tally's version and ballots
 }
 
 func newCasting(tx *sql.Tx, statements *castStatements) *casting {
@@ -88,7 +90,7 @@ func newCasting(tx *sql.Tx, statements *castStatements) *casting {
 		tx: tx, statements: statements, now: time.Now(),
 		ballotOf: byPoll[string, poll.Marks]{}, newBallots: byPoll[string, poll.Marks]{},
 		lengthOf: byPoll[string, int]{}, newKeys: byPoll[string, int]{},
-		sums: byPoll[poll.Mark, int64]{}, totals: map[string][2]int64{},
+		sums: byPoll[poll.Mark, int64]{}, countOf: byPoll[string, int64]{}, totals: map[string][2]int64{},
 	}
 }
 
@@ -142,6 +144,9 @@ func (c *casting) read(ctx context.Context, batches []store.Batch) ([]tallyRow, 
 	if err == nil {
 		err = lookUp(ctx, c.tx, c.statements.readKeys, keys, c.lengthOf)
 	}
+	if err == nil {
+		err = lookUp(ctx, c.tx, c.statements.readCounts, c.textCounters(batches), c.countOf)
+	}
 	return found, err
 }
 
@@ -165,14 +170,18 @@ func (c *casting) castBatch(ctx context.Context, b *store.Batch, t tallyRow) err
 			v.Outcome = rejection
 		case v.Barred:
 			v.Outcome = store.Barred
+		case v.Needs != "" && c.count(g.Poll, v.Needs) == 0:
+			v.Outcome = store.Missing
+		case earlier != "" && !t.gate.AllowChange:
+			v.Outcome = store.Refused
+		case g.Quiz && earlier == "" && t.ballots >= poll.MaxPlayers, !c.put(&g, v.Marks, earlier):
+			v.Outcome = store.NoRoom
 		case earlier == "":
 			v.Outcome, t.version, t.ballots = store.Counted, t.version+1, t.ballots+1
-			c.add(g.Poll, v, earlier)
-		case t.gate.AllowChange:
-			v.Outcome, t.version = store.Replaced, t.version+1
-			c.add(g.Poll, v, earlier)
+			c.remember(&g, v)
 		default:
-			v.Outcome = store.Refused
+			v.Outcome, t.version = store.Replaced, t.version+1
+			c.remember(&g, v)
 		}
 	}
 	if t.version == before {
@@ -203,17 +212,14 @@ func (t tallyRow) rejection(shape string, now int64) store.Outcome {
 	return 0
 }
 
-// add counts a vote in place of the voter's earlier ballot, which may be empty.
-func (c *casting) add(pollID string, v *store.Vote, earlier poll.Marks) {
-	sums := c.sums.of(pollID)
-	for mark := range earlier.All() {
-		sums[mark]--
-	}
-	for mark := range v.Marks.All() {
-		sums[mark]++
+// remember keeps the ballot and the idempotency key of a vote that counts.
+func (c *casting) remember(g *poll.Gate, v *store.Vote) {
+	pollID, marks := g.Poll, v.Marks
+	if g.Quiz {
+		marks = marks.At(c.now.UnixMilli())
 	}
 	if v.Voter != "" {
-		c.ballotOf.of(pollID)[v.Voter], c.newBallots.of(pollID)[v.Voter] = v.Marks, v.Marks
+		c.ballotOf.of(pollID)[v.Voter], c.newBallots.of(pollID)[v.Voter] = marks, marks
 	}
 	if v.Key != "" {
 		c.lengthOf.of(pollID)[v.Key], c.newKeys.of(pollID)[v.Key] = v.Marks.Len(), v.Marks.Len()

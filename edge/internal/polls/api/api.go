@@ -1,4 +1,4 @@
-// Package api is the edge's part of the poll API: votes, results and their event stream.
+// Package api is the edge's part of the poll API: votes, questions, upvotes, results and their event stream.
 package api
 
 import (
@@ -57,7 +57,9 @@ func IsVote(path []byte) bool {
 // Serve answers the request and returns true if it is for one of the edge's routes. The rest of the poll API is control's.
 func (h *Handler) Serve(ctx *fasthttp.RequestCtx) bool {
 	name, route := split(ctx.Path())
-	isVote := string(route) == "vote"
+	// The owner's list of entries, at the same path as a new one, is control's.
+	isEntry := string(route) == "entries" && !ctx.IsGet() && !ctx.IsHead()
+	isVote := string(route) == "vote" || string(route) == "upvote" || isEntry
 	if !isVote && string(route) != "results" && string(route) != "events" {
 		return false
 	}
@@ -65,6 +67,10 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx) bool {
 	header.SetCanonical([]byte(fasthttp.HeaderAccessControlAllowOrigin), []byte("*"))
 	var err error
 	switch {
+	case isEntry && ctx.IsPost():
+		err = h.ask(ctx, name)
+	case string(route) == "upvote" && ctx.IsPost():
+		err = h.upvote(ctx, name)
 	case isVote && ctx.IsPost():
 		err = h.vote(ctx, name)
 	case !isVote && (ctx.IsGet() || ctx.IsHead()):

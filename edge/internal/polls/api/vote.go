@@ -24,8 +24,11 @@ const (
 
 // voteRequest is the body of a vote. It is pooled, with its buffers.
 type voteRequest struct {
-	Indices []index `json:"option_indices"`
-	Invite  string  `json:"invite"`
+	Indices  []index  `json:"option_indices"`
+	Value    *index   `json:"value"`
+	Words    []string `json:"words"`
+	Nickname string   `json:"nickname"`
+	Invite   string   `json:"invite"`
 
 	body   []byte
 	ballot poll.Ballot
@@ -42,20 +45,29 @@ func (i *index) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+// parse returns an error if no poll with options would accept the body.
 func (r *voteRequest) parse() error {
-	r.Indices, r.Invite = r.Indices[:0], ""
+	r.Indices, r.Value, r.Words, r.Nickname, r.Invite = r.Indices[:0], nil, nil, "", ""
 	var parsed bool
 	if r.ballot, parsed = fastParse(r.ballot[:0], r.body); parsed {
 		return r.ballot.CheckForm()
 	}
 	r.ballot = r.ballot[:0]
 	if json.Unmarshal(r.body, r) != nil {
+		r.Value, r.Words = nil, nil
 		return fault.Invalid(poll.BallotField, `Send JSON that lists whole numbers, such as {"option_indices": [0, 2]}.`)
 	}
 	for _, option := range r.Indices {
 		r.ballot = append(r.ballot, int(option))
 	}
 	return r.ballot.CheckForm()
+}
+
+func (r *voteRequest) answer(p *poll.Poll) poll.Answer {
+	if p.Kind == poll.Rating && r.Value != nil {
+		r.ballot = append(r.ballot[:0], max(int(*r.Value), 0)-1)
+	}
+	return poll.Answer{Options: r.ballot, Words: r.Words, Nickname: r.Nickname}
 }
 
 func (h *Handler) vote(ctx *fasthttp.RequestCtx, name []byte) (err error) {
@@ -65,23 +77,18 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, name []byte) (err error) {
 		return err
 	}
 	if err := r.parse(); err != nil {
-		return err
+		// The other kinds say themselves what they take, and such a body may be meant for a poll that is gone.
+		p, _ := h.find(ctx, name)
+		if (p == nil && r.Value == nil && r.Words == nil) || (p != nil && p.Kind.Info().HasOptions) {
+			return err
+		}
 	}
-	key := ctx.Request.Header.Peek(keyHeader)
-	if n := utf8.RuneCount(key); n > 0 && (n < shortestKey || n > longestKey) {
-		return fault.Invalid(keyHeader, "An %s has %d to %d characters; this one has %d.", keyHeader, shortestKey, longestKey, n)
-	}
-	p, err := h.find(ctx, name)
+	p, v, err := h.begin(ctx, name, r.Invite)
 	if err != nil {
 		return err
 	}
-	if err := p.CheckPublic(ctx.Time()); err != nil {
-		return err
-	}
-	if p.OneVotePer == poll.PerInvite && r.Invite == "" {
-		r.Invite = string(ctx.QueryArgs().Peek("invite"))
-	}
-	options, err := h.votes.Cast(ctx, p, voting.Vote{Ballot: r.ballot, Key: string(key), Invite: r.Invite})
+	v.Answer = r.answer(p)
+	options, err := h.votes.Cast(ctx, p, v)
 	if err != nil {
 		return err
 	}
@@ -91,6 +98,22 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, name []byte) (err error) {
 	}
 	server.ReplyJSON(ctx, fasthttp.StatusOK, body)
 	return nil
+}
+
+// begin returns the poll, and a vote with the request's idempotency key and invite.
+func (h *Handler) begin(ctx *fasthttp.RequestCtx, name []byte, invite string) (*poll.Poll, voting.Vote, error) {
+	key := ctx.Request.Header.Peek(keyHeader)
+	if n := utf8.RuneCount(key); n > 0 && (n < shortestKey || n > longestKey) {
+		return nil, voting.Vote{}, fault.Invalid(keyHeader, "An %s has %d to %d characters; this one has %d.", keyHeader, shortestKey, longestKey, n)
+	}
+	p, err := h.find(ctx, name)
+	if err != nil {
+		return nil, voting.Vote{}, err
+	}
+	if p.OneVotePer == poll.PerInvite && invite == "" {
+		invite = string(ctx.QueryArgs().Peek("invite"))
+	}
+	return p, voting.Vote{Key: string(key), Invite: invite}, p.CheckPublic(ctx.Time())
 }
 
 // success keeps the Surway API's exact message, including "1 options".

@@ -49,7 +49,8 @@ func (h *Handler) ballotView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page,
 	}
 	v.SeesResults = access.Check(p, ctx.Time()) == nil
 	v.Follow.State, v.Follow.Ballot = stateHash(p, v.Closed, false), true
-	v.Ballot = pollview.NewBallot(p, places, v.Voter.Ballot)
+	v.Ballot = pollview.NewBallot(p, places, v.Voter.Answer.Options)
+	v.Ballot.Typed = poll.Answer{Words: v.Voter.Answer.Words, Nickname: cmp.Or(v.Voter.Answer.Nickname, voting.Nickname(ctx))}
 	if script := p.Kind.Info().Script; script != "" {
 		v.Scripts = append(v.Scripts, script)
 	}
@@ -62,12 +63,12 @@ func (h *Handler) showBallot(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page)
 	}
 	v := h.ballotView(ctx, p, which, inviteOf(ctx), nil)
 	h.votes.EnsureCookie(ctx, p)
-	h.replies.Page(ctx, fasthttp.StatusOK, page.Embeddable, "ballot", v)
+	h.showForm(ctx, fasthttp.StatusOK, v)
 	return nil
 }
 
 func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
-	body, err := server.ReadBody(ctx, nil, voting.MaxBody)
+	body, err := server.ReadBody(ctx, nil, voting.MaxTextBody)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error
 	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
 		err = fault.Translated(fault.Conflict, i18n.M("The options changed after you opened this poll. Choose again."))
 	default:
-		if vote.Ballot, places, err = p.ReadForm(form); err == nil {
+		if vote.Answer, places, err = p.ReadAnswer(form); err == nil {
 			err = h.cast(ctx, p, which, vote)
 		}
 	}
@@ -111,7 +112,7 @@ func (h *Handler) cast(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, vote 
 	if pass != "" {
 		query = with(with(query, voting.PassParameter, pass), "receipt", h.votes.Receipt(p))
 	}
-	ctx.Response.Header.Set(fasthttp.HeaderLocation, resultsPath(p, which, query))
+	ctx.Response.Header.Set(fasthttp.HeaderLocation, afterVotePath(p, which, vote.Answer, query))
 	ctx.SetStatusCode(fasthttp.StatusSeeOther)
 	return nil
 }
@@ -124,18 +125,21 @@ func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	}
 	v := h.ballotView(ctx, p, which, vote.Invite, places)
 	v.Nonce, v.Follow.Page = cmp.Or(vote.Nonce, v.Nonce), v.BallotPath
+	if refusal.Code != fault.AlreadyVoted {
+		v.Ballot.Typed = vote.Answer
+	}
 	if errors.Is(err, voting.ErrClosed) { // the live store may know it before this edge does
 		v.Closed, v.Follow.State = true, stateHash(p, true, false)
 	}
 	v.Problem = notCounted(server.Language(ctx), refusal, v.Counted())
-	h.replies.Page(ctx, refusal.Code.Status(), page.Embeddable, "ballot", v)
+	h.showForm(ctx, refusal.Code.Status(), v)
 }
 
 // notCounted explains a rejected vote to the voter. earlier describes the ballot that is already stored.
 func notCounted(l i18n.Language, refusal *fault.Error, earlier i18n.Message) string {
 	reason := page.Explain(l, refusal)
 	switch {
-	case refusal.Code == fault.AlreadyVoted:
+	case refusal.Code == fault.AlreadyVoted && refusal.Text.IsZero():
 		reason = earlier.In(l)
 	case refusal.Cause != nil:
 		return l.T("This vote may not have been counted, because of a fault on our side. Send it again: it will count only once.")

@@ -101,7 +101,7 @@ type baseView struct {
 }
 
 // Open reports whether the poll takes votes.
-func (f baseView) Open() bool { return !f.Closed && !f.Poll.Blocked }
+func (f baseView) Open() bool { return !f.Closed && !f.Poll.Blocked && !f.Poll.Waiting }
 
 // MayVote reports whether a vote from this visitor would count.
 func (f baseView) MayVote() bool {
@@ -127,6 +127,9 @@ func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, i
 		Follow: liveUpdates{Path: path(p.ID, live, carried)},
 		Poll:   p, Voter: voter, Closed: p.Closed(ctx.Time()), Embedded: which == embedded,
 		BallotPath: path(p.ID, Ballot, carried), ResultsPath: resultsPath(p, which, carried), CSVPath: path(p.ID, download, carried),
+	}
+	if p.TimeLimit > 0 {
+		f.Scripts = append(f.Scripts, "countdown.js")
 	}
 	if f.Embedded {
 		f.BallotPath = path(p.ID, embedded, carried)
@@ -170,6 +173,9 @@ func path(id string, which Page, query url.Values) string {
 
 // describe is the text of a chat app's preview.
 func describe(l i18n.Language, p *poll.Poll) string {
+	if !p.Kind.Info().HasOptions {
+		return p.InstructionText().In(l)
+	}
 	const shown = 4
 	text := l.T("Vote: %s", strings.Join(p.Options[:min(len(p.Options), shown)], " · "))
 	if len(p.Options) > shown {

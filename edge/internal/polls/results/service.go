@@ -34,8 +34,10 @@ type State struct {
 	// JSON is the results object, on one line without a newline.
 	JSON []byte
 
-	stamp  poll.Stamp
-	events [formats]struct {
+	stamp poll.Stamp
+	// revealed says that the results hold a quiz's right answer.
+	revealed bool
+	events   [formats]struct {
 		once       sync.Once
 		data, text []byte
 	}
@@ -43,10 +45,14 @@ type State struct {
 
 // after reports whether a viewer who has seen other should be shown s.
 func (s *State) after(other *State) bool {
+	if s.Poll.Resets != other.Poll.Resets { // each run has its own stamps
+		return s.Poll.Resets > other.Poll.Resets
+	}
 	if other.stamp.After(s.stamp) || other.Poll.Revision > s.Poll.Revision {
 		return false
 	}
-	return s.stamp != other.stamp || s.Poll.Revision != other.Poll.Revision || (s.Results.Poll.Closed && !other.Results.Poll.Closed)
+	return s.stamp != other.stamp || s.Poll.Revision != other.Poll.Revision ||
+		(s.Results.Poll.Closed && !other.Results.Poll.Closed) || (s.revealed && !other.revealed)
 }
 
 // Service is safe for concurrent use.
@@ -120,19 +126,23 @@ func (s *Service) Read(p *poll.Poll) (*State, error) {
 
 // read returns last if nothing has changed, without fetching the counters or counting again.
 func (s *Service) read(p *poll.Poll, last *State) (*State, error) {
-	now := time.Now()
-	var known poll.Stamp
 	if last != nil && last.Poll.Revision >= p.Revision && last.Poll.CreatedAt.Equal(p.CreatedAt) {
-		if p = last.Poll; p.Closed(now) == last.Results.Poll.Closed {
-			known = last.stamp
-		}
+		p = last.Poll
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	tally, err := s.tallies.Read(ctx, p.ID, known)
+	at, err := s.box.Moment(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	var known poll.Stamp
+	if last != nil && last.Poll == p && p.Closed(at.Now) == last.Results.Poll.Closed && at.Revealed == last.revealed {
+		known = last.stamp
+	}
+	tally, err := s.tallies.Read(ctx, p.TallyID(), known)
 	if errors.Is(err, store.ErrNotFound) {
-		if err = s.box.Resume(ctx, p.ID); err == nil {
-			tally, err = s.box.Read(ctx, p.ID)
+		if err = s.box.Resume(ctx, p.TallyID()); err == nil {
+			tally, err = s.box.Read(ctx, p.TallyID())
 		}
 	}
 	if err != nil {
@@ -141,7 +151,10 @@ func (s *Service) read(p *poll.Poll, last *State) (*State, error) {
 	if tally.Stamp == known && known != (poll.Stamp{}) {
 		return last, nil
 	}
-	state := &State{Poll: p, Results: p.Results(tally, now), stamp: tally.Stamp}
+	state := &State{Poll: p, stamp: tally.Stamp, revealed: at.Revealed}
+	if state.Results, err = s.box.Count(ctx, p, tally, at); err != nil {
+		return nil, err
+	}
 	state.JSON, err = json.Marshal(state.Results)
 	return state, err
 }

@@ -33,6 +33,8 @@ func (a ResultsAccess) Check(p *poll.Poll, now time.Time) error {
 	switch err := p.CheckPublic(now); {
 	case err != nil:
 		return err
+	case p.ResultsHidden:
+		return fault.Translated(fault.ResultsHidden, i18n.M("The presenter has hidden the results for now."))
 	case p.ShowResults == poll.AfterVote && a != Voter:
 		return fault.Translated(fault.ResultsHidden, i18n.M("The results of this poll are shown to those who have voted."))
 	case p.ShowResults == poll.AfterClose && !p.Closed(now):
@@ -50,7 +52,7 @@ func (s *Service) Authorize(ctx *fasthttp.RequestCtx, p *poll.Poll) (ResultsAcce
 		return Anyone, nil
 	}
 	if Voter.Check(p, ctx.Time()) == nil {
-		if s.signer.hasReceipt(ctx, p.ID) {
+		if s.signer.hasReceipt(ctx, p) {
 			return Voter, nil
 		}
 		if status, err := s.Status(ctx, p, string(ctx.QueryArgs().Peek("invite"))); err != nil || status.HasBallot || status.Voted {
@@ -99,5 +101,5 @@ func (s *Service) Receipt(p *poll.Poll) string {
 	if p.ShowResults != poll.AfterVote {
 		return ""
 	}
-	return s.signer.receipt(p.ID)
+	return s.signer.receipt(p)
 }

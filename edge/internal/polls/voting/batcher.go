@@ -24,11 +24,21 @@ var errQueueFull = fault.Away(errors.New("too many votes are waiting for the liv
 
 // pendingVote is a vote that waits for its outcome.
 type pendingVote struct {
-	poll    *poll.Poll
-	vote    store.Vote
+	poll *poll.Poll
+	vote store.Vote
+	// voter is who sent the vote. The store may know an entry, an upvote or a quiz's ballot under another name.
+	voter   string
 	scratch scratch
 	done    chan error
 }
+
+// run identifies a tally as poll.TallyID does, without an allocation.
+type run struct {
+	poll   string
+	resets int
+}
+
+func (v *pendingVote) run() run { return run{v.poll.ID, v.poll.Resets} }
 
 // batcher sends votes to the store in batches. It uses no timer: a lone vote is sent at once, and those
 // that arrive while the store is busy form the next batch. All votes of one poll use the same queue.
@@ -61,7 +71,7 @@ func (b *batcher) acquire(p *poll.Poll) *pendingVote {
 }
 
 func (b *batcher) release(v *pendingVote) {
-	v.poll, v.vote = nil, store.Vote{}
+	v.poll, v.vote, v.voter = nil, store.Vote{}, ""
 	b.pool.Put(v)
 }
 
@@ -126,13 +136,13 @@ func failAll(votes []*pendingVote, err error) {
 
 // send casts the votes and wakes their handlers. It returns an error if the store timed out.
 func (b *batcher) send(votes []*pendingVote) error {
-	places := make(map[string]int)
+	places := make(map[run]int)
 	var newest []*poll.Poll
 	var sizes []int
 	for _, v := range votes {
-		i, known := places[v.poll.ID]
+		i, known := places[v.run()]
 		if !known {
-			i, places[v.poll.ID] = len(newest), len(newest)
+			i, places[v.run()] = len(newest), len(newest)
 			newest, sizes = append(newest, v.poll), append(sizes, 0)
 		}
 		if sizes[i]++; v.poll.Revision > newest[i].Revision {
@@ -144,7 +154,7 @@ func (b *batcher) send(votes []*pendingVote) error {
 		batches[i] = store.Batch{Gate: p.Gate(), Votes: make([]*store.Vote, 0, sizes[i])}
 	}
 	for _, v := range votes {
-		i := places[v.poll.ID]
+		i := places[v.run()]
 		if v.poll != newest[i] && v.poll.FrozenField(newest[i]) != "" {
 			v.vote.Outcome = store.Changing
 			continue
@@ -159,7 +169,7 @@ func (b *batcher) send(votes []*pendingVote) error {
 	b.metrics.batchSeconds.Observe(time.Since(began).Seconds())
 	b.metrics.batchSize.Observe(float64(len(votes)))
 	for _, v := range votes {
-		v.done <- batches[places[v.poll.ID]].Err
+		v.done <- batches[places[v.run()]].Err
 	}
 	if err := ctx.Err(); err != nil {
 		return fault.Away(err)

@@ -26,8 +26,8 @@ type VoterStatus struct {
 	Voted bool
 	// HasBallot says that the client's browser, address or invite has a ballot, whoever cast it.
 	HasBallot bool
-	// Ballot is set only if nobody but this client can have cast it.
-	Ballot poll.Ballot
+	// Answer is set only if nobody but this client can have given it.
+	Answer poll.Answer
 	// Invited says that the client has an invite or a pass, or needs none. Identified says that it has a voter id.
 	Invited, Identified bool
 	// Pass is the valid pass in the URL, if any. Links on the page must keep it.
@@ -42,19 +42,27 @@ type VoterStatus struct {
 func (s *Service) Status(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) (status VoterStatus, err error) {
 	status = s.identify(ctx, p, invite)
 	ballot, err := s.ballotOf(p, status.voter)
-	status.HasBallot = ballot != nil || (status.Voted && !status.Identified && p.OneVotePer != poll.Unlimited)
-	if ballot != nil && p.OneVotePer == poll.PerBrowser {
-		status.Voted, status.Ballot = true, ballot
+	status.HasBallot = ballot != "" || (status.Voted && !status.Identified && p.OneVotePer != poll.Unlimited && p.Kind != poll.Questions)
+	if ballot != "" && p.OneVotePer == poll.PerBrowser {
+		status.Voted, status.Answer = true, ballot.Answer()
 	}
 	return status, err
+}
+
+// ID is the client's voter id, or "" if it cannot be identified.
+func (s VoterStatus) ID() string { return s.voter }
+
+// VoterID is Status's ID, without asking a store.
+func (s *Service) VoterID(ctx *fasthttp.RequestCtx, p *poll.Poll) string {
+	return s.identify(ctx, p, "").voter
 }
 
 // identify returns the status as far as the request shows it, without asking a store.
 func (s *Service) identify(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string) VoterStatus {
 	status := VoterStatus{voter: s.voter(ctx, p, invite, new(scratch))}
-	passed, valid := s.signer.readPass(p.ID, ctx.Request.Header.Cookie(passCookie))
+	passed, valid := s.signer.readPass(p.TallyID(), ctx.Request.Header.Cookie(passCookie))
 	if inAddress := ctx.QueryArgs().Peek(PassParameter); !valid && s.fromOwnPage(ctx) {
-		if passed, valid = s.signer.readPass(p.ID, inAddress); valid {
+		if passed, valid = s.signer.readPass(p.TallyID(), inAddress); valid {
 			status.Pass = string(inAddress)
 		}
 	}
@@ -79,29 +87,34 @@ func framed(ctx *fasthttp.RequestCtx) bool { return bytes.HasSuffix(ctx.Path(), 
 
 // Form is a vote from the ballot page.
 type Form struct {
-	Ballot poll.Ballot
+	Answer poll.Answer
 	// Nonce identifies one rendering of the form, and may be empty.
 	Nonce, Invite string
 }
 
-// CastForm counts a vote as Cast does, and sets the pass cookie. It returns the pass
+// CastForm counts a vote, an entry or an upvote, and sets the pass cookie. It returns the pass
 // for the next page's URL, which is empty if the browser is known to accept cookies.
 func (s *Service) CastForm(ctx *fasthttp.RequestCtx, p *poll.Poll, f Form) (pass string, err error) {
 	status := s.identify(ctx, p, f.Invite)
-	v := Vote{Ballot: f.Ballot, Invite: f.Invite, voter: status.voter, hasPass: status.hasPass}
+	v := Vote{Answer: f.Answer, Invite: f.Invite, voter: status.voter, hasPass: status.hasPass}
 	if p.OneVotePer == poll.PerBrowser && f.Nonce != "" { // without a cookie, both clicks of a double click are still one voter
-		v.voter = cmp.Or(v.voter, s.signer.hash("form "+p.ID+" "+f.Nonce))
+		v.voter = cmp.Or(v.voter, s.signer.hash("form "+p.TallyID()+" "+f.Nonce))
 	}
-	var earlier poll.Ballot
+	var earlier poll.Marks
 	if p.AllowChange {
 		if earlier, err = s.ballotOf(p, v.voter); err != nil {
 			return "", err
 		}
 	}
 	// Changing a vote is idempotent, so it needs no key. With one, changing back would look like a retry.
-	if f.Nonce != "" && (earlier == nil || slices.Equal(earlier, f.Ballot)) {
+	if f.Nonce != "" && (earlier == "" || sameChoice(earlier.Answer(), f.Answer)) {
 		// Going back and choosing something else is another vote, not a repeat.
-		v.Key = fmt.Sprint(f.Nonce, f.Ballot)
+		v.Key = fmt.Sprint(f.Nonce, f.Answer.Options) + strings.Join(f.Answer.Words, "\n")
+	}
+	if p.Kind == poll.Questions {
+		if err := v.encodeForm(p, ctx.Time()); err != nil {
+			return "", err
+		}
 	}
 	counted, err := s.count(ctx, p, v)
 	if err != nil {
@@ -110,7 +123,8 @@ func (s *Service) CastForm(ctx *fasthttp.RequestCtx, p *poll.Poll, f Form) (pass
 	if counted.Barred { // a retry with an invalid invite
 		counted.Voter = ""
 	}
-	pass = s.signer.pass(p.ID, counted.Voter)
+	s.rememberNickname(ctx, counted.Marks)
+	pass = s.signer.pass(p.TallyID(), counted.Voter)
 	s.signer.setPassCookie(ctx, p.ID, pass)
 	switch {
 	case s.signer.browser(ctx, p.ID, new(scratch)) != "":
@@ -119,7 +133,11 @@ func (s *Service) CastForm(ctx *fasthttp.RequestCtx, p *poll.Poll, f Form) (pass
 		return pass, nil
 	}
 	// People share this URL, so its pass has no voter id, and can neither show nor change a ballot.
-	return s.signer.pass(p.ID, ""), nil
+	return s.signer.pass(p.TallyID(), ""), nil
+}
+
+func sameChoice(a, b poll.Answer) bool {
+	return slices.Equal(a.Options, b.Options) && slices.Equal(a.Words, b.Words) && a.Nickname == b.Nickname
 }
 
 func (sg *signer) pass(pollID, voter string) string {

@@ -4,6 +4,7 @@ package voting
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
@@ -22,6 +23,8 @@ import (
 const (
 	// MaxBody is the size limit of a vote's body.
 	MaxBody = 4 << 10
+	// MaxTextBody is that of a question, or of a form with text. It fits the longest text with every byte escaped.
+	MaxTextBody = 64 << 10
 	// storeTimeout is how long a vote waits for a store before it fails with 503.
 	storeTimeout = 3 * time.Second
 )
@@ -30,6 +33,8 @@ const (
 var ErrClosed = fault.Translated(fault.PollClosed, i18n.M("This poll is closed, and takes no more votes."))
 
 var (
+	errWaiting   = fault.Translated(fault.PollClosed, i18n.M("Voting is not open yet."))
+	errUpvoted   = fault.Translated(fault.AlreadyVoted, i18n.M("You have already upvoted this question."))
 	errVoted     = fault.New(fault.AlreadyVoted, "You have already voted in this poll.")
 	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite").
 			WithText(i18n.M("This poll is by invitation. Open the whole link that you were sent."))
@@ -66,7 +71,7 @@ func New(stores store.Stores, addrs *server.AddrResolver, control *proxy.Proxy, 
 
 // Vote is what a voter sends.
 type Vote struct {
-	Ballot poll.Ballot
+	Answer poll.Answer
 	// Key is the idempotency key, or empty.
 	Key    string
 	Invite string
@@ -74,10 +79,13 @@ type Vote struct {
 	// voter is set if the ballot page has identified the voter. hasPass says that it did so by a pass, which replaces the invite.
 	voter   string
 	hasPass bool
+	// marks is set for an entry or an upvote, and needs for an upvote.
+	marks poll.Marks
+	needs poll.Mark
 }
 
 // Cast counts a vote on a poll that passed CheckPublic, and sets the voter's cookies.
-// It returns the number of options counted. For a retry, that is the number in the first request.
+// It returns the number of options or words counted. For a retry, that is the number in the first request.
 func (s *Service) Cast(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (options int, err error) {
 	counted, err := s.count(ctx, p, v)
 	switch {
@@ -86,10 +94,10 @@ func (s *Service) Cast(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (options 
 	case counted.Outcome == store.Repeated:
 		return counted.FirstLen, nil
 	}
-	return len(v.Ballot), nil
+	return counted.Marks.Len(), nil
 }
 
-// count returns the vote with the outcome that the store gave it.
+// count returns the vote with its sender, and the outcome that the store gave it.
 func (s *Service) count(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (store.Vote, error) {
 	pending := s.batches.acquire(p)
 	defer s.batches.release(pending)
@@ -102,15 +110,18 @@ func (s *Service) count(ctx *fasthttp.RequestCtx, p *poll.Poll, v Vote) (store.V
 		s.signer.setVoterCookie(ctx, &pending.scratch)
 	}
 	if p.ShowResults == poll.AfterVote {
-		s.signer.setReceiptCookie(ctx, p.ID)
+		s.signer.setReceiptCookie(ctx, p)
 	}
+	pending.vote.Voter = pending.voter
 	return pending.vote, nil
 }
 
 func (s *Service) cast(ctx *fasthttp.RequestCtx, pending *pendingVote, v Vote) (err error) {
 	p := pending.poll
-	if err := p.Check(v.Ballot); err != nil {
-		return err
+	if v.marks == "" {
+		if v.marks, err = p.Encode(v.Answer); err != nil {
+			return err
+		}
 	}
 	if s.limits != nil {
 		if err := s.limits.take(s.addrs.Addr(ctx), ctx.Time()); err != nil {
@@ -120,10 +131,11 @@ func (s *Service) cast(ctx *fasthttp.RequestCtx, pending *pendingVote, v Vote) (
 	if v.voter == "" {
 		v.voter = s.voter(ctx, p, v.Invite, &pending.scratch)
 	}
-	pending.vote = store.Vote{Marks: p.Marks(v.Ballot), Voter: v.voter, Key: hashToken(v.Key)}
-	if p.OneVotePer == poll.PerBrowser && pending.vote.Voter == "" {
-		pending.vote.Voter, pending.vote.Unseen = s.signer.newBrowser(p.ID, &pending.scratch), true
+	pending.vote = store.Vote{Marks: v.marks, Needs: v.needs, Key: hashToken(v.Key)}
+	if p.OneVotePer == poll.PerBrowser && v.voter == "" {
+		v.voter, pending.vote.Unseen = s.signer.newBrowser(scopeOf(p), &pending.scratch), true
 	}
+	pending.voter, pending.vote.Voter = v.voter, v.storedVoter(p)
 	if !v.hasPass {
 		if pending.vote.Barred, err = s.lacksInvite(p, v.Invite); err != nil {
 			return err
@@ -132,16 +144,42 @@ func (s *Service) cast(ctx *fasthttp.RequestCtx, pending *pendingVote, v Vote) (
 	if err := s.submit(pending); err != nil {
 		return err
 	}
-	switch pending.vote.Outcome {
+	return refusal(p, pending.vote.Outcome, ctx.Time())
+}
+
+// storedVoter returns the name under which the store keeps the ballot, and refuses a second one.
+func (v *Vote) storedVoter(p *poll.Poll) string {
+	switch {
+	case v.needs != "" && v.voter != "":
+		return v.voter + "." + string(v.marks) // one upvote for each entry
+	case p.Kind == poll.Questions:
+		return ""
+	case p.IsQuiz() && v.voter == "":
+		return rand.Text() // a score needs a player
+	}
+	return v.voter
+}
+
+// refusal returns the error for an outcome, or nil if the vote is counted.
+func refusal(p *poll.Poll, outcome store.Outcome, now time.Time) error {
+	switch outcome {
 	case store.Closed:
+		if p.Waiting && !p.Closed(now) {
+			return errWaiting
+		}
 		return ErrClosed
 	case store.Changing:
 		return errChanging
-	case store.Full:
-		return poll.Full()
+	case store.Full, store.NoRoom:
+		return p.Full()
+	case store.Missing:
+		return poll.NoEntry()
 	case store.Barred:
 		return errUninvited
 	case store.Refused:
+		if p.Kind == poll.Questions {
+			return errUpvoted
+		}
 		return errVoted
 	case store.Counted, store.Replaced, store.Repeated:
 	}
@@ -156,7 +194,7 @@ func (s *Service) submit(pending *pendingVote) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	if err := s.box.Resume(ctx, pending.poll.ID); err != nil {
+	if err := s.box.Resume(ctx, pending.poll.TallyID()); err != nil {
 		return err
 	}
 	if err = s.batches.cast(pending); errors.Is(err, store.ErrNotFound) {
@@ -183,20 +221,20 @@ func (s *Service) lacksInvite(p *poll.Poll, token string) (bool, error) {
 	return !set.Has(token), err
 }
 
-// ballotOf returns the voter's stored ballot, or nil.
-func (s *Service) ballotOf(p *poll.Poll, voter string) (poll.Ballot, error) {
-	if voter == "" {
-		return nil, nil
+// ballotOf returns the voter's stored ballot, which is empty if they have none.
+func (s *Service) ballotOf(p *poll.Poll, voter string) (poll.Marks, error) {
+	if voter == "" || p.Kind == poll.Questions {
+		return "", nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	marks, err := s.stores.Tallies.Ballot(ctx, p.ID, voter)
+	marks, err := s.stores.Tallies.Ballot(ctx, p.TallyID(), voter)
 	if errors.Is(err, store.ErrNotFound) {
-		if err = s.box.Resume(ctx, p.ID); err == nil {
-			marks, err = s.stores.Tallies.Ballot(ctx, p.ID, voter)
+		if err = s.box.Resume(ctx, p.TallyID()); err == nil {
+			marks, err = s.stores.Tallies.Ballot(ctx, p.TallyID(), voter)
 		}
 	}
-	return marks.Ballot(), err
+	return marks, err
 }
 
 // EnsureCookie gives a browser its cookie before it votes, so that a double click counts as one voter,
@@ -212,9 +250,9 @@ func (s *Service) EnsureCookie(ctx *fasthttp.RequestCtx, p *poll.Poll) {
 func (s *Service) voter(ctx *fasthttp.RequestCtx, p *poll.Poll, invite string, buf *scratch) string {
 	switch p.OneVotePer {
 	case poll.PerBrowser:
-		return s.signer.browser(ctx, p.ID, buf)
+		return s.signer.browser(ctx, scopeOf(p), buf)
 	case poll.PerIP:
-		return s.signer.address(p.ID, s.addrs.Addr(ctx))
+		return s.signer.address(scopeOf(p), s.addrs.Addr(ctx))
 	case poll.PerInvite:
 		return hashToken(invite)
 	case poll.Unlimited:

@@ -30,7 +30,7 @@ const (
 
 // signer makes and verifies cookies, receipts and voter ids. A voter cookie is one AES block of a random id
 // and a fixed tag, which authenticates it for a tenth of the cost of an HMAC. The store never sees cookies or
-// addresses, only voter ids derived from them, which differ from poll to poll.
+// addresses, only voter ids derived from them, which differ from poll to poll outside a room.
 type signer struct {
 	cookies, names cipher.Block
 	hashes         []byte
@@ -58,8 +58,16 @@ func CrossSite(ctx *fasthttp.RequestCtx) bool {
 	return string(ctx.Request.Header.Peek("Sec-Fetch-Site")) == "cross-site"
 }
 
+// scopeOf returns the text from which a poll's voter ids are derived. A room's polls share it, so that scores add up.
+func scopeOf(p *poll.Poll) string {
+	if p.Room == "" {
+		return p.ID
+	}
+	return "/" + hashToken(p.Room)[:poll.IDLength-1]
+}
+
 // browser returns the voter id for the request's cookie, or "". It ignores the cookie of a cross-site POST.
-func (sg *signer) browser(ctx *fasthttp.RequestCtx, pollID string, s *scratch) string {
+func (sg *signer) browser(ctx *fasthttp.RequestCtx, scope string, s *scratch) string {
 	cookie := ctx.Request.Header.Cookie(voterCookie)
 	if len(cookie) != base64.RawURLEncoding.EncodedLen(aes.BlockSize) || (ctx.IsPost() && CrossSite(ctx)) {
 		return ""
@@ -70,23 +78,23 @@ func (sg *signer) browser(ctx *fasthttp.RequestCtx, pollID string, s *scratch) s
 	if sg.cookies.Decrypt(s.block[:], s.cookie[:]); string(s.block[idBytes:]) != cookieTag {
 		return ""
 	}
-	return sg.voterID(pollID, s)
+	return sg.voterID(scope, s)
 }
 
 // newBrowser returns the voter id of a new browser, and leaves its cookie in s.
-func (sg *signer) newBrowser(pollID string, s *scratch) string {
+func (sg *signer) newBrowser(scope string, s *scratch) string {
 	// An id need only be unique: it is never shown, and the cipher makes the cookie unguessable.
 	high, low := rand.Uint64(), rand.Uint64()
 	binary.LittleEndian.PutUint64(s.block[:], high)
 	binary.LittleEndian.PutUint64(s.block[8:], low)
 	copy(s.block[idBytes:], cookieTag)
 	sg.cookies.Encrypt(s.cookie[:], s.block[:])
-	return sg.voterID(pollID, s)
+	return sg.voterID(scope, s)
 }
 
-// voterID derives the browser's voter id in one poll from the random id in s.block.
-func (sg *signer) voterID(pollID string, s *scratch) string {
-	copy(s.block[idBytes:], pollID)
+// voterID derives the browser's voter id in one scope from the random id in s.block.
+func (sg *signer) voterID(scope string, s *scratch) string {
+	copy(s.block[idBytes:], scope)
 	sg.names.Encrypt(s.block[:], s.block[:])
 	return string(base64.RawURLEncoding.AppendEncode(s.text[:0], s.block[:nameBytes]))
 }
@@ -97,19 +105,19 @@ func (sg *signer) setVoterCookie(ctx *fasthttp.RequestCtx, s *scratch) {
 	ctx.Response.Header.SetCanonical([]byte(fasthttp.HeaderSetCookie), line)
 }
 
-func (sg *signer) address(pollID string, addr netip.Addr) string {
-	return sg.hash("address " + pollID + " " + peer.Subscriber(addr))
+func (sg *signer) address(scope string, addr netip.Addr) string {
+	return sg.hash("address " + scope + " " + peer.Subscriber(addr))
 }
 
-func (sg *signer) receipt(pollID string) string { return sg.hash("receipt " + pollID) }
+func (sg *signer) receipt(p *poll.Poll) string { return sg.hash("receipt " + p.TallyID()) }
 
-func (sg *signer) setReceiptCookie(ctx *fasthttp.RequestCtx, pollID string) {
-	ctx.Response.Header.Add(fasthttp.HeaderSetCookie, receiptCookie+pollID+"="+sg.receipt(pollID)+"; Max-Age=2592000; Path=/"+sg.attributes)
+func (sg *signer) setReceiptCookie(ctx *fasthttp.RequestCtx, p *poll.Poll) {
+	ctx.Response.Header.Add(fasthttp.HeaderSetCookie, receiptCookie+p.ID+"="+sg.receipt(p)+"; Max-Age=2592000; Path=/"+sg.attributes)
 }
 
-func (sg *signer) hasReceipt(ctx *fasthttp.RequestCtx, pollID string) bool {
-	receipt := []byte(sg.receipt(pollID))
-	return hmac.Equal(ctx.QueryArgs().Peek("receipt"), receipt) || hmac.Equal(ctx.Request.Header.Cookie(receiptCookie+pollID), receipt)
+func (sg *signer) hasReceipt(ctx *fasthttp.RequestCtx, p *poll.Poll) bool {
+	receipt := []byte(sg.receipt(p))
+	return hmac.Equal(ctx.QueryArgs().Peek("receipt"), receipt) || hmac.Equal(ctx.Request.Header.Cookie(receiptCookie+p.ID), receipt)
 }
 
 func (sg *signer) hash(text string) string {

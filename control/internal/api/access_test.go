@@ -12,6 +12,7 @@ import (
 
 	"waypost/e2e/stack"
 	"waypost/shared/account"
+	"waypost/shared/poll"
 	"waypost/shared/secret"
 	"waypost/shared/store"
 )
@@ -63,6 +64,11 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls/<poll>/invites {"count":1}
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<loosePoll>/claim?workspace=<team> {"manage_token":"<token>"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/results
+401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/entries
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/polls/<asked>/entries/<entry> {"answered":true}
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<asked>/entries/<entry>
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<cloud>/words?text=rude
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<quiz>/nicknames?text=rude
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/signup {"email":"","password":""}
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/login {}
 404 404 404 404 404 404 404 404 404  POST /api/v1/auth/reset {"ticket":"<ticket>","password":"long enough"}
@@ -147,6 +153,8 @@ edge  POST /key
 edge  GET /key+
 edge  POST /api/v1/polls/id/vote
 edge  GET /api/v1/polls/id/events
+edge  POST /api/v1/polls/id/entries
+edge  POST /api/v1/polls/id/entries/entry/upvote
 401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
@@ -247,6 +255,8 @@ type fixtures struct {
 	owner, admin person
 	// token is the manage token of the last thing made without an account.
 	token string
+	// entry is the id of the question in the last poll of questions.
+	entry string
 }
 
 func (f *fixtures) fill(t *testing.T, text string) string {
@@ -277,6 +287,19 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<spare>":      func() string { return own("workspaces", `{"name":"x"}`).ID },
 		"<ticket>":     func() string { return own("invitations", `{"role":"viewer"}`).Ticket },
 		"<member>":     func() string { return f.w.member(t, f.owner, f.owner.Workspace, "viewer").ID },
+		"<cloud>":      func() string { return own("polls", `{"title":"Words?","kind":"words"}`).ID },
+		"<quiz>":       func() string { return own("polls", `{"title":"Quiz?","options":["a","b"],"correct":[0]}`).ID },
+		"<entry>":      func() string { return f.entry },
+		"<asked>": func() string {
+			p, err := f.w.stores.Polls.Get(t.Context(), own("polls", `{"title":"Ask!","kind":"questions"}`).ID)
+			stack.Must(t, err)
+			entry, marks, err := p.NewEntry("Why?", "key", time.Now())
+			stack.Must(t, err)
+			stack.Must(t, f.w.stores.Tallies.Resume(t.Context(), p.Gate(), poll.Tally{Stamp: poll.Stamp{Epoch: 1}}))
+			f.w.stores.Tallies.Cast(t.Context(), []store.Batch{{Gate: p.Gate(), Votes: []*store.Vote{{Marks: marks}}}})
+			f.entry = entry.ID
+			return p.ID
+		},
 		"<closedPoll>": func() string {
 			id := own("polls", newPoll).ID
 			f.owner.Post(t, "/api/v1/polls/"+id+"/close", "").Expect(t, 200)

@@ -13,10 +13,16 @@ import (
 // pollFields is a new poll, or the changes to one.
 type pollFields struct {
 	Title       optional[string]          `json:"title,omitzero" doc:"3 to 200 characters. A new poll needs it."`
-	Options     optional[[]string]        `json:"options,omitzero" doc:"2 to 10 different texts of 1 to 100 characters. A new poll needs them."`
-	Kind        optional[poll.Kind]       `json:"kind,omitzero" doc:"choice (default) or ranked."`
+	Options     optional[[]string]        `json:"options,omitzero" doc:"2 to 10 different texts of 1 to 100 characters. A choice or a ranking needs them, and other kinds take none."`
+	Kind        optional[poll.Kind]       `json:"kind,omitzero" doc:"choice (default), ranked, rating, words or questions."`
 	MinChoices  optional[*int]            `json:"min_choices,omitzero" doc:"By default 1."`
 	MaxChoices  optional[*int]            `json:"max_choices,omitzero" doc:"By default all."`
+	Scale       optional[*int]            `json:"scale,omitzero" doc:"A rating's highest value, 2 to 10. By default 5."`
+	MaxWords    optional[*int]            `json:"max_words,omitzero" doc:"How many words a ballot of a word cloud may hold, 1 to 10. By default 3."`
+	Moderated   optional[bool]            `json:"moderated,omitzero" doc:"New questions wait for the owner's approval."`
+	Correct     optional[[]int]           `json:"correct,omitzero" doc:"Makes a choice a quiz: the indices of the right options."`
+	TimeLimit   optional[seconds]         `json:"time_limit,omitzero" doc:"How long a quiz takes votes once voting has opened: up to 3600 seconds, as a number or as a text such as 30s."`
+	Waiting     bool                      `json:"waiting,omitempty" doc:"For a new poll: it takes no votes, and its time limit does not run, until it is opened with reopen."`
 	OneVotePer  optional[poll.Identity]   `json:"one_vote_per,omitzero" doc:"browser (default), ip, invite or none."`
 	AllowChange optional[bool]            `json:"allow_change,omitzero" doc:"A voter's second ballot replaces their first."`
 	ShowResults optional[poll.Visibility] `json:"show_results,omitzero" doc:"always (default), after_vote, after_close or owner."`
@@ -28,10 +34,23 @@ type pollFields struct {
 func (f *pollFields) input() (polls.Input, error) {
 	least, leastErr := choices("min_choices", f.MinChoices)
 	most, mostErr := choices("max_choices", f.MaxChoices)
+	scale, scaleErr := choices("scale", f.Scale)
+	words, wordsErr := choices("max_words", f.MaxWords)
+	if len(f.Options.Value) > 0 && !f.Kind.Value.Info().HasOptions {
+		return polls.Input{}, fault.Invalid("options", "A poll of the kind %s takes no options.", f.Kind.Value)
+	}
 	return polls.Input{
-		Title: f.Title.Field, Options: f.Options.Field,
+		Title: f.Title.Field, Options: f.Options.Field, Correct: f.Correct.Field, Waiting: f.Waiting,
 		Settings: func(s *poll.Settings) {
-			f.Kind.ApplyTo(&s.Kind)
+			if f.Kind.Set {
+				s.SetKind(f.Kind.Value)
+			}
+			scale.ApplyTo(&s.Scale)
+			words.ApplyTo(&s.MaxWords)
+			f.Moderated.ApplyTo(&s.Moderated)
+			if f.TimeLimit.Set {
+				s.TimeLimit = int(f.TimeLimit.Value)
+			}
 			least.ApplyTo(&s.MinChoices)
 			most.ApplyTo(&s.MaxChoices)
 			f.OneVotePer.ApplyTo(&s.OneVotePer)
@@ -39,7 +58,7 @@ func (f *pollFields) input() (polls.Input, error) {
 			f.ShowResults.ApplyTo(&s.ShowResults)
 		},
 		ClosesAt: f.ClosesAt.Field, Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
-	}, cmp.Or(leastErr, mostErr)
+	}, cmp.Or(leastErr, mostErr, scaleErr, wordsErr)
 }
 
 // choices refuses 0, which the service would take for the default.
@@ -48,7 +67,7 @@ func choices(field string, number optional[*int]) (input.Field[int], error) {
 	case number.Value == nil:
 		return input.Field[int]{Set: number.Set}, nil
 	case *number.Value < 1:
-		return input.Field[int]{}, fault.Invalid(field, "The number of choices must be 1 or more, or null for the default.")
+		return input.Field[int]{}, fault.Invalid(field, "This number must be 1 or more, or null for the default.")
 	}
 	return input.Set(*number.Value), nil
 }
@@ -62,9 +81,15 @@ type pollBody struct {
 	ID          string          `json:"id"`
 	Title       string          `json:"title"`
 	Options     []string        `json:"options" nullable:"false"`
-	Kind        poll.Kind       `json:"kind" enum:"choice,ranked"`
+	Kind        poll.Kind       `json:"kind" enum:"choice,ranked,rating,words,questions"`
 	MinChoices  int             `json:"min_choices"`
 	MaxChoices  int             `json:"max_choices"`
+	Scale       int             `json:"scale,omitempty"`
+	MaxWords    int             `json:"max_words,omitempty"`
+	Moderated   *bool           `json:"moderated,omitempty" doc:"Given for the kind questions."`
+	Correct     []int           `json:"correct,omitempty"`
+	TimeLimit   int             `json:"time_limit,omitempty" doc:"In seconds."`
+	OpenedAt    *time.Time      `json:"opened_at,omitempty" doc:"When the time limit began to run."`
 	OneVotePer  poll.Identity   `json:"one_vote_per" enum:"browser,ip,invite,none"`
 	AllowChange bool            `json:"allow_change"`
 	ShowResults poll.Visibility `json:"show_results" enum:"always,after_vote,after_close,owner"`
@@ -74,7 +99,7 @@ type pollBody struct {
 	ReopenedAt  *time.Time      `json:"reopened_at" doc:"When voting last began again after it had ended."`
 	ExpiresAt   *time.Time      `json:"expires_at" doc:"null is never."`
 
-	Status        string `json:"status" enum:"open,closed,expired,blocked"`
+	Status        string `json:"status" enum:"open,closed,expired,blocked,waiting"`
 	Voters        int64  `json:"voters"`
 	VotersUnknown bool   `json:"voters_unknown,omitempty" doc:"The tally could not be read just now, so voters is too low."`
 	Invites       int    `json:"invites,omitempty" doc:"How many have been made."`
@@ -84,9 +109,14 @@ type pollBody struct {
 
 func (a *API) bodyOfPoll(p polls.Poll) pollBody {
 	routes := a.app.BaseURL.String() + "/api/v1/polls/" + p.ID
+	var moderated *bool
+	if p.Kind == poll.Questions {
+		moderated = &p.Moderated
+	}
 	return pollBody{
 		PollID: p.ID, VoteURL: routes + "/vote", ResultsURL: routes + "/results", PageURL: p.PageURL,
 		ID: p.ID, Title: p.Title, Options: p.Options, Kind: p.Kind, MinChoices: p.MinChoices, MaxChoices: p.MostChoices(),
+		Scale: p.Scale, MaxWords: p.MaxWords, Moderated: moderated, Correct: p.Correct, TimeLimit: p.TimeLimit, OpenedAt: orNull(p.OpenedAt),
 		OneVotePer: p.OneVotePer, AllowChange: p.AllowChange, ShowResults: p.ShowResults,
 		CreatedAt: p.CreatedAt, ClosesAt: orNull(p.ClosesAt), ClosedAt: orNull(p.ClosedAt), ReopenedAt: orNull(p.ReopenedAt), ExpiresAt: orNull(p.ExpiresAt),
 		Status: string(p.Status), Voters: p.Voters, VotersUnknown: p.VotersUnknown, Invites: p.Invites,

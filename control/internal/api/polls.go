@@ -6,6 +6,7 @@ import (
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/polls"
+	"waypost/shared/fault"
 )
 
 const pollsTag = "Polls"
@@ -24,7 +25,7 @@ func (a *API) pollRoutes() {
 	route(a, operation{
 		route: "PATCH /api/v1/polls/{id}", id: "editPoll", tag: pollsTag, summary: "Edit a poll",
 		about: "A field that is absent keeps its value, and null restores its default. After the first vote, " +
-			"a change of options, kind, min_choices, max_choices or one_vote_per is 409 conflict.",
+			"a change of options, kind, min_choices, max_choices, one_vote_per, scale, max_words or time_limit is 409 conflict.",
 	}, a.editPoll)
 	route(a, operation{route: "DELETE /api/v1/polls/{id}", id: "deletePoll", tag: pollsTag, summary: "Delete a poll and its votes"},
 		func(ctx context.Context, actor access.Actor, in *struct {
@@ -38,8 +39,8 @@ func (a *API) pollRoutes() {
 			return a.answerPoll(a.app.Polls.Close(ctx, actor, in.ID))
 		})
 	route(a, operation{
-		route: "POST /api/v1/polls/{id}/reopen", id: "reopenPoll", tag: pollsTag, summary: "Let a closed poll take votes again",
-		about: "A deadline that has passed is removed, and the results gain reopened_at. An expired or blocked poll is 409 conflict.",
+		route: "POST /api/v1/polls/{id}/reopen", id: "reopenPoll", tag: pollsTag, summary: "Let a closed or waiting poll take votes",
+		about: "A quiz's time limit starts. A deadline that has passed is removed, and the results gain reopened_at. An expired or blocked poll is 409 conflict.",
 	}, func(ctx context.Context, actor access.Actor, in *ByID) (*tagged[pollBody], error) {
 		return a.answerPoll(a.app.Polls.Reopen(ctx, actor, in.ID))
 	})
@@ -53,6 +54,7 @@ func (a *API) pollRoutes() {
 		about: "They are shown once.", status: http.StatusCreated,
 	}, a.createPollInvites)
 	a.votingRoutes()
+	a.moderationRoutes()
 }
 
 func (a *API) createPoll(ctx context.Context, actor access.Actor, in *request[pollFields]) (*tagged[pollBody], error) {
@@ -67,6 +69,9 @@ func (a *API) editPoll(ctx context.Context, actor access.Actor, in *editOn[pollF
 	input, err := in.Body.input()
 	if err != nil {
 		return nil, err
+	}
+	if in.Body.Waiting {
+		return nil, fault.Invalid("waiting", "Only a new poll can be made to wait. Close this one instead.")
 	}
 	input.IfMatch = in.IfMatch
 	return a.answerPoll(a.app.Polls.Edit(ctx, actor, in.ID, input))

@@ -11,8 +11,16 @@ import (
 )
 
 type voteBody struct {
-	OptionIndices []int  `json:"option_indices" nullable:"false" doc:"The options chosen, counted from 0. In a ranked poll the favourite comes first."`
-	Invite        string `json:"invite,omitempty" doc:"The token, where one_vote_per is invite."`
+	OptionIndices []int    `json:"option_indices,omitempty" nullable:"false" doc:"The options chosen, counted from 0. In a ranked poll the favourite comes first."`
+	Value         int      `json:"value,omitempty" doc:"In place of option_indices, in a rating: from 1 to its scale."`
+	Words         []string `json:"words,omitempty" doc:"In place of option_indices, in a word cloud: each up to 40 characters."`
+	Nickname      string   `json:"nickname,omitempty" doc:"In a quiz: up to 24 characters, for the leaderboard."`
+	Invite        string   `json:"invite,omitempty" doc:"The token, where one_vote_per is invite."`
+}
+
+type newEntryBody struct {
+	Text   string `json:"text" doc:"Up to 500 characters."`
+	Invite string `json:"invite,omitempty" doc:"The token, where one_vote_per is invite."`
 }
 
 type votedBody struct {
@@ -50,4 +58,14 @@ func (a *API) votingRoutes() {
 	vote.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent[voteBody](a)}
 	vote.Responses["200"] = &huma.Response{Description: "The vote is counted.", Content: jsonContent[votedBody](a)}
 	document.AddOperation(&vote)
+
+	ask := a.describe(operation{route: "POST /api/v1/polls/{id}/entries", id: "askQuestion", tag: pollsTag, summary: "Ask a question", auth: public})
+	ask.Parameters, ask.RequestBody = vote.Parameters, &huma.RequestBody{Required: true, Content: jsonContent[newEntryBody](a)}
+	ask.Responses["201"] = &huma.Response{Description: "The question is stored. In a moderated poll it is not approved yet.", Content: jsonContent[poll.Entry](a)}
+	document.AddOperation(&ask)
+
+	upvote := a.describe(operation{route: "POST /api/v1/polls/{id}/entries/{entry}/upvote", id: "upvote", tag: pollsTag, summary: "Upvote a question", auth: public})
+	upvote.Parameters = append([]*huma.Param{parameter("path", "entry", "The question's id."), parameter("query", "invite", "The token, where one_vote_per is invite.")}, vote.Parameters...)
+	upvote.Responses["200"] = &huma.Response{Description: "The upvote is counted.", Content: jsonContent[votedBody](a)}
+	document.AddOperation(&upvote)
 }

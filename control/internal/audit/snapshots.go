@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"fmt"
 	"reflect"
+	"strings"
 
 	"waypost/control/internal/linkoption"
 	"waypost/shared/account"
@@ -30,6 +32,7 @@ func OfLink(l *link.Link) Snapshot {
 func OfPoll(p *poll.Poll) Snapshot {
 	return Snapshot{Type: "poll", ID: p.ID, Name: p.Title, Workspace: p.Workspace, Fields: []Field{
 		Value("title", p.Title), Value("options", p.Options), Value("settings", p.Settings), Value("invites", p.Invites),
+		Secret("correct", strings.Trim(fmt.Sprint(p.Correct), "[]")), Value("waiting", p.Waiting),
 		Value("closes_at", p.ClosesAt), Value("closed_at", p.ClosedAt), Value("expires_at", p.ExpiresAt), Value("blocked", p.Blocked),
 	}}
 }

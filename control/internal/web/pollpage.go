@@ -50,6 +50,7 @@ func (x *request) pollView() (*pollView, error) {
 	view := &pollView{Poll: pollItem{p}, Self: x.self("polls"), Results: pollview.New(results), InviteForm: page.NewForm(nil)}
 	view.Form = editForm(url.Values{
 		"title": {p.Title}, "options": {strings.Join(p.Options, "\n")}, "show_results": {string(p.ShowResults)},
+		"correct": {formatRightAnswer(p.Correct)}, "moderated": {formatCheckbox(p.Moderated)},
 		"tz": {zone.String()}, "closes_at": {formatTime(p.ClosesAt, zone)}, "expires_at": {formatTime(p.ExpiresAt, zone)},
 	})
 	view.Code, err = qr.New(p.PageURL)
@@ -128,7 +129,10 @@ func (x *request) closePoll() error {
 }
 
 func (x *request) reopenPoll() error {
-	_, err := x.app.Polls.Reopen(x.ctx(), x.actor, x.r.PathValue("id"))
+	p, err := x.app.Polls.Reopen(x.ctx(), x.actor, x.r.PathValue("id"))
+	if p.ReopenedAt.IsZero() {
+		return x.finish(err, x.self("polls"), "Voting is open.")
+	}
 	return x.finish(err, x.self("polls"), "The poll is open again.")
 }
 

@@ -22,9 +22,12 @@ func (p pollItem) Reopenable() bool { return p.Status == polls.Closed }
 
 func (p pollItem) Badges() []badge {
 	state := map[polls.Status]badge{
-		polls.Open: {"Open", "live"}, polls.Closed: {"Closed", ""},
+		polls.Open: {"Open", "live"}, polls.Waiting: {"Not started", ""}, polls.Closed: {"Closed", ""},
 		polls.Expired: {"Expired", "warning"}, polls.Blocked: {"Blocked", "danger"},
 	}[p.Status]
+	if p.IsQuiz() {
+		return []badge{state, {"Quiz", ""}}
+	}
 	if kind := p.Kind.Info().Badge; kind != "" {
 		return []badge{state, {kind, ""}}
 	}
@@ -72,13 +75,7 @@ func (x *request) pollForm(around frame) error {
 		return fault.New(fault.Forbidden, "You are a viewer in this workspace, so you cannot create a poll here. Ask an owner to make you an editor.")
 	}
 	form := x.submit(url.Values{"tz": {x.zone().String()}}, func(f *fields) error {
-		in := f.pollInput(&poll.Poll{})
-		settings := poll.Settings{Kind: poll.Kind(f.text("kind")), OneVotePer: poll.Identity(f.text("one_vote_per")), AllowChange: f.checked("allow_change")}
-		for _, number := range settings.Numbers() {
-			*number.Value = f.count(number.Name)
-		}
-		in.Settings(&settings)
-		in.Settings = func(s *poll.Settings) { *s = settings }
+		in := f.newPollInput()
 		if f.err != nil {
 			return f.err
 		}
@@ -89,10 +86,7 @@ func (x *request) pollForm(around frame) error {
 		return x.finish(err, x.list("polls")+"/"+made.ID, "Your poll is ready.")
 	})
 	around.Scripts = append(around.Scripts, "options.js")
-	view := newPollView{formView: formView{around, form}, Numbers: new(poll.Settings).Numbers()}
-	for _, kind := range poll.Kinds() {
-		view.Kinds = append(view.Kinds, page.Option{Value: string(kind), Label: kind.Info().Label})
-	}
+	view := newPollView{formView: formView{around, form}, Kinds: formKinds(), Numbers: new(poll.Settings).Numbers()}
 	return x.render("poll-new", view)
 }
 
@@ -105,11 +99,17 @@ type newPollView struct {
 // pollInput reads the fields that a new poll and an edit share. was is the poll as it is stored, or the zero poll.
 func (f *fields) pollInput(was *poll.Poll) polls.Input {
 	end := f.dateTime("expires_at", was.ExpiresAt)
-	return polls.Input{
-		Title:    input.Set(f.text("title")),
-		Options:  input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
-		Settings: func(s *poll.Settings) { s.ShowResults = poll.Visibility(f.text("show_results")) },
+	in := polls.Input{
+		Title:   input.Set(f.text("title")),
+		Options: input.Field[[]string]{Set: f.Has("options"), Value: f.list("options", "\n")},
+		Settings: func(s *poll.Settings) {
+			s.ShowResults, s.Moderated = poll.Visibility(f.text("show_results")), f.checked("moderated") && was.Kind == poll.Questions
+		},
 		ClosesAt: input.Set(f.dateTime("closes_at", was.ClosesAt)),
 		Expiry:   input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
 	}
+	if was.IsQuiz() {
+		in.Correct = f.rightAnswer(max(len(was.Options), len(in.Options.Value)))
+	}
+	return in
 }

@@ -43,6 +43,7 @@ func (s *site) pollRoutes(poll string, authorize handler) {
 	s.route(get, poll+"/qr.png", authorize, (*request).pollCode)
 	s.route(get, poll+"/results.csv", authorize, (*request).pollCSV)
 	s.route(post, poll+"/invites", authorize, (*request).invitePollVoters)
+	s.route(both, poll+"/moderate", authorize, (*request).moderatePoll)
 	s.route(post, poll+"/close", authorize, (*request).closePoll)
 	s.route(post, poll+"/reopen", authorize, (*request).reopenPoll)
 	s.route(post, poll+"/delete", authorize, (*request).deletePoll)

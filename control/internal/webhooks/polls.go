@@ -59,10 +59,11 @@ func (s *Service) pollChanged(ctx context.Context, was, next *poll.Poll) error {
 
 // endOf returns when voting ends by itself, or zero for never.
 func endOf(p *poll.Poll) time.Time {
-	if p.ClosesAt.IsZero() || !p.ExpiresAt.IsZero() && p.ExpiresAt.Before(p.ClosesAt) {
+	end := p.EndsAt()
+	if end.IsZero() || !p.ExpiresAt.IsZero() && p.ExpiresAt.Before(end) {
 		return p.ExpiresAt
 	}
-	return p.ClosesAt
+	return end
 }
 
 // deadline is the payload of the job that raises poll.closed when a poll's time is up.

@@ -24,7 +24,9 @@ type Poll struct {
 // NewPoll is the body that makes a poll.
 type NewPoll struct {
 	Title   string   `json:"title"`
-	Options []string `json:"options"`
+	Options []string `json:"options,omitempty"`
+	Correct []int    `json:"correct,omitempty"`
+	Waiting bool     `json:"waiting,omitempty"`
 	poll.Settings
 	ClosesAt  string     `json:"closes_at,omitempty"`
 	ExpiresAt *Clearable `json:"expires_at,omitempty"`
@@ -32,8 +34,10 @@ type NewPoll struct {
 
 // Vote is a ballot.
 type Vote struct {
-	Options []int  `json:"option_indices"`
-	Invite  string `json:"invite,omitempty"`
+	Options  []int    `json:"option_indices,omitempty"`
+	Words    []string `json:"words,omitempty"`
+	Nickname string   `json:"nickname,omitempty"`
+	Invite   string   `json:"invite,omitempty"`
 }
 
 // Receipt answers a vote.

@@ -43,7 +43,7 @@ func (f *filler) polls(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return f.otherKinds(ctx)
 }
 
 func (f *filler) tally(p *poll.Poll, q question) poll.Tally {

@@ -1,7 +1,9 @@
 package remote
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -17,13 +19,16 @@ import (
 )
 
 type polls struct {
-	Create  createPoll  `cmd:"" help:"Make a poll."`
-	List    listPolls   `cmd:"" default:"withargs" help:"List polls, newest first."`
-	Vote    vote        `cmd:"" help:"Vote in a poll."`
-	Results pollResults `cmd:"" help:"Chart a poll's results."`
-	Close   closePoll   `cmd:"" help:"End the voting."`
-	Reopen  reopenPoll  `cmd:"" help:"Let a closed poll take votes again."`
-	Delete  deletePoll  `cmd:"" help:"Delete a poll and its votes."`
+	Create   createPoll  `cmd:"" help:"Make a poll."`
+	List     listPolls   `cmd:"" default:"withargs" help:"List polls, newest first."`
+	Vote     vote        `cmd:"" help:"Vote in a poll."`
+	Ask      ask         `cmd:"" help:"Ask a question in a poll of questions."`
+	Upvote   upvote      `cmd:"" help:"Upvote a question."`
+	Moderate moderate    `cmd:"" help:"List the audience's questions, or approve or remove what voters typed."`
+	Results  pollResults `cmd:"" help:"Chart a poll's results."`
+	Close    closePoll   `cmd:"" help:"End the voting."`
+	Reopen   reopenPoll  `cmd:"" aliases:"start" help:"Let a closed or waiting poll take votes."`
+	Delete   deletePoll  `cmd:"" help:"Delete a poll and its votes."`
 }
 
 // OnePoll is the argument of the commands that work on a poll.
@@ -43,8 +48,15 @@ func (p OnePoll) id() string {
 
 type createPoll struct {
 	Title       string          `arg:"" help:"The question."`
-	Options     []string        `arg:"" name:"option" help:"Two or more answers."`
-	Ranked      bool            `help:"Let voters put the options in order."`
+	Options     []string        `arg:"" optional:"" name:"option" help:"Two or more answers, for a choice or a ranking."`
+	Ranked      bool            `xor:"kind" help:"Let voters put the options in order."`
+	Kind        poll.Kind       `xor:"kind" placeholder:"KIND" help:"choice (default), ranked, rating, words or questions."`
+	Scale       int             `placeholder:"N" help:"A rating's highest value (default: 5)."`
+	MaxWords    int             `placeholder:"N" help:"The most words from one voter (default: 3)."`
+	Moderated   bool            `help:"Hold the audience's questions back until you approve them."`
+	Correct     []int           `placeholder:"N" help:"Make it a quiz: the right options' numbers, counted from 1."`
+	TimeLimit   int             `placeholder:"SECONDS" help:"A quiz's time limit, from when voting opens."`
+	Waiting     bool            `help:"Take no votes until \"waypost polls start\"."`
 	MinChoices  int             `placeholder:"N" help:"The fewest options on a ballot (default: 1)."`
 	MaxChoices  int             `placeholder:"N" help:"The most options on a ballot (default: all)."`
 	OneVotePer  poll.Identity   `placeholder:"WHAT" help:"browser (default), ip, invite or none."`
@@ -55,13 +67,28 @@ type createPoll struct {
 	Connection
 }
 
+// Validate makes missing options a mistake in the command line.
+func (c *createPoll) Validate() error {
+	if c.Title != "" && len(c.Options) == 0 && c.Kind.Info().HasOptions {
+		return errors.New(`expected "<option> ..."`)
+	}
+	return nil
+}
+
 func (c *createPoll) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) (err error) {
-		p := client.NewPoll{Title: c.Title, Options: c.Options, Settings: poll.Settings{
+		p := client.NewPoll{Title: c.Title, Options: c.Options, Waiting: c.Waiting, Settings: poll.Settings{
+			Kind: c.Kind, Scale: c.Scale, MaxWords: c.MaxWords, Moderated: c.Moderated, TimeLimit: c.TimeLimit,
 			MinChoices: c.MinChoices, MaxChoices: c.MaxChoices, OneVotePer: c.OneVotePer, AllowChange: c.AllowChange, ShowResults: c.ShowResults,
 		}}
 		if c.Ranked {
 			p.Kind = poll.Ranked
+		}
+		for _, n := range c.Correct {
+			if n < 1 || n > len(c.Options) {
+				return fmt.Errorf("--correct: there is no option %d: options are counted from 1", n)
+			}
+			p.Correct = append(p.Correct, n-1)
 		}
 		if p.ClosesAt, err = moment("--closes", c.Closes); err != nil {
 			return err
@@ -97,17 +124,27 @@ func (c *listPolls) Run(k *kong.Context) error {
 
 type vote struct {
 	OnePoll
-	Numbers []int  `arg:"" name:"number" help:"The options' numbers, counted from 1. In a ranked poll, the favourite first."`
-	Invite  string `placeholder:"TOKEN" help:"The invite, where the poll needs one."`
+	Numbers  []int    `arg:"" optional:"" name:"number" help:"The options' numbers, counted from 1, or a rating's value. In a ranked poll, the favourite first."`
+	Word     []string `sep:"none" placeholder:"TEXT" help:"A word for a word cloud, in place of numbers. Repeat it for more."`
+	Nickname string   `placeholder:"TEXT" help:"Your name on a quiz's leaderboard."`
+	Invite   string   `placeholder:"TOKEN" help:"The invite, where the poll needs one."`
 	Connection
+}
+
+// Validate makes an empty ballot a mistake in the command line.
+func (c *vote) Validate() error {
+	if c.Poll != "" && len(c.Numbers)+len(c.Word) == 0 {
+		return errors.New(`expected "<number> ..." or --word`)
+	}
+	return nil
 }
 
 func (c *vote) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error {
-		if slices.Min(c.Numbers) < 1 {
+		if len(c.Numbers) > 0 && slices.Min(c.Numbers) < 1 {
 			return fmt.Errorf("there is no option %d: options are counted from 1", slices.Min(c.Numbers))
 		}
-		ballot := client.Vote{Invite: c.Invite}
+		ballot := client.Vote{Words: c.Word, Nickname: c.Nickname, Invite: c.Invite}
 		for _, n := range c.Numbers {
 			ballot.Options = append(ballot.Options, n-1)
 		}
@@ -149,15 +186,43 @@ func drawResults(s *session, r poll.Results) {
 		r.Poll.Title += " (closed)"
 	}
 	s.say("%s", r.Poll.Title)
+	if r.Poll.Kind == poll.Questions {
+		drawEntries(s, r.Entries)
+		return
+	}
 	s.say("Voters: %s. %s", terminal.Count(r.Voters), shares)
 	if r.Poll.ReopenedAt != nil {
 		s.say("Voting had ended, and was reopened on %s.", day(*r.Poll.ReopenedAt))
 	}
 	var bars []terminal.Bar
 	for i, count := range r.Votes {
-		bars = append(bars, terminal.Bar{Label: strconv.Itoa(i+1) + ". " + count.Option, Value: count.Votes})
+		if r.Poll.Kind != poll.Rating {
+			count.Option = strconv.Itoa(i+1) + ". " + count.Option
+		}
+		bars = append(bars, terminal.Bar{Label: count.Option, Value: count.Votes})
+	}
+	for _, word := range r.Words {
+		bars = append(bars, terminal.Bar{Label: word.Text, Value: word.Count})
 	}
 	s.print("\n" + terminal.Bars(bars, r.Voters))
+	drawVerdict(s, r)
+}
+
+// drawVerdict writes what a kind of poll makes of its votes.
+func drawVerdict(s *session, r poll.Results) {
+	if r.Average != nil && r.Spread != nil && r.Voters > 0 {
+		s.print("\n")
+		s.say("Average: %.2f. Standard deviation: %.2f.", *r.Average, *r.Spread)
+	}
+	if len(r.Correct) > 0 {
+		s.print("\n")
+	}
+	for _, option := range r.Correct {
+		s.say("Right answer: %s", r.Poll.Options[option])
+	}
+	for _, score := range r.Leaderboard {
+		s.say("%3d. %5d  %s", score.Place, score.Points, cmp.Or(score.Nickname, "(anonymous)"))
+	}
 	if r.Ranked != nil && r.Voters > 0 {
 		s.print("\n")
 		s.say("Winner by instant runoff: %s", strings.Join(r.Ranked.IRV.Winners, ", tied with "))

@@ -1,9 +1,13 @@
 package poll
 
 import (
+	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"waypost/shared/link"
 )
 
 // MaxResets bounds the earlier runs of one poll.
@@ -40,4 +44,28 @@ func (p *Poll) GateOf(tallyID string) Gate {
 		return p.Gate()
 	}
 	return Gate{Poll: tallyID, Revision: p.Revision, Deadline: 1, DropAt: p.Gate().DropAt}
+}
+
+// StartedAt is when the present run began.
+func (p *Poll) StartedAt() time.Time { return cmp.Or(p.ResetAt, p.CreatedAt) }
+
+// StartOver undoes all that happened to the voting: a close, a deadline that has passed, and the start of a quiz's clock.
+// A quiz with a time limit then waits for its owner to start it.
+func (p *Poll) StartOver(now time.Time) {
+	if passed(p.ClosesAt, now) {
+		p.ClosesAt = time.Time{}
+	}
+	p.ClosedAt, p.ReopenedAt, p.OpenedAt = time.Time{}, time.Time{}, time.Time{}
+	p.Waiting = p.TimeLimit > 0
+}
+
+// Copy returns a new poll with the same question, rules, owner, domain and expiry. It has no id yet.
+func (p *Poll) Copy(now time.Time) Poll {
+	made := Poll{
+		Address: link.Address{Domain: p.Domain}, Workspace: p.Workspace, ManageHash: p.ManageHash,
+		Title: p.Title, Options: slices.Clone(p.Options), Correct: slices.Clone(p.Correct), Settings: p.Settings,
+		CreatedAt: now, ClosesAt: p.ClosesAt, ExpiresAt: p.ExpiresAt,
+	}
+	made.StartOver(now)
+	return made
 }

@@ -31,8 +31,10 @@ type Tables struct {
 	TallyHeads  Table[TallyCopy]
 	TallyPieces Table[TallyPiece]
 	PollInvites Table[poll.Invites]
-	Jobs        Table[Job]
-	Audit       Table[AuditEntry]
+	// PollRuns are found by their poll as the pieces of a tally are.
+	PollRuns Table[poll.Run]
+	Jobs     Table[Job]
+	Audit    Table[AuditEntry]
 	WebhookTables
 	// Certificates are found by Due when their next order is.
 	Certificates Table[certificate.Certificate]
@@ -69,6 +71,7 @@ func NewTables(records Records) Tables {
 	// A piece belongs to its poll as other records do to a user, and is found by that key.
 	t.TallyPieces = Table[TallyPiece]{t.TallyCopies.name, func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records}
 	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
+	t.PollRuns = addTable(&t, "poll_runs", func(r poll.Run) RecordKeys { return RecordKeys{ID: r.Poll.TallyID(), User: r.Poll.ID} })
 	t.Jobs = addTable(&t, "jobs", Job.keys)
 	t.Audit = addTable(&t, "audit", AuditEntry.keys)
 	t.addWebhookTables()

@@ -78,7 +78,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Release = release.New(a.Settings, stores, a.Jobs, edges)
 	a.Links = links.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Domains, a.Release)
 	a.Aliases = aliases.New(a.Settings, stores, edges, a.Domains, a.Links, a.Release)
-	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release)
+	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release, a.Aliases)
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)

@@ -34,6 +34,7 @@ func OfPoll(p *poll.Poll) Snapshot {
 		Value("title", p.Title), Value("options", p.Options), Value("settings", p.Settings), Value("invites", p.Invites),
 		Secret("correct", strings.Trim(fmt.Sprint(p.Correct), "[]")), Value("waiting", p.Waiting),
 		Value("closes_at", p.ClosesAt), Value("closed_at", p.ClosedAt), Value("expires_at", p.ExpiresAt), Value("blocked", p.Blocked),
+		Value("alias", p.Alias), Value("domain", p.Domain), Value("resets", p.Resets),
 	}}
 }
 

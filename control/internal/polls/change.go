@@ -31,6 +31,8 @@ func eventOf(was, next *poll.Poll) audit.Event {
 		return audit.Did("claimed", audit.OfPoll(next))
 	case was.Blocked != next.Blocked:
 		return event.ByAdmin()
+	case wasReset(was, next):
+		return event.As("reset")
 	case was.ClosedAt.IsZero() && !next.ClosedAt.IsZero():
 		return event.As("closed")
 	case !was.ReopenedAt.Equal(next.ReopenedAt):
@@ -54,22 +56,32 @@ func (s *Service) write(ctx context.Context, read func() (poll.Poll, error), cha
 			return err
 		}
 		// A later deadline or expiry reopens a poll too, and its results must say so.
-		if now := s.Now(); was.Closed(now) && !next.Closed(now) {
+		if now := s.Now(); was.Closed(now) && !next.Closed(now) && !wasReset(&was, &next) {
 			next.ReopenedAt = now
 		}
 		next.Revision++
-		return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
-			if err := s.holdVotes(ctx, &was, &next); err != nil {
+		if next.Resets != was.Resets {
+			if err := s.recordRun(ctx, &was); err != nil {
 				return err
 			}
-			if err := around(&was, &next, func() error { return s.stores.Polls.Replace(ctx, was, next) }); err != nil {
-				return err
-			}
-			stored = true
-			s.edges.Announce(ctx, next.Name()) // for an edge that read the old revision since the marker was set
-			return s.ballots.Announce(ctx, &next)
-		}, was.Name())
+		}
+		return s.aliases.Move(ctx, was.ID, ownerOf(&next), was.Address, next.Address, func() error {
+			return s.edges.WithInvalidation(ctx, func(ctx context.Context) error {
+				if err := s.holdVotes(ctx, &was, &next); err != nil {
+					return err
+				}
+				if err := around(&was, &next, func() error { return s.stores.Polls.Replace(ctx, was, next) }); err != nil {
+					return err
+				}
+				stored = true
+				s.edges.Announce(ctx, next.Name()) // for an edge that read the old revision since the marker was set
+				return s.ballots.Announce(ctx, &next)
+			}, was.Name())
+		})
 	})
+	if stored && next.Resets != was.Resets {
+		err = cmp.Or(err, s.retireTally(ctx, &was, &next))
+	}
 	// A client that tries again after a later failure changes nothing more, so this cannot wait for success.
 	if stored {
 		err = cmp.Or(err, s.report(ctx, &was, &next))

@@ -1,13 +1,13 @@
-// Package polls creates, edits, closes and deletes polls. Votes go to the edge.
+// Package polls creates, edits, closes, resets and deletes polls. Votes go to the edge.
 package polls
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/aliases"
 	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/edgecache"
@@ -23,9 +23,6 @@ import (
 	"waypost/shared/store"
 )
 
-// idAttempts bounds the search for a free poll id.
-const idAttempts = 8
-
 // Service manages polls.
 type Service struct {
 	*config.Settings
@@ -34,6 +31,7 @@ type Service struct {
 	audit    *audit.Service
 	edges    *edgecache.Notifier
 	release  *release.Service
+	aliases  *aliases.Service
 	ballots  ballotbox.Box
 	observer Observer
 }
@@ -41,12 +39,14 @@ type Service struct {
 type stores struct {
 	Polls       store.Polls
 	PollInvites store.Table[poll.Invites]
+	PollRuns    store.Table[poll.Run]
+	Tallies     store.Tallies
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, release *release.Service) *Service {
-	own := stores{all.Polls, all.PollInvites}
-	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, release: release, ballots: ballotbox.New(all)}
+func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, release *release.Service, aliases *aliases.Service) *Service {
+	own := stores{all.Polls, all.PollInvites, all.PollRuns, all.Tallies}
+	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, release: release, aliases: aliases, ballots: ballotbox.New(all)}
 }
 
 // Input is a new poll, or the changes to one. A zero Value that is Set restores the default.
@@ -60,6 +60,8 @@ type Input struct {
 	Settings func(*poll.Settings)
 	ClosesAt input.Field[time.Time]
 	Expiry   input.Expiry
+	// Alias and Domain are where the poll is found, besides its id.
+	Alias, Domain input.Field[string]
 
 	// IfMatch is the condition of an edit.
 	IfMatch input.IfMatch
@@ -92,47 +94,6 @@ func (s *Service) applyInput(p poll.Poll, in Input) (_ poll.Poll, err error) {
 	return p, nil
 }
 
-// Create makes a poll in the actor's workspace or, for an anonymous caller, one with a manage token.
-// Unless the input says when, it expires PollTTL after its deadline, or after now if it has none.
-func (s *Service) Create(ctx context.Context, actor access.Actor, in Input) (Poll, error) {
-	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousPolls())
-	if err != nil {
-		return Poll{}, err
-	}
-	p := poll.Poll{Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: s.Now(), Waiting: in.Waiting}
-	p.ExpiresAt = s.defaultExpiry(&p, in.ClosesAt.Value)
-	if p, err = s.applyInput(p, in); err != nil {
-		return Poll{}, err
-	}
-	for range idAttempts {
-		p.ID = poll.NewID()
-		if err = s.ballots.StartClock(ctx, &poll.Poll{}, &p); err != nil {
-			break
-		}
-		if err = s.stores.Polls.Create(ctx, p); !errors.Is(err, store.ErrExists) {
-			break
-		}
-	}
-	if err != nil {
-		return Poll{}, err
-	}
-	s.edges.Announce(ctx, p.Name())
-	view := s.view(p)
-	view.ManageToken = manageToken
-	return view, cmp.Or(s.audit.Append(ctx, actor, audit.Created(audit.OfPoll(&p))), s.report(ctx, &poll.Poll{}, &p))
-}
-
-func (s *Service) defaultExpiry(p *poll.Poll, deadline time.Time) time.Time {
-	end := input.After(p.CreatedAt, s.PollTTL)
-	if deadline.After(p.CreatedAt) {
-		end = input.After(deadline, s.PollTTL)
-	}
-	if latest := s.access.LatestExpiry(ownerOf(p), p.CreatedAt); !latest.IsZero() && end.After(latest) {
-		return latest
-	}
-	return end
-}
-
 // authorized returns a poll over which the actor has at least the role.
 func (s *Service) authorized(ctx context.Context, actor access.Actor, id string, role account.Role) (poll.Poll, error) {
 	if err := actor.NeedToken(); err != nil {
@@ -147,13 +108,33 @@ func (s *Service) authorized(ctx context.Context, actor access.Actor, id string,
 
 // Edit changes the fields that are set. Those that give ballots their meaning are frozen by the first vote.
 func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in Input) (Poll, error) {
-	return s.edit(ctx, actor, id, func(p *poll.Poll) (err error) {
+	return s.edit(ctx, actor, id, func(p *poll.Poll) error {
 		if err := in.IfMatch.Check(p.Revision, "poll"); err != nil {
 			return err
 		}
-		*p, err = s.applyInput(*p, in)
-		return err
+		next, err := s.applyInput(*p, in)
+		if err != nil {
+			return err
+		}
+		if next.Address, err = s.aliases.Parse(ctx, ownerOf(p), p.Address, in.Alias, in.Domain); err != nil {
+			return err
+		}
+		if p.Room != "" && (next.Address != p.Address || !next.ExpiresAt.Equal(p.ExpiresAt) || !next.ClosesAt.Equal(p.ClosesAt)) {
+			return errInRoom
+		}
+		*p = next
+		return nil
 	})
+}
+
+var errInRoom = fault.New(fault.Conflict, "This poll is a question of a room. Change it there.")
+
+// checkNotInRoom refuses what a room decides for its questions.
+func checkNotInRoom(p *poll.Poll) error {
+	if p.Room != "" {
+		return errInRoom
+	}
+	return nil
 }
 
 // Close ends the voting. Once it has returned, no vote counts and the final tally is archived.
@@ -162,17 +143,17 @@ func (s *Service) Close(ctx context.Context, actor access.Actor, id string) (Pol
 		if p.ClosedAt.IsZero() {
 			p.ClosedAt = s.Now()
 		}
-		return nil
+		return checkNotInRoom(p)
 	})
 	if err != nil {
 		return Poll{}, err
 	}
-	return p, s.ballots.ArchiveOne(ctx, id)
+	return p, s.ballots.ArchiveOne(ctx, p.TallyID())
 }
 
 // Reopen lets a closed poll take votes again. An open poll stays as it is.
 func (s *Service) Reopen(ctx context.Context, actor access.Actor, id string) (Poll, error) {
-	return s.edit(ctx, actor, id, func(p *poll.Poll) error { return p.Reopen(s.Now()) })
+	return s.edit(ctx, actor, id, func(p *poll.Poll) error { return cmp.Or(checkNotInRoom(p), p.Reopen(s.Now())) })
 }
 
 // Claim moves a poll that was made without an account into the actor's workspace, and ends its manage token.
@@ -185,7 +166,7 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 	}
 	p, err := s.changeAs(ctx, actor, s.asEditor(ctx, access.WithManageToken(manageToken), id), func(p *poll.Poll) error {
 		p.Workspace, p.ManageHash = actor.Workspace, ""
-		return nil
+		return checkNotInRoom(p)
 	})
 	if err != nil {
 		return Poll{}, err
@@ -229,7 +210,7 @@ func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, con
 		if err != nil {
 			return err
 		}
-		if err := condition.Check(p.Revision, "poll"); err != nil {
+		if err := cmp.Or(checkNotInRoom(&p), condition.Check(p.Revision, "poll")); err != nil {
 			return err
 		}
 		return s.audit.Around(ctx, actor, func() error { return s.release.DeletePoll(ctx, p) }, audit.Deleted(audit.OfPoll(&p)))

@@ -3,6 +3,7 @@ package polls
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"waypost/control/internal/access"
@@ -10,6 +11,7 @@ import (
 	"waypost/control/internal/parallel"
 	"waypost/shared/account"
 	"waypost/shared/poll"
+	"waypost/shared/store"
 )
 
 // countsDeadline is how long a read of polls waits for their numbers of voters.
@@ -49,7 +51,7 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, id string) (Poll,
 	return s.withCount(ctx, p), nil
 }
 
-// List lists the polls of the actor's workspace, newest first.
+// List lists the polls of the actor's workspace, newest first, without the questions of rooms.
 func (s *Service) List(ctx context.Context, actor access.Actor, request paging.Request) (paging.Page[Poll], error) {
 	if err := actor.Need(account.Viewer); err != nil {
 		return paging.Page[Poll]{}, err
@@ -58,12 +60,24 @@ func (s *Service) List(ctx context.Context, actor access.Actor, request paging.R
 	if err != nil {
 		return paging.Page[Poll]{}, err
 	}
-	polls, err := s.stores.Polls.List(ctx, actor.Workspace, page)
-	if err != nil {
-		return paging.Page[Poll]{}, err
+	// One more than fits on the page tells that another follows.
+	var polls []poll.Poll
+	for next := page; len(polls) < page.Limit; {
+		batch, err := s.stores.Polls.List(ctx, actor.Workspace, next)
+		if err != nil {
+			return paging.Page[Poll]{}, err
+		}
+		last := len(batch) < next.Limit
+		if !last {
+			next.After = store.Position{CreatedAt: batch[len(batch)-1].CreatedAt, ID: batch[len(batch)-1].ID}
+		}
+		polls = append(polls, slices.DeleteFunc(batch, func(p poll.Poll) bool { return p.Room != "" })...)
+		if last {
+			break
+		}
 	}
-	list := paging.PageOf(polls, page.Limit, func(p poll.Poll) string { return paging.CursorAt(p.CreatedAt, p.ID) })
-	return paging.Page[Poll]{Items: s.withCounts(ctx, list.Items), NextCursor: list.NextCursor}, nil
+	list := paging.PageOf(polls[:min(len(polls), page.Limit)], page.Limit, func(p poll.Poll) string { return paging.CursorAt(p.CreatedAt, p.ID) })
+	return paging.Page[Poll]{Items: s.WithCounts(ctx, list.Items), NextCursor: list.NextCursor}, nil
 }
 
 // Results returns the results to the poll's owner, whatever show_results says, and also after expiry.
@@ -91,16 +105,16 @@ func (s *Service) view(p poll.Poll) Poll {
 }
 
 func (s *Service) withCount(ctx context.Context, p poll.Poll) Poll {
-	return s.withCounts(ctx, []poll.Poll{p})[0]
+	return s.WithCounts(ctx, []poll.Poll{p})[0]
 }
 
-// withCounts returns the polls with their voters, as far as those can be read in time.
-func (s *Service) withCounts(ctx context.Context, polls []poll.Poll) []Poll {
+// WithCounts returns the polls with their voters, as far as those can be read in time.
+func (s *Service) WithCounts(ctx context.Context, polls []poll.Poll) []Poll {
 	ctx, cancel := context.WithTimeout(ctx, countsDeadline)
 	defer cancel()
 	views := make([]Poll, len(polls))
 	failures := parallel.Each(len(polls), func(i int) error {
-		ballots, err := s.ballots.Ballots(ctx, polls[i].ID)
+		ballots, err := s.ballots.Ballots(ctx, polls[i].TallyID())
 		views[i] = s.view(polls[i])
 		views[i].Voters, views[i].VotersUnknown = ballots, err != nil
 		return err

@@ -43,10 +43,13 @@ func (s *Service) eraseData(ctx context.Context, batch []item) error {
 
 const inviteSetsPage = 20
 
-// eraseVotes erases a poll's tally, voters and invites.
+// eraseVotes erases a poll's runs, with their tallies and voters, and its invites.
 func (s *Service) eraseVotes(ctx context.Context, it item) error {
-	if err := s.ballots.Forget(ctx, it.Poll); err != nil {
-		return err
+	for resets := range it.Resets + 1 {
+		id := poll.TallyID(it.Poll, resets)
+		if err := errors.Join(s.ballots.Forget(ctx, id), record.IgnoreNotFound(s.stores.PollRuns.Delete(ctx, id))); err != nil {
+			return err
+		}
 	}
 	for prefix, more := poll.InvitesPrefix(it.Poll), it.Invites; more; {
 		sets, err := s.stores.PollInvites.Find(ctx, store.Where{}, prefix, inviteSetsPage)

@@ -31,6 +31,7 @@ type stores struct {
 	Links       store.Links
 	Polls       store.Polls
 	PollInvites store.Table[poll.Invites]
+	PollRuns    store.Table[poll.Run]
 	Visits      store.Visits
 	VisitCounts store.Table[link.Visits]
 	Analytics   store.Analytics
@@ -40,7 +41,7 @@ type stores struct {
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, edges *edgecache.Notifier) *Service {
-	own := stores{all.Keys, all.Links, all.Polls, all.PollInvites, all.Visits, all.VisitCounts, all.Analytics, all.Rooms, all.Aliases}
+	own := stores{all.Keys, all.Links, all.Polls, all.PollInvites, all.PollRuns, all.Visits, all.VisitCounts, all.Analytics, all.Rooms, all.Aliases}
 	s := &Service{Settings: settings, stores: own, edges: edges, ballots: ballotbox.New(all)}
 	s.releases = jobs.Register(queue, "release", s.release)
 	s.aliasChecks = jobs.Register(queue, "free_aliases", s.checkAliases)
@@ -56,6 +57,7 @@ type item struct {
 	Workspace string    `json:"workspace,omitempty"`
 	Poll      string    `json:"poll,omitempty"`
 	Invites   bool      `json:"invites,omitempty"`
+	Resets    int       `json:"resets,omitempty"`
 	Room      string    `json:"room,omitempty"`
 	// Address is a poll's or a room's.
 	Address link.Address `json:"address,omitzero"`
@@ -66,7 +68,7 @@ func itemOf(h store.Holder) (_ item, due time.Time) {
 	case h.Link != nil:
 		return item{Name: h.Link.Name, Link: h.Link.ID, Workspace: h.Link.Workspace}, h.Link.ReleaseAt()
 	case h.Poll != nil:
-		return item{Name: h.Poll.Name(), Poll: h.Poll.ID, Invites: h.Poll.Invites > 0, Address: h.Poll.Address}, h.Poll.ReleaseAt()
+		return item{Name: h.Poll.Name(), Poll: h.Poll.ID, Invites: h.Poll.Invites > 0, Resets: h.Poll.Resets, Address: h.Poll.Address}, h.Poll.ReleaseAt()
 	case h.Room != nil:
 		return item{Name: h.Room.Name(), Room: h.Room.ID, Address: h.Room.Address}, h.Room.ReleaseAt()
 	}

@@ -83,6 +83,9 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 		if err := json.Unmarshal(e.Record.Body, &tally); err != nil {
 			return fmt.Errorf("reading the tally of poll %s: %w", e.Record.ID, err)
 		}
+		for _, id := range tally.Pieces() {
+			delete(r.loosePieces, id)
+		}
 		return r.ballots.Import(ctx, tally)
 	case e.Record != nil:
 		return r.addRecord(ctx, *e.Record)

@@ -12,6 +12,7 @@ import (
 	"waypost/shared/ballotbox"
 	"waypost/shared/click"
 	"waypost/shared/link"
+	"waypost/shared/poll"
 	"waypost/shared/store"
 )
 
@@ -33,7 +34,7 @@ func Write(ctx context.Context, stores store.Stores, to io.Writer) (Contents, er
 	}
 	for _, table := range stores.Names {
 		if table == stores.TallyCopies.Name() {
-			continue // each poll came with its tally
+			continue // each poll came with its tallies
 		}
 		if err := w.table(ctx, table); err != nil {
 			return Contents{}, fmt.Errorf("copying the table %s: %w", table, err)
@@ -76,24 +77,40 @@ func (w *writer) holder(ctx context.Context, h store.Holder) error {
 	return w.add(e)
 }
 
-// poll reads the poll again after its tally. Options are fixed by the first vote, so these are the ones voted on.
+// poll reads the poll again after each tally. Options are fixed by the first vote, so these are the ones voted on.
 func (w *writer) poll(ctx context.Context, id string) error {
-	var e entry
-	tally, err := w.ballots.Export(ctx, id, func(piece store.TallyPiece) error { return w.add(entry{TallyPiece: &piece}) })
-	if err == nil {
-		e.Tally = &tally
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return err
+	for resets := 0; ; resets++ {
+		var e entry
+		tally, err := w.ballots.Export(ctx, poll.TallyID(id, resets), func(piece store.TallyPiece) error { return w.add(entry{TallyPiece: &piece}) })
+		if err == nil {
+			e.Tally = &tally
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		p, err := w.stores.Polls.Get(ctx, id)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			return nil // deleted meanwhile
+		case err != nil:
+			return err
+		case p.Resets <= resets:
+			e.Poll = &p
+			return w.add(e)
+		case e.Tally != nil:
+			if err := w.earlierTally(tally); err != nil {
+				return err
+			}
+		}
 	}
-	p, err := w.stores.Polls.Get(ctx, id)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // deleted meanwhile
-	}
+}
+
+// earlierTally writes the tally of a run that has ended as the record that it is in the catalog.
+func (w *writer) earlierTally(tally store.TallyCopy) error {
+	body, err := json.Marshal(tally)
 	if err != nil {
 		return err
 	}
-	e.Poll = &p
-	return w.add(e)
+	return w.add(entry{Record: &record{Table: w.stores.TallyCopies.Name(), ID: tally.Poll, Revision: 1, Body: body}})
 }
 
 func (w *writer) table(ctx context.Context, table string) error {

@@ -1,0 +1,290 @@
+# Ratings, word clouds, audience questions and quizzes.
+
+"Rate it from 1 to %d.":
+  de: "Bewerten Sie von 1 bis %d."
+  es: "Valora del 1 al %d."
+  fr: "Donnez une note de 1 à %d."
+  pt: "Dê uma nota de 1 a %d."
+  ru: "Поставьте оценку от 1 до %d."
+  ja: "1～%d で評価してください。"
+  zh: "请按 1 到 %d 打分。"
+"Average":
+  de: "Durchschnitt"
+  es: "Media"
+  fr: "Moyenne"
+  pt: "Média"
+  ru: "Среднее"
+  ja: "平均"
+  zh: "平均分"
+"Standard deviation":
+  de: "Standardabweichung"
+  es: "Desviación estándar"
+  fr: "Écart type"
+  pt: "Desvio padrão"
+  ru: "Стандартное отклонение"
+  ja: "標準偏差"
+  zh: "标准差"
+"Answer with a word or a short phrase.":
+  de: "Antworten Sie mit einem Wort oder einer kurzen Wendung."
+  es: "Responde con una palabra o una frase corta."
+  fr: "Répondez par un mot ou une courte expression."
+  pt: "Responda com uma palavra ou uma frase curta."
+  ru: "Ответьте словом или короткой фразой."
+  ja: "単語か短いフレーズで答えてください。"
+  zh: "请用一个词或短语回答。"
+"Answer with up to %d word.":
+  de: {one: "Antworten Sie mit bis zu %d Wort.", other: "Antworten Sie mit bis zu %d Wörtern."}
+  es: {one: "Responde con hasta %d palabra.", other: "Responde con hasta %d palabras."}
+  fr: {one: "Répondez en %d mot au plus.", other: "Répondez en %d mots au plus."}
+  pt: {one: "Responda com até %d palavra.", other: "Responda com até %d palavras."}
+  ru: {one: "Введите не более %d слова.", few: "Введите не более %d слов.", many: "Введите не более %d слов."}
+  ja: "%d 語まで入力できます。"
+  zh: "最多可填写 %d 个词。"
+"Word %d":
+  de: "Wort %d"
+  es: "Palabra %d"
+  fr: "Mot %d"
+  pt: "Palavra %d"
+  ru: "Слово %d"
+  ja: "単語 %d"
+  zh: "第 %d 个词"
+"Type something first.":
+  de: "Geben Sie zuerst etwas ein."
+  es: "Escribe algo primero."
+  fr: "Saisissez d’abord un texte."
+  pt: "Escreva algo primeiro."
+  ru: "Сначала введите текст."
+  ja: "テキストを入力してください。"
+  zh: "请先输入内容。"
+"Use at most %d character.":
+  de: "Verwenden Sie höchstens %d Zeichen."
+  es: {one: "Usa como máximo %d carácter.", other: "Usa como máximo %d caracteres."}
+  fr: {one: "Utilisez au plus %d caractère.", other: "Utilisez au plus %d caractères."}
+  pt: {one: "Use no máximo %d caractere.", other: "Use no máximo %d caracteres."}
+  ru: {one: "Введите не более %d символа.", few: "Введите не более %d символов.", many: "Введите не более %d символов."}
+  ja: "%d 文字以内で入力してください。"
+  zh: "最多 %d 个字符。"
+"This text is too long. Remove some accents or emoji.":
+  de: "Dieser Text ist zu lang. Entfernen Sie einige Akzente oder Emojis."
+  es: "Este texto es demasiado largo. Quita algunos acentos o emojis."
+  fr: "Ce texte est trop long. Retirez des accents ou des émojis."
+  pt: "Este texto é longo demais. Remova alguns acentos ou emojis."
+  ru: "Текст слишком длинный. Уберите часть диакритических знаков или эмодзи."
+  ja: "テキストが長すぎます。アクセント記号や絵文字を減らしてください。"
+  zh: "文本太长，请删除一些附加符号或表情符号。"
+"This word cloud is full. It takes only words that it already has.":
+  de: "Diese Wortwolke ist voll. Sie nimmt nur noch Wörter an, die sie schon enthält."
+  es: "Esta nube de palabras está llena. Solo admite palabras que ya contiene."
+  fr: "Ce nuage de mots est plein. Il n’accepte que les mots qu’il contient déjà."
+  pt: "Esta nuvem de palavras está cheia. Ela só aceita palavras que já contém."
+  ru: "Облако слов заполнено. Принимаются только слова, которые в нём уже есть."
+  ja: "ワードクラウドがいっぱいです。すでにある単語のみ受け付けます。"
+  zh: "词云已满，只接受其中已有的词。"
+"Your question":
+  de: "Ihre Frage"
+  es: "Tu pregunta"
+  fr: "Votre question"
+  pt: "Sua pergunta"
+  ru: "Ваш вопрос"
+  ja: "あなたの質問"
+  zh: "你的问题"
+"Send":
+  de: "Senden"
+  es: "Enviar"
+  fr: "Envoyer"
+  pt: "Enviar"
+  ru: "Отправить"
+  ja: "送信"
+  zh: "发送"
+"Your question is sent. Thank you.":
+  de: "Ihre Frage wurde gesendet. Vielen Dank."
+  es: "Tu pregunta se ha enviado. Gracias."
+  fr: "Votre question est envoyée. Merci."
+  pt: "Sua pergunta foi enviada. Obrigado."
+  ru: "Ваш вопрос отправлен. Спасибо."
+  ja: "質問を送信しました。ありがとうございます。"
+  zh: "问题已发送，谢谢。"
+"Questions appear once the presenter has approved them.":
+  de: "Fragen erscheinen, sobald die Moderation sie freigegeben hat."
+  es: "Las preguntas aparecen cuando quien presenta las aprueba."
+  fr: "Les questions s’affichent une fois approuvées par la personne qui présente."
+  pt: "As perguntas aparecem depois de aprovadas por quem apresenta."
+  ru: "Вопросы появляются после одобрения ведущим."
+  ja: "質問は発表者が承認すると表示されます。"
+  zh: "问题经主持人批准后才会显示。"
+"%d question":
+  de: {one: "%d Frage", other: "%d Fragen"}
+  es: {one: "%d pregunta", other: "%d preguntas"}
+  fr: {one: "%d question", other: "%d questions"}
+  pt: {one: "%d pergunta", other: "%d perguntas"}
+  ru: {one: "%d вопрос", few: "%d вопроса", many: "%d вопросов"}
+  ja: "質問 %d 件"
+  zh: "%d 个问题"
+"No questions yet":
+  de: "Noch keine Fragen"
+  es: "Aún no hay preguntas"
+  fr: "Pas encore de questions"
+  pt: "Ainda não há perguntas"
+  ru: "Вопросов пока нет"
+  ja: "質問はまだありません"
+  zh: "还没有问题"
+"Answered":
+  de: "Beantwortet"
+  es: "Respondida"
+  fr: "Traitée"
+  pt: "Respondida"
+  ru: "Есть ответ"
+  ja: "回答済み"
+  zh: "已回答"
+"Upvote":
+  de: "Unterstützen"
+  es: "Apoyar"
+  fr: "Soutenir"
+  pt: "Apoiar"
+  ru: "Поддержать"
+  ja: "いいね"
+  zh: "点赞"
+"Ask or upvote":
+  de: "Fragen oder unterstützen"
+  es: "Preguntar o apoyar"
+  fr: "Poser ou soutenir une question"
+  pt: "Perguntar ou apoiar"
+  ru: "Спросить или поддержать"
+  ja: "質問・いいねをする"
+  zh: "提问或点赞"
+"These are the most upvoted and the newest.":
+  de: "Dies sind die meistunterstützten und die neuesten Fragen."
+  es: "Estas son las más apoyadas y las más recientes."
+  fr: "Voici les plus soutenues et les plus récentes."
+  pt: "Estas são as mais apoiadas e as mais recentes."
+  ru: "Показаны самые популярные и самые новые."
+  ja: "いいねの多い質問と新しい質問を表示しています。"
+  zh: "这里显示点赞最多和最新的问题。"
+"You have already upvoted this question.":
+  de: "Sie haben diese Frage bereits unterstützt."
+  es: "Ya has apoyado esta pregunta."
+  fr: "Vous avez déjà soutenu cette question."
+  pt: "Você já apoiou esta pergunta."
+  ru: "Вы уже поддержали этот вопрос."
+  ja: "この質問にはすでにいいねしています。"
+  zh: "你已经为这个问题点过赞。"
+"This question does not exist, or was removed.":
+  de: "Diese Frage gibt es nicht, oder sie wurde entfernt."
+  es: "Esta pregunta no existe o se ha eliminado."
+  fr: "Cette question n’existe pas ou a été retirée."
+  pt: "Esta pergunta não existe ou foi removida."
+  ru: "Такого вопроса нет, или он удалён."
+  ja: "この質問は存在しないか、削除されました。"
+  zh: "该问题不存在或已被移除。"
+"This poll holds as many questions as it can. You can still upvote them.":
+  de: "Diese Umfrage kann keine weiteren Fragen aufnehmen. Sie können die vorhandenen weiter unterstützen."
+  es: "Esta encuesta no admite más preguntas. Aún puedes apoyar las que hay."
+  fr: "Ce sondage ne peut plus recevoir de questions. Vous pouvez encore les soutenir."
+  pt: "Esta enquete não comporta mais perguntas. Você ainda pode apoiar as que existem."
+  ru: "В этом опросе больше нет места для вопросов. Поддерживать их по-прежнему можно."
+  ja: "質問数が上限に達しました。いいねは引き続きできます。"
+  zh: "问题数量已达上限，你仍可以为问题点赞。"
+"Voting is not open yet.":
+  de: "Die Abstimmung ist noch nicht geöffnet."
+  es: "La votación aún no está abierta."
+  fr: "Le vote n’est pas encore ouvert."
+  pt: "A votação ainda não está aberta."
+  ru: "Голосование ещё не открыто."
+  ja: "投票はまだ始まっていません。"
+  zh: "投票尚未开始。"
+"Not open yet":
+  de: "Noch nicht geöffnet"
+  es: "Aún no abierta"
+  fr: "Pas encore ouvert"
+  pt: "Ainda não aberta"
+  ru: "Ещё не открыт"
+  ja: "開始前"
+  zh: "尚未开始"
+"The presenter has hidden the results for now.":
+  de: "Die Moderation hat die Ergebnisse vorerst ausgeblendet."
+  es: "Quien presenta ha ocultado los resultados por ahora."
+  fr: "Les résultats sont masqués pour le moment."
+  pt: "Quem apresenta ocultou os resultados por enquanto."
+  ru: "Ведущий пока скрыл результаты."
+  ja: "発表者が結果を一時的に非表示にしています。"
+  zh: "主持人暂时隐藏了结果。"
+"Your nickname, for the leaderboard":
+  de: "Ihr Spitzname für die Rangliste"
+  es: "Tu apodo, para la clasificación"
+  fr: "Votre pseudo, pour le classement"
+  pt: "Seu apelido, para a classificação"
+  ru: "Ваш ник для таблицы лидеров"
+  ja: "ランキングに表示するニックネーム"
+  zh: "你在排行榜上的昵称"
+"%d second":
+  de: {one: "%d Sekunde", other: "%d Sekunden"}
+  es: {one: "%d segundo", other: "%d segundos"}
+  fr: {one: "%d seconde", other: "%d secondes"}
+  pt: {one: "%d segundo", other: "%d segundos"}
+  ru: {one: "%d секунда", few: "%d секунды", many: "%d секунд"}
+  ja: "%d 秒"
+  zh: "%d 秒"
+"The right answer":
+  de: "Die richtige Antwort"
+  es: "La respuesta correcta"
+  fr: "La bonne réponse"
+  pt: "A resposta certa"
+  ru: "Правильный ответ"
+  ja: "正解"
+  zh: "正确答案"
+"Leaderboard":
+  de: "Rangliste"
+  es: "Clasificación"
+  fr: "Classement"
+  pt: "Classificação"
+  ru: "Таблица лидеров"
+  ja: "ランキング"
+  zh: "排行榜"
+"Place":
+  de: "Platz"
+  es: "Puesto"
+  fr: "Rang"
+  pt: "Posição"
+  ru: "Место"
+  ja: "順位"
+  zh: "名次"
+"Nickname":
+  de: "Spitzname"
+  es: "Apodo"
+  fr: "Pseudo"
+  pt: "Apelido"
+  ru: "Ник"
+  ja: "ニックネーム"
+  zh: "昵称"
+"Points":
+  de: "Punkte"
+  es: "Puntos"
+  fr: "Points"
+  pt: "Pontos"
+  ru: "Очки"
+  ja: "得点"
+  zh: "得分"
+"Anonymous":
+  de: "Anonym"
+  es: "Anónimo"
+  fr: "Anonyme"
+  pt: "Anônimo"
+  ru: "Аноним"
+  ja: "匿名"
+  zh: "匿名"
+"Your points: %d. Your place: %d.":
+  de: "Ihre Punkte: %d. Ihr Platz: %d."
+  es: "Tus puntos: %d. Tu puesto: %d."
+  fr: "Vos points : %d. Votre rang : %d."
+  pt: "Seus pontos: %d. Sua posição: %d."
+  ru: "Ваши очки: %d. Ваше место: %d."
+  ja: "あなたの得点：%d 点。順位：%d 位。"
+  zh: "你的得分：%d。你的名次：第 %d 名。"
+"This quiz has as many players as it can take.":
+  de: "Dieses Quiz kann keine weiteren Teilnehmenden aufnehmen."
+  es: "Este concurso no admite más participantes."
+  fr: "Ce quiz ne peut plus accueillir de participants."
+  pt: "Este quiz não comporta mais participantes."
+  ru: "В этой викторине больше нет мест."
+  ja: "このクイズは参加者数が上限に達しました。"
+  zh: "该测验的参与人数已达上限。"

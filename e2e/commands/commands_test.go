@@ -58,6 +58,7 @@ func TestCommands(t *testing.T) {
 			"a stranger manages a link with its token":            withoutAccount,
 			"files go in and out, and failed rows are no success": files,
 			"a poll is made, voted in, closed and deleted":        lifeOfAPoll,
+			"the other kinds of poll are answered and moderated":  otherKindsOfPoll,
 		} {
 			accounts++
 			t.Run(name, func(t *testing.T) {
@@ -123,6 +124,29 @@ func files(sh shell, _ *stack.Stack, _ stack.Client) {
 	sh.run("export", "-o", out)
 	sh.exit(1, "export", "-o", out, "--key", "wpk_wrong") // which must leave the good file alone
 	sh.match(sh.run("import", out, "--json"), `(?s)"waypost".*"unchanged": 121`)
+}
+
+func otherKindsOfPoll(sh shell, _ *stack.Stack, _ stack.Client) {
+	rating := sh.run("polls", "create", "How was it?", "--kind", "rating", "--scale", "3")
+	sh.run("polls", "vote", rating, "3")
+	sh.match(sh.run("polls", "results", rating), `Average: 3\.00`)
+
+	cloud := sh.run("polls", "create", "In a word?", "--kind", "words")
+	sh.run("polls", "vote", cloud, "--word", "fast, small", "--word", "rude")
+	sh.run("polls", "moderate", cloud, "--remove-word", "RUDE")
+	sh.match(sh.run("polls", "results", cloud), `\n\n  fast, small  1  100%  █+$`)
+
+	asking := sh.run("polls", "create", "Ask away", "--kind", "questions", "--moderated")
+	entry := sh.match(sh.run("polls", "ask", asking, "Why?"), `(\w+) is waiting`)[1]
+	sh.run("polls", "moderate", asking, "--approve", entry)
+	sh.run("polls", "upvote", asking, entry)
+	sh.match(sh.run("polls", "moderate", asking), `1 ▲ +shown +Why\?`)
+
+	quiz := sh.run("polls", "create", "Which is prime?", "4", "7", "--correct", "2", "--waiting")
+	sh.run("polls", "start", quiz)
+	sh.run("polls", "vote", quiz, "2", "--nickname", "Otter")
+	sh.run("polls", "close", quiz)
+	sh.match(sh.run("polls", "results", quiz), `(?s)Right answer: 7.*1000  Otter`)
 }
 
 func lifeOfAPoll(sh shell, _ *stack.Stack, _ stack.Client) {

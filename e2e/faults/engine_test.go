@@ -26,6 +26,7 @@ func (t *trial) redisAt(address string) *goredis.Client {
 
 // wipeRedis may lose the votes that control has not yet copied to the catalog, and no others.
 func wipeRedis(t *trial) func() {
+	riskSidePolls := t.secureSidePolls(true)
 	copies, safe, soFar := t.catalog().TallyCopies, 0, t.ledger.votesAccepted()
 	stack.Eventually(t, func() error {
 		tally, err := copies.Get(t.Context(), t.work.poll)
@@ -44,6 +45,7 @@ func wipeRedis(t *trial) func() {
 	client := t.redisAt(t.engines[redis].Addr)
 	t.must(errors.Join(client.FlushAll(t.Context()).Err(), client.ScriptFlush(t.Context()).Err()))
 	t.ledger.riskVotes(safe)
+	riskSidePolls()
 	return func() {}
 }
 
@@ -62,7 +64,7 @@ func failOver(t *trial) func() {
 func failOverRedis(t *trial) func() {
 	primary, err := t.replicas.Primary(t.Context())
 	t.must(err)
-	safe := t.ledger.votesAccepted()
+	safe, riskSidePolls := t.ledger.votesAccepted(), t.secureSidePolls(false)
 	// WAIT is for the writes of its own connection, and with them all earlier ones.
 	conn := t.redisAt(primary.Addr).Conn()
 	defer conn.Close()
@@ -72,5 +74,6 @@ func failOverRedis(t *trial) func() {
 	}
 	mend := failOver(t)
 	t.ledger.riskVotes(safe)
+	riskSidePolls()
 	return mend
 }

@@ -68,6 +68,7 @@ func try(t *testing.T, r *rig, f fault) {
 	tr.AwaitShipped(t)
 	tr.auditClicks(r.dropped(t).since(droppedBefore))
 	tr.auditVotes()
+	tr.auditSidePolls()
 	tr.auditEdits()
 }
 

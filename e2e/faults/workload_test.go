@@ -45,7 +45,7 @@ const (
 	retryPause  = 200 * time.Millisecond
 )
 
-// workload is the steady traffic of one trial, on links and a poll of its own.
+// workload is the steady traffic of one trial, on links and polls of its own.
 type workload struct {
 	owner    stack.Client
 	ledger   *ledger
@@ -56,6 +56,8 @@ type workload struct {
 	cold        []stack.Link
 	nextCold    atomic.Int64
 	poll        string
+	side        []*sidePoll
+	nextSide    atomic.Int64
 
 	// Once winding down no new request is made, but votes and edits are still repeated until answered. stop ends those too.
 	windDown, abort context.CancelFunc
@@ -66,6 +68,7 @@ func startWorkload(t *testing.T, r *rig, l *ledger) *workload {
 	w := &workload{owner: r.owner, ledger: l, balancer: newBalancer(r.Edges), tag: strings.ToLower(rand.Text())}
 	w.prepare(t)
 	w.warmUp(t, r.Edges)
+	w.prepareSidePolls(t, r.Edges)
 	ctx, abort := context.WithCancel(t.Context())
 	running, windDown := context.WithCancel(ctx)
 	w.windDown, w.abort = windDown, abort
@@ -75,7 +78,8 @@ func startWorkload(t *testing.T, r *rig, l *ledger) *workload {
 		send func(context.Context)
 		ms   int
 	}{
-		{w.visitHot, 25}, {w.visitEdited, 50}, {w.visitCold, 200}, {w.visitUnknown, 200}, {w.vote, 100}, {w.readResults, 200}, {w.readStatistics, 500},
+		{w.visitHot, 25}, {w.visitEdited, 50}, {w.visitCold, 200}, {w.visitUnknown, 200}, {w.vote, 100},
+		{w.answerSidePoll, 150}, {w.readResults, 200}, {w.readStatistics, 500},
 	} {
 		w.repeat(running, time.Duration(lane.ms)*time.Millisecond, func() { w.requests.Go(func() { lane.send(ctx) }) })
 	}

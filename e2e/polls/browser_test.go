@@ -29,6 +29,9 @@ func TestPages(t *testing.T) {
 		t.Run("options are ranked by keyboard and by drag", func(t *testing.T) { rankingWorks(t, b, s, audit) })
 		t.Run("a projector reveals the results at the close", func(t *testing.T) { projectorReveals(t, b, s, audit) })
 		t.Run("voting works without JavaScript", func(t *testing.T) { worksWithoutScripts(t, b, s) })
+		if s.Setup == stack.Standalone {
+			t.Run("each kind is made, answered, moderated and projected", func(t *testing.T) { kindsHavePages(t, b, s) })
+		}
 		for _, page := range []struct {
 			name  string
 			check func(*testing.T, *browser.Browser, *stack.Stack)

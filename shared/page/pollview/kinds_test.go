@@ -23,17 +23,31 @@ func TestEveryKindShowsItsBallotAndItsResults(t *testing.T) {
 		if err := p.Clean(poll.DefaultMaxOptions); err != nil {
 			t.Fatalf("%s: %v", kind, err)
 		}
-		if ballot, _, err := p.ReadForm(url.Values{}); err == nil && p.Check(ballot) == nil {
-			t.Errorf("%s accepts an empty form", kind)
+		if empty, _, err := p.ReadAnswer(url.Values{}); err == nil {
+			if _, err := p.Encode(empty); err == nil {
+				t.Errorf("%s accepts an empty form", kind)
+			}
 		}
-		tally := poll.Tally{Ballots: 1, Counts: map[poll.Mark]int64{poll.Mark(p.Marks(poll.Ballot{0})): 1}}
+		marks, err := p.Encode(poll.Answer{Options: poll.Ballot{0}, Words: []string{"<Soup>"}})
+		counted := "1 voter"
+		if kind == poll.Questions {
+			_, marks, err = p.NewEntry("<Soup>", "key", time.Now())
+			counted = "1 question"
+		}
+		if err != nil {
+			t.Fatalf("%s: %v", kind, err)
+		}
+		tally := poll.Tally{Ballots: 1, Counts: map[poll.Mark]int64{}}
+		for mark := range marks.All() {
+			tally.Counts[mark]++
+		}
 		var html strings.Builder
-		err := set.RenderPart(&html, "both", "content", struct {
+		err = set.RenderPart(&html, "both", "content", struct {
 			page.Meta
 			Ballot  Ballot
 			Results Results
 		}{Ballot: NewBallot(p, nil, nil), Results: New(p.Results(tally, time.Now()))})
-		if got := html.String(); err != nil || !strings.Contains(got, p.Instruction()) || !strings.Contains(got, "1 voter") || strings.Contains(got, "<Soup>") {
+		if got := html.String(); err != nil || !strings.Contains(got, p.Instruction()) || !strings.Contains(got, counted) || strings.Contains(got, "<Soup>") {
 			t.Errorf("%s: got %s, %v", kind, got, err)
 		}
 	}

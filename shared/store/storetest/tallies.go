@@ -25,6 +25,9 @@ func Tallies(t *testing.T, s store.Tallies) {
 		"a full batch and many polls are counted": tallyTakesFullBatches,
 		"polls cast together are decided apart":   tallyDecidesPollsApart,
 		"random votes agree with a plain recount": tallyMatchesModel,
+		"texts are counted up to their limit":     tallyLimitsTexts,
+		"the owner's counters rule the votes":     tallySetsCounters,
+		"a quiz's ballots get the store's time":   tallyTimesAQuiz,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, newTallyOf(s)) })
 	}

@@ -55,6 +55,8 @@ type Profile struct {
 	// TimeZone is an IANA name.
 	TimeZone  string
 	UserAgent string
+	// Languages is the Accept-Language header. It needs a UserAgent.
+	Languages string
 }
 
 // Open returns a tab that shares no cookie or storage with any other, at desktop width in the light theme.
@@ -91,7 +93,7 @@ func openTab(parent context.Context, t testing.TB, profile Profile, where chrome
 	tab.Do(
 		Command(emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: profile.NoScript}),
 		Command(emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: profile.TimeZone}),
-		Command(emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: profile.UserAgent}),
+		Command(emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: profile.UserAgent, AcceptLanguage: profile.Languages}),
 	)
 	tab.Show(Desktop, Light)
 	return tab

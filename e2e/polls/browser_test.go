@@ -28,6 +28,11 @@ func TestPages(t *testing.T) {
 		t.Run("a vote in one browser moves the chart in another", func(t *testing.T) { chartsMove(t, b, s, audit) })
 		t.Run("options are ranked by keyboard and by drag", func(t *testing.T) { rankingWorks(t, b, s, audit) })
 		t.Run("a projector reveals the results at the close", func(t *testing.T) { projectorReveals(t, b, s, audit) })
+		t.Run("pages follow the language", func(t *testing.T) { pagesFollowAcceptLanguage(t, s, admin) })
+		t.Run("scripts and streams follow the language", func(t *testing.T) { scriptsSpeakThePagesLanguage(t, b, s, audit) })
+		t.Run("a poll is reset and duplicated", func(t *testing.T) { pollsRunAgain(t, b, s, audit) })
+		t.Run("a reset loses no vote", func(t *testing.T) { resetsLoseNoVote(t, s) })
+		t.Run("a poll takes a custom domain", func(t *testing.T) { pollsTakeACustomDomain(t, s, admin) })
 		t.Run("voting works without JavaScript", func(t *testing.T) { worksWithoutScripts(t, b, s) })
 		if s.Setup == stack.Standalone {
 			t.Run("each kind is made, answered, moderated and projected", func(t *testing.T) { kindsHavePages(t, b, s) })

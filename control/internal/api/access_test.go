@@ -61,6 +61,12 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<poll>
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<poll>/close
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<closedPoll>/reopen
+401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<poll>/reset
+401 404 403 201 201 403 201 404 404  POST /api/v1/polls/<poll>/duplicate
+401 404 404 404 404 404 404 201 404  POST /api/v1/polls/<loosePoll>/duplicate
+401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/runs
+401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/runs/1
+401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/export
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls/<poll>/invites {"count":1}
 401 404 403 200 200 403 200 404 404  POST /api/v1/polls/<loosePoll>/claim?workspace=<team> {"manage_token":"<token>"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/polls/<poll>/results

@@ -26,6 +26,8 @@ type pollFields struct {
 	OneVotePer  optional[poll.Identity]   `json:"one_vote_per,omitzero" doc:"browser (default), ip, invite or none."`
 	AllowChange optional[bool]            `json:"allow_change,omitzero" doc:"A voter's second ballot replaces their first."`
 	ShowResults optional[poll.Visibility] `json:"show_results,omitzero" doc:"always (default), after_vote, after_close or owner."`
+	Alias       optional[string]          `json:"alias,omitzero" doc:"A name for the poll's address, under the rules for a link's alias. The id works as well."`
+	Domain      optional[string]          `json:"domain,omitzero" doc:"One of the workspace's domains, for the poll's address."`
 	ClosesAt    optional[time.Time]       `json:"closes_at,omitzero" doc:"When voting ends. A later time reopens a poll whose deadline has passed, but not one that its owner closed."`
 	ExpiresAt   optional[time.Time]       `json:"expires_at,omitzero" doc:"When the poll is gone for all but its owner; null is never. By default a week after closes_at, or after now."`
 	ExpiresIn   string                    `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
@@ -57,6 +59,7 @@ func (f *pollFields) input() (polls.Input, error) {
 			f.AllowChange.ApplyTo(&s.AllowChange)
 			f.ShowResults.ApplyTo(&s.ShowResults)
 		},
+		Alias: f.Alias.Field, Domain: f.Domain.Field,
 		ClosesAt: f.ClosesAt.Field, Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 	}, cmp.Or(leastErr, mostErr, scaleErr, wordsErr)
 }
@@ -99,6 +102,9 @@ type pollBody struct {
 	ReopenedAt  *time.Time      `json:"reopened_at" doc:"When voting last began again after it had ended."`
 	ExpiresAt   *time.Time      `json:"expires_at" doc:"null is never."`
 
+	Alias         string `json:"alias,omitempty"`
+	Domain        string `json:"domain,omitempty"`
+	Run           int    `json:"run" doc:"The number of the present run: 1, and one more with each reset."`
 	Status        string `json:"status" enum:"open,closed,expired,blocked,waiting"`
 	Voters        int64  `json:"voters"`
 	VotersUnknown bool   `json:"voters_unknown,omitempty" doc:"The tally could not be read just now, so voters is too low."`
@@ -119,6 +125,7 @@ func (a *API) bodyOfPoll(p polls.Poll) pollBody {
 		Scale: p.Scale, MaxWords: p.MaxWords, Moderated: moderated, Correct: p.Correct, TimeLimit: p.TimeLimit, OpenedAt: orNull(p.OpenedAt),
 		OneVotePer: p.OneVotePer, AllowChange: p.AllowChange, ShowResults: p.ShowResults,
 		CreatedAt: p.CreatedAt, ClosesAt: orNull(p.ClosesAt), ClosedAt: orNull(p.ClosedAt), ReopenedAt: orNull(p.ReopenedAt), ExpiresAt: orNull(p.ExpiresAt),
+		Alias: p.Alias, Domain: p.Domain, Run: p.Resets + 1,
 		Status: string(p.Status), Voters: p.Voters, VotersUnknown: p.VotersUnknown, Invites: p.Invites,
 		Workspace: p.Workspace, ManageToken: p.ManageToken,
 	}

@@ -53,6 +53,7 @@ func (a *API) pollRoutes() {
 		route: "POST /api/v1/polls/{id}/invites", id: "createPollInvites", tag: pollsTag, summary: "Make single-use invites",
 		about: "They are shown once.", status: http.StatusCreated,
 	}, a.createPollInvites)
+	a.pollRunRoutes()
 	a.votingRoutes()
 	a.moderationRoutes()
 }

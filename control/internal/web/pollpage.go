@@ -22,6 +22,10 @@ type pollView struct {
 	Code             qr.Code
 	Results          pollview.Results
 	Form, InviteForm *page.Form
+	// Home is the address by the id on the default domain, where the edge knows the owner by their cookies.
+	Home    string
+	Domains []page.Option
+	Runs    []polls.Run
 	// Invites holds the links that were just made, one a line.
 	Invites string
 }
@@ -51,8 +55,16 @@ func (x *request) pollView() (*pollView, error) {
 	view.Form = editForm(url.Values{
 		"title": {p.Title}, "options": {strings.Join(p.Options, "\n")}, "show_results": {string(p.ShowResults)},
 		"correct": {formatRightAnswer(p.Correct)}, "moderated": {formatCheckbox(p.Moderated)},
+		"alias": {p.Alias}, "domain": {p.Domain},
 		"tz": {zone.String()}, "closes_at": {formatTime(p.ClosesAt, zone)}, "expires_at": {formatTime(p.ExpiresAt, zone)},
 	})
+	view.Home = p.Name().ShortURL(x.app.BaseURL)
+	if view.Domains, err = x.pollDomains(p.Domain); err != nil {
+		return nil, err
+	}
+	if view.Runs, err = x.earlierRuns(&p); err != nil {
+		return nil, err
+	}
 	view.Code, err = qr.New(p.PageURL)
 	return view, err
 }

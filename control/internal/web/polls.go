@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"slices"
 	"time"
 
 	"waypost/control/internal/input"
@@ -87,6 +88,10 @@ func (x *request) pollForm(around frame) error {
 	})
 	around.Scripts = append(around.Scripts, "options.js")
 	view := newPollView{formView: formView{around, form}, Kinds: formKinds(), Numbers: new(poll.Settings).Numbers()}
+	var err error
+	if view.Domains, err = x.pollDomains(""); err != nil {
+		return err
+	}
 	return x.render("poll-new", view)
 }
 
@@ -94,6 +99,20 @@ type newPollView struct {
 	formView
 	Kinds   []page.Option
 	Numbers []poll.NumberSetting
+	Domains []page.Option
+}
+
+// pollDomains lists the domains that a poll's form offers, which are none without an account.
+// It includes current, so that a poll on a domain that the workspace has lost does not move by being saved.
+func (x *request) pollDomains(current string) ([]page.Option, error) {
+	if !x.actor.LoggedIn() {
+		return nil, nil
+	}
+	options, err := x.domainOptions()
+	if !slices.ContainsFunc(options, func(o page.Option) bool { return o.Value == current }) {
+		options = append(options, page.Option{Value: current, Label: current})
+	}
+	return options, err
 }
 
 // pollInput reads the fields that a new poll and an edit share. was is the poll as it is stored, or the zero poll.
@@ -105,6 +124,8 @@ func (f *fields) pollInput(was *poll.Poll) polls.Input {
 		Settings: func(s *poll.Settings) {
 			s.ShowResults, s.Moderated = poll.Visibility(f.text("show_results")), f.checked("moderated") && was.Kind == poll.Questions
 		},
+		Alias:    input.Field[string]{Set: f.Has("alias"), Value: f.text("alias")},
+		Domain:   input.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
 		ClosesAt: input.Set(f.dateTime("closes_at", was.ClosesAt)),
 		Expiry:   input.Expiry{At: input.Field[time.Time]{Set: !end.Equal(was.ExpiresAt), Value: end}},
 	}

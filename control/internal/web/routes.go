@@ -47,6 +47,7 @@ func (s *site) pollRoutes(poll string, authorize handler) {
 	s.route(post, poll+"/close", authorize, (*request).closePoll)
 	s.route(post, poll+"/reopen", authorize, (*request).reopenPoll)
 	s.route(post, poll+"/delete", authorize, (*request).deletePoll)
+	s.pollRunRoutes(poll, authorize)
 }
 
 func (s *site) accountRoutes() {

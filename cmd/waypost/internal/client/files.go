@@ -50,7 +50,11 @@ func (c *Client) Import(ctx context.Context, file io.Reader, size int64, o Impor
 
 // Export copies the workspace's links to w as "csv" or "json". After an error, what was written is incomplete.
 func (c *Client) Export(ctx context.Context, format string, w io.Writer) error {
-	body, err := c.open(ctx, get("/exports/links", url.Values{"format": {format}}))
+	return c.download(ctx, get("/exports/links", url.Values{"format": {format}}), w)
+}
+
+func (c *Client) download(ctx context.Context, r request, w io.Writer) error {
+	body, err := c.open(ctx, r)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"time"
 
+	"waypost/shared/link"
 	"waypost/shared/poll"
 )
 
@@ -18,6 +19,7 @@ type Poll struct {
 	CreatedAt   time.Time `json:"created_at"`
 	Status      string    `json:"status"`
 	Voters      int64     `json:"voters"`
+	Run         int       `json:"run"`
 	ManageToken string    `json:"manage_token"`
 }
 
@@ -28,6 +30,7 @@ type NewPoll struct {
 	Correct []int    `json:"correct,omitempty"`
 	Waiting bool     `json:"waiting,omitempty"`
 	poll.Settings
+	link.Address
 	ClosesAt  string     `json:"closes_at,omitempty"`
 	ExpiresAt *Clearable `json:"expires_at,omitempty"`
 }

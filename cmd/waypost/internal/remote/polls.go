@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -19,16 +20,20 @@ import (
 )
 
 type polls struct {
-	Create   createPoll  `cmd:"" help:"Make a poll."`
-	List     listPolls   `cmd:"" default:"withargs" help:"List polls, newest first."`
-	Vote     vote        `cmd:"" help:"Vote in a poll."`
-	Ask      ask         `cmd:"" help:"Ask a question in a poll of questions."`
-	Upvote   upvote      `cmd:"" help:"Upvote a question."`
-	Moderate moderate    `cmd:"" help:"List the audience's questions, or approve or remove what voters typed."`
-	Results  pollResults `cmd:"" help:"Chart a poll's results."`
-	Close    closePoll   `cmd:"" help:"End the voting."`
-	Reopen   reopenPoll  `cmd:"" aliases:"start" help:"Let a closed or waiting poll take votes."`
-	Delete   deletePoll  `cmd:"" help:"Delete a poll and its votes."`
+	Create    createPoll    `cmd:"" help:"Make a poll."`
+	List      listPolls     `cmd:"" default:"withargs" help:"List polls, newest first."`
+	Vote      vote          `cmd:"" help:"Vote in a poll."`
+	Ask       ask           `cmd:"" help:"Ask a question in a poll of questions."`
+	Upvote    upvote        `cmd:"" help:"Upvote a question."`
+	Moderate  moderate      `cmd:"" help:"List the audience's questions, or approve or remove what voters typed."`
+	Results   pollResults   `cmd:"" help:"Chart a poll's results."`
+	Close     closePoll     `cmd:"" help:"End the voting."`
+	Reopen    reopenPoll    `cmd:"" aliases:"start" help:"Let a closed or waiting poll take votes."`
+	Reset     resetPoll     `cmd:"" help:"Start again with no votes, and keep the results so far."`
+	Runs      pollRuns      `cmd:"" help:"List a poll's runs, or chart the results of one."`
+	Duplicate duplicatePoll `cmd:"" help:"Copy a poll, without its votes."`
+	Export    exportPoll    `cmd:"" help:"Write the results of every run as CSV or JSON."`
+	Delete    deletePoll    `cmd:"" help:"Delete a poll and its votes."`
 }
 
 // OnePoll is the argument of the commands that work on a poll.
@@ -36,14 +41,29 @@ type OnePoll struct {
 	Poll string `arg:"" help:"The poll's id or the address of one of its pages."`
 }
 
-func (p OnePoll) id() string {
+// AfterApply replaces an address that has an alias with the poll's id, which the API needs.
+func (p *OnePoll) AfterApply() error {
+	if strings.Contains(p.Poll, "://") {
+		ctx, cancel := context.WithTimeout(context.Background(), aliasTimeout)
+		defer cancel()
+		p.Poll = cmp.Or(client.PollBehindAlias(ctx, p.ballot()), p.Poll)
+	}
+	return nil
+}
+
+const aliasTimeout = 3 * time.Second
+
+func (p OnePoll) id() string { return path.Base(p.ballot()) }
+
+// ballot returns the argument without the page, the query and the fragment.
+func (p OnePoll) ballot() string {
 	address, _, _ := strings.Cut(p.Poll, "#")
 	address, _, _ = strings.Cut(address, "?")
 	address = strings.TrimSuffix(address, "/")
 	for _, page := range []string{"/results", "/results.csv", "/present", "/embed", "/vote"} {
 		address = strings.TrimSuffix(address, page)
 	}
-	return path.Base(address)
+	return address
 }
 
 type createPoll struct {
@@ -62,6 +82,8 @@ type createPoll struct {
 	OneVotePer  poll.Identity   `placeholder:"WHAT" help:"browser (default), ip, invite or none."`
 	AllowChange bool            `help:"Let a second ballot replace a voter's first."`
 	ShowResults poll.Visibility `placeholder:"WHEN" help:"always (default), after_vote, after_close or owner."`
+	Alias       string          `placeholder:"NAME" help:"A name for the poll's address."`
+	Domain      string          `placeholder:"HOST" help:"One of the workspace's domains."`
 	Closes      string          `placeholder:"WHEN" help:"When voting ends: a wait such as 2h, a date or an RFC 3339 time."`
 	Expires     *string         `placeholder:"WHEN" help:"When the poll is gone for all but its owner, or never."`
 	Connection
@@ -81,6 +103,7 @@ func (c *createPoll) Run(k *kong.Context) error {
 			Kind: c.Kind, Scale: c.Scale, MaxWords: c.MaxWords, Moderated: c.Moderated, TimeLimit: c.TimeLimit,
 			MinChoices: c.MinChoices, MaxChoices: c.MaxChoices, OneVotePer: c.OneVotePer, AllowChange: c.AllowChange, ShowResults: c.ShowResults,
 		}}
+		p.Alias, p.Domain = c.Alias, c.Domain
 		if c.Ranked {
 			p.Kind = poll.Ranked
 		}

@@ -30,7 +30,7 @@ type liveUpdates struct {
 // stateHash hashes everything that a page shows of a poll, apart from its votes.
 func stateHash(p *poll.Poll, closed, withResults bool) string {
 	sum := fnv.New64a()
-	_, _ = fmt.Fprintln(sum, p.Title, p.Gate().Shape, p.AllowChange, p.ShowResults, p.EndsAt().Unix(), p.Waiting, p.Moderated, p.Blocked, closed, withResults) // never fails
+	_, _ = fmt.Fprintln(sum, p.Title, p.Resets, p.Gate().Shape, p.AllowChange, p.ShowResults, p.EndsAt().Unix(), p.Waiting, p.Moderated, p.Blocked, closed, withResults) // never fails
 	return strconv.FormatUint(sum.Sum64(), 36)
 }
 

@@ -68,6 +68,9 @@ func (h *Handler) Asset(ctx *fasthttp.RequestCtx) bool { return h.replies.Asset(
 
 // Serve answers a request for one of a poll's pages.
 func (h *Handler) Serve(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) {
+	if p.Alias != "" { // for a program that has the address and needs the id
+		ctx.Response.Header.Set(fasthttp.HeaderLink, "</"+p.ID+`>; rel="shortlink"`)
+	}
 	var err error
 	switch {
 	case ctx.IsPost() && which.hasBallot():
@@ -130,6 +133,9 @@ func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, i
 	}
 	if p.TimeLimit > 0 {
 		f.Scripts = append(f.Scripts, "countdown.js")
+	}
+	if p.Domain != "" { // a custom domain has no form for a new poll
+		f.Menu = nil
 	}
 	if f.Embedded {
 		f.BallotPath = path(p.ID, embedded, carried)

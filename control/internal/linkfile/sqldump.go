@@ -13,7 +13,7 @@ import (
 const maxSQLName, maxSQLColumns = 256, 4096
 
 // startsAsSQL matches comments and then a statement that dumps begin with. A table whose title begins with "Create" or "#" does not match.
-var startsAsSQL = regexp.MustCompile(`(?is)^(\s|(--|#)[^\r\n]*[\r\n]|/\*.*?\*/)*` +
+var startsAsSQL = regexp.MustCompile(`(?is)^(\s|(--|#|` + toolMessage + `)[^\r\n]*[\r\n]|/\*.*?\*/)*` +
 	`(/\*M?!\d|SET\s+(NAMES\s+\S+|@*[\w.]+\s*=)|(START TRANSACTION|BEGIN|USE\s+\S+)\s*;|LOCK TABLES\s|` +
 	`(CREATE|DROP)\s+(OR REPLACE\s+)?(TABLE|DATABASE)\s+(IF\s|/\*|[\x60"]|[\w.]+\s*[(;])|(INSERT|REPLACE)\s+(\w+\s+)?INTO\s+\S+\s*(\(|VALUES))`)
 

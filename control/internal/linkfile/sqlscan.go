@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/hex"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -63,13 +64,14 @@ func (s *sqlScanner) skipTo(texts ...string) {
 func (s *sqlScanner) next() {
 	s.kind, s.text = endToken, s.text[:0]
 	for s.kind == endToken {
+		message := s.atToolMessage()
 		c := s.read()
 		s.line = s.lineEnds + 1
 		switch {
 		case s.err != nil:
 			return
 		case c <= ' ':
-		case c == '#', c == '-' && s.peek() == '-':
+		case message, c == '#', c == '-' && s.peek() == '-':
 			for c != '\n' && c != '\r' && s.err == nil {
 				c = s.read()
 			}
@@ -83,6 +85,19 @@ func (s *sqlScanner) next() {
 			s.kind, s.text = markToken, append(s.text, c)
 		}
 	}
+}
+
+// toolMessage is the start of what mysqldump says to its user. It ends up in a dump that is made through a terminal, as with docker exec -t.
+const toolMessage = `((/[\w/]+/)?(mysqldump|mariadb-dump): |Enter password:|Warning: )`
+
+var startsAsToolMessage = regexp.MustCompile(`^` + toolMessage)
+
+func (s *sqlScanner) atToolMessage() bool {
+	if s.err != nil || s.last != 0 && s.last != '\n' && s.last != '\r' {
+		return false
+	}
+	ahead, _ := s.in.Peek(64) // a read meets the error again
+	return startsAsToolMessage.Match(ahead)
 }
 
 func (s *sqlScanner) read() (c byte) {

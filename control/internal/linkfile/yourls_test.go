@@ -96,10 +96,12 @@ func TestADumpIsReadAsEachToolWritesIt(t *testing.T) {
 		file  string
 		notes []string
 	}{
-		"mysqldump":                {file: mysqlDump},
-		"packed":                   {file: packed(t, mysqlDump)},
-		"saved on Windows":         {file: "\ufeff" + strings.ReplaceAll(mysqlDump, "\n", "\r\n")},
-		"MariaDB, a row a line":    {file: "/*M!999999\\- enable the sandbox mode */ \n" + strings.NewReplacer("VALUES (", "VALUES\n(", "),(", "),\n(").Replace(mysqlDump)},
+		"mysqldump":             {file: mysqlDump},
+		"packed":                {file: packed(t, mysqlDump)},
+		"saved on Windows":      {file: "\ufeff" + strings.ReplaceAll(mysqlDump, "\n", "\r\n")},
+		"MariaDB, a row a line": {file: "/*M!999999\\- enable the sandbox mode */ \n" + strings.NewReplacer("VALUES (", "VALUES\n(", "),(", "),\n(").Replace(mysqlDump)},
+		"made through a terminal": {file: "Enter password: \r\nmysqldump: [Warning] Using a password on the command line interface can be insecure.\r\n" +
+			strings.ReplaceAll(mysqlDump, "\nINSERT", "\n/usr/bin/mariadb-dump: Couldn't read the tablespaces\nINSERT")},
 		"--replace, ANSI quotes":   {file: strings.NewReplacer("INSERT INTO", "REPLACE INTO", "`", `"`).Replace(mysqlDump)},
 		"no definitions or prefix": {file: "insert ignore into url values " + links + "INSERT INTO log VALUES " + clicks},
 		"phpMyAdmin, the links first": {file: ticks(`-- phpMyAdmin SQL Dump
@@ -151,7 +153,7 @@ func TestAFaultOfADumpIsNamed(t *testing.T) {
 }
 
 func TestATableUnderATitleIsNoDump(t *testing.T) {
-	for _, title := range []string{"# links", "-- links --", "Create table of links", "Set up in May", "Insert into the newsletter"} {
+	for _, title := range []string{"# links", "-- links --", "Create table of links", "Set up in May", "Warning: old links", "Insert into the newsletter"} {
 		if _, summary, err := readHistory(title + "\nurl\nexample.com\n"); err != nil || summary.Format != "plain" {
 			t.Errorf("%q: read as %s: %v", title, summary.Format, err)
 		}

@@ -96,6 +96,9 @@ func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	admin.submit("main form", "root_url", "example.com/home", "assetlinks_json", "[]")
 	admin.expectValue("[name=assetlinks_json]", "[]")
 	admin.check("domains")
+	for _, key := range []string{"menu", "2019/" + strings.Repeat("annual-report", 5) + ".pdf"} {
+		s.Client().Get(t, "/"+key).Expect(t, http.StatusNotFound)
+	}
 	stack.Eventually(t, func() error {
 		return s.Client().With("Host", "go.example.com").Get(t, "/").Leads("https://example.com/home")
 	})
@@ -118,6 +121,12 @@ func moderate(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 	admin.press("#reports button.danger")
 	admin.press(`form[action$="/dismiss"] button`)
 	admin.Expect(".empty", "No open reports")
+	admin.open("/app/admin/missed")
+	admin.reloadUntil("#misses li + li")
+	admin.check("missed-keys")
+	admin.press(`#misses a[href*="alias=menu"]`)
+	admin.submit("#link-form", "url", "example.com/menu")
+	stack.Eventually(t, func() error { return s.Client().Get(t, "/menu").Leads("https://example.com/menu") })
 	admin.open("/app/admin/hosts")
 	admin.submit("#block-host", "host", "spam.example", "reason", markup)
 	admin.check("admin-hosts")

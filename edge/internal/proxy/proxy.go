@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/net/http/httpguts"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
@@ -141,8 +142,13 @@ func (p *Proxy) newRequest(ctx *fasthttp.RequestCtx) (*http.Request, error) {
 	target.Scheme, target.Host, target.User = p.control.Scheme, p.control.Host, nil
 	request := &http.Request{Method: string(ctx.Method()), URL: target, Host: string(ctx.Host()), Header: http.Header{"User-Agent": nil}}
 	for name, value := range ctx.Request.Header.All() {
-		if name := string(name); !hopByHop(name) {
-			request.Header.Add(name, string(value))
+		name, value := string(name), string(value)
+		// fasthttp reads headers that net/http refuses to send.
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fault.New(fault.InvalidRequest, "The header %q has a character that HTTP does not allow.", name)
+		}
+		if !hopByHop(name) {
+			request.Header.Add(name, value)
 		}
 	}
 	request.Header.Set(fasthttp.HeaderXForwardedFor, p.addrs.Addr(ctx).String())

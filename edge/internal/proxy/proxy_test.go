@@ -158,6 +158,13 @@ func TestABodyArrivesWholeOrIsRefused(t *testing.T) {
 	}
 }
 
+func TestAHeaderThatCannotBePassedOnIsTheClientsFault(t *testing.T) {
+	edge := edgeBefore(t, countBody)
+	for _, header := range []string{"X Spaced: a", "X-Control: a\x01b"} {
+		expect(t, send(t, edge, "GET / HTTP/1.1\r\nHost: waypost\r\n"+header+"\r\n\r\n"), http.StatusBadRequest, "invalid_request")
+	}
+}
+
 func TestHTTP10NeverTakesHalfABodyForAWholeOne(t *testing.T) {
 	broken := make(chan struct{})
 	edge := edgeBefore(t, func(w http.ResponseWriter, _ *http.Request) {

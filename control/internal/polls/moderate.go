@@ -15,7 +15,7 @@ const shownTexts = 200
 
 // Submissions is what voters have typed into a poll, as its owner sees it.
 type Submissions struct {
-	Poll poll.Poll
+	Poll *poll.Poll
 	// Entries includes those that wait for approval.
 	Entries []poll.Entry
 	// Words are the commonest, and Nicknames those of the best players so far.
@@ -29,7 +29,7 @@ func (s *Service) Submissions(ctx context.Context, actor access.Actor, id string
 	if err != nil {
 		return Submissions{}, err
 	}
-	all := Submissions{Poll: p}
+	all := Submissions{Poll: &p}
 	if p.IsQuiz() {
 		players, err := s.ballots.Players(ctx, &p)
 		for _, score := range players.Top(shownTexts) {

@@ -18,7 +18,7 @@ type Config struct {
 	CacheSize      setting.Bytes `default:"256MiB" help:"Memory for the links and polls cached in this process."`
 	SpoolSize      setting.Bytes `default:"1GiB" help:"Disk for clicks that wait for analytics. Past it, clicks are dropped and counted."`
 	MaxConnections int           `default:"32768" help:"Open connections; further ones get 503."`
-	MaxViewers     int           `default:"20000" help:"Open streams of live poll results; further ones get 503."`
+	MaxViewers     int           `default:"20000" help:"Open streams of live poll results and of rooms; further ones get 503."`
 	AccessLog      bool          `help:"Log each request that the edge answers itself."`
 	DomainFiles    string        `placeholder:"DIR" help:"A folder with the default domain's apple-app-site-association, assetlinks.json and robots.txt, each optional. It is read at the start."`
 	TLSCert        string        `name:"tls-cert" placeholder:"FILE" help:"Your own certificate with its chain, in PEM. With --tls-key it turns on TLS at --listen. Both are read again when they change."`

@@ -14,6 +14,7 @@ import (
 	"waypost/edge/internal/polls/pages"
 	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
+	"waypost/edge/internal/rooms"
 	"waypost/edge/internal/server"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -33,6 +34,7 @@ type routes struct {
 	cache     *lookup.Cache
 	pollAPI   *api.Handler
 	pollPages *pages.Handler
+	rooms     *rooms.Handler
 
 	baseURL      *url.URL
 	compat       setting.Compat
@@ -59,7 +61,7 @@ func (r *routes) serve(ctx *fasthttp.RequestCtx) server.Route {
 	path := ctx.Path()
 	switch {
 	case r.reserved(ctx, path):
-		if r.pollAPI.Serve(ctx) {
+		if r.pollAPI.Serve(ctx) || r.rooms.ServeAPI(ctx) {
 			return server.Poll
 		}
 		if handler, _ := r.fixed.Lookup(string(ctx.Method()), string(path), ctx); handler != nil {
@@ -89,13 +91,17 @@ func (r *routes) mayTakeShortWay(ctx *fasthttp.RequestCtx) bool {
 // serveKey answers for a link, a poll or a room.
 func (r *routes) serveKey(ctx *fasthttp.RequestCtx, path []byte) server.Route {
 	e, which := r.serveLink(ctx, path)
-	if e == nil || e.Poll == nil {
+	switch {
+	case e == nil:
 		if ctx.Response.StatusCode() == fasthttp.StatusNotFound {
 			r.pollPages.Missing(ctx)
 		}
 		return server.Redirect
+	case e.Room != nil:
+		r.rooms.Serve(ctx, e.Room, which)
+	default:
+		r.pollPages.Serve(ctx, e.Poll, which)
 	}
-	r.pollPages.Serve(ctx, e.Poll, which)
 	return server.Poll
 }
 
@@ -145,7 +151,7 @@ func (r *routes) reserved(ctx *fasthttp.RequestCtx, path []byte) bool {
 
 // dashboardPath reports whether a reserved path is a page that only the default domain shows.
 func dashboardPath(key []byte) bool {
-	return link.DashboardKey(key) || string(key) == "_/shorten" || bytes.HasPrefix(key, []byte("_/manage/"))
+	return link.DashboardKey(key) || string(key) == "_/shorten" || string(key) == "_/join" || string(key) == "_/rooms/new" || bytes.HasPrefix(key, []byte("_/manage/"))
 }
 
 func (r *routes) robots(ctx *fasthttp.RequestCtx) {
@@ -164,7 +170,7 @@ func (r *routes) robots(ctx *fasthttp.RequestCtx) {
 
 // asset serves the edge's own files. One that it lacks may be that of a control of another version.
 func (r *routes) asset(ctx *fasthttp.RequestCtx) {
-	if !r.pollPages.Asset(ctx) {
+	if !r.pollPages.Asset(ctx) && !r.rooms.Asset(ctx) {
 		r.control.Serve(ctx)
 	}
 }

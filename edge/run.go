@@ -18,7 +18,9 @@ import (
 	"waypost/edge/internal/polls/voting"
 	"waypost/edge/internal/proxy"
 	"waypost/edge/internal/redirect"
+	"waypost/edge/internal/rooms"
 	"waypost/edge/internal/server"
+	"waypost/edge/internal/sse"
 	"waypost/shared/click/classify"
 	"waypost/shared/ops"
 	"waypost/shared/page"
@@ -131,12 +133,16 @@ func assemble(stopping context.Context, cfg Config, env ops.Env, stores store.St
 	if err != nil {
 		return nil, err
 	}
-	board, err := results.New(stopping, stores, cache.Poll, cfg.MaxViewers, env)
+	streams := sse.NewServer(stopping, cfg.MaxViewers, env)
+	board, err := results.New(streams, stores, cache.Poll)
 	if err != nil {
 		return nil, err
 	}
 	r.pollAPI = api.New(cache, votes, board, r.replies)
 	if r.pollPages, err = pages.New(votes, board, env); err != nil {
+		return nil, err
+	}
+	if r.rooms, err = rooms.New(rooms.Parts{Cache: cache, Votes: votes, Results: board, Streams: streams, Control: r.control, Stores: stores}, env); err != nil {
 		return nil, err
 	}
 	r.addFixed()

@@ -48,7 +48,7 @@ func (tab *Tab) Show(width Width, theme Theme) {
 // desktop. The name goes into messages and the names of screenshots. The tab must have JavaScript.
 func (tab *Tab) Audit(name string) {
 	tab.t.Helper()
-	tab.screenshots(name)
+	tab.Screenshots(name)
 	for _, problem := range tab.Problems() {
 		tab.t.Errorf("%s: %s", name, problem)
 	}
@@ -72,7 +72,8 @@ func (tab *Tab) Problems() []string {
 	return append(problems, Eval[[]string](tab, check)...)
 }
 
-func (tab *Tab) screenshots(name string) {
+// Screenshots saves the page at both widths and in both themes, if ScreenshotsVariable names a folder.
+func (tab *Tab) Screenshots(name string) {
 	tab.t.Helper()
 	folder := os.Getenv(ScreenshotsVariable)
 	if folder == "" {

@@ -106,17 +106,18 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 	visitor.Post(t, byAddress+"/vote", ballot).Expect(t, http.StatusOK)
 	visitor.Post(t, byInvite+"/vote", invited[0]).Expect(t, http.StatusOK)
 
+	roomGoesOn := roomUnderWay(t, owner, visitor)
 	hook, recoveryCode := receiver.Subscribe(t, owner, "link.deleted"), withSecondFactor(t, old.SignUp(t, "guarded@example.com"))
 
 	file, stop := filepath.Join(t.TempDir(), "move.jsonl.gz"), keepBusy(t, old)
-	waypost(t, 0, "polls: 2", old.StorageFlags(), "backup", file)
+	waypost(t, 0, "polls: 4", old.StorageFlags(), "backup", file)
 	stop()
 	engines := storetest.Engines(t)
 	target := stack.Options{Setup: stack.Cluster, ControlFlags: toLoopback, MongoURL: engines.MongoURL, RedisURL: engines.RedisURL, ClickHouseURL: engines.ClickHouseURL}
 	waypost(t, 0, "Restored", (&stack.Stack{Options: target}).StorageFlags(), "restore", file)
 	moved := stack.Start(t, target)
 	waypost(t, 1, "not empty", moved.StorageFlags(), "restore", file)
-	waypost(t, 0, "polls: 2", moved.StorageFlags(), "backup", "--force", file)
+	waypost(t, 0, "polls: 4", moved.StorageFlags(), "backup", "--force", file)
 
 	visitor = moved.Client()
 	login := visitor.Post(t, "/api/v1/auth/login", fmt.Sprintf(`{"email": "owner@example.com", "password": %q}`, stack.Password)).Expect(t, http.StatusOK)
@@ -143,6 +144,7 @@ func TestAStandaloneInUseMovesIntoACluster(t *testing.T) {
 	for code, status := range map[string]int{"": http.StatusUnauthorized, recoveryCode: http.StatusOK} {
 		visitor.Post(t, "/api/v1/auth/login", fmt.Sprintf(`{"email": "guarded@example.com", "password": %q, "code": %q}`, stack.Password, code)).Expect(t, status)
 	}
+	roomGoesOn(visitor.As(stack.Decode[secrets](t, login).Token), visitor)
 	stack.Must(t, visitor.Get(t, plain.Path()).Leads(plain.URL))
 	visitor.Get(t, limited.Path()).Expect(t, http.StatusFound)
 	visitor.Get(t, limited.Path()).Expect(t, http.StatusGone)

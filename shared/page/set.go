@@ -26,6 +26,8 @@ type Source struct {
 	AssetPrefix string
 	// Funcs are further functions for the package's templates.
 	Funcs template.FuncMap
+	// Extends is another package's source, whose partials, scripts and styles these pages use too.
+	Extends *Source
 }
 
 // Set is a group of pages in one language, with the assets they refer to. It is safe for concurrent use.
@@ -39,6 +41,9 @@ type Set struct {
 // NewSet parses the shared templates and those of src. The set is in English.
 func NewSet(src Source) (*Set, error) {
 	sources := []Source{{Files: shared, AssetPrefix: AssetPrefix}}
+	if src.Extends != nil {
+		sources = append(sources, *src.Extends)
+	}
 	if src.Files != nil {
 		sources = append(sources, src)
 	}

@@ -31,6 +31,8 @@ type Room struct {
 	Controls
 	// OpenedIn is the revision in which the presenter last opened voting.
 	OpenedIn int64 `json:"opened_in,omitempty"`
+	// Resets is the number of earlier runs. Its polls have the same.
+	Resets int `json:"resets,omitempty"`
 
 	// Blocked is an administrator's decision. Change it and BlockCauses through SetBlock.
 	Blocked     bool             `json:"blocked,omitempty"`
@@ -40,14 +42,6 @@ type Room struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Revision is incremented with each change, so that two edits at once cannot overwrite each other.
 	Revision int64 `json:"revision,omitempty"`
-}
-
-// Controls are what the presenter sets. Voting and ResultsShown apply to the current question.
-type Controls struct {
-	// Current counts from 0.
-	Current      int  `json:"current"`
-	Voting       bool `json:"voting"`
-	ResultsShown bool `json:"results_shown"`
 }
 
 // Name is the room's key, in the namespace that it shares with links and polls.

@@ -41,6 +41,11 @@ func Post[T any](ctx context.Context, api API, path, body string) (T, error) {
 	return call[T](ctx, api, http.MethodPost, path, "application/json", strings.NewReader(body))
 }
 
+// Patch is Post for an edit.
+func Patch[T any](ctx context.Context, api API, path, body string) (T, error) {
+	return call[T](ctx, api, http.MethodPatch, path, "application/json", strings.NewReader(body))
+}
+
 func call[T any](ctx context.Context, api API, method, path, contentType string, body io.Reader) (answer T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute) // an import is one request
 	defer cancel()

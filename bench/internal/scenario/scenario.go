@@ -34,6 +34,7 @@ func all() []scenario {
 		{name: "votes", about: "Votes with default settings, each from a new browser.", run: (*session).votes},
 		{name: "results", about: "Reading one poll's results.", run: (*session).results},
 		{name: "viewers", about: "Live viewers of one poll.", run: (*session).viewers},
+		{name: "room", about: "A hall of phones that follow a presenter, and all answer at once.", run: (*session).room},
 		{name: "lists", about: "A page of links, and searches.", run: (*session).lists},
 		{name: "mix", about: "Everything at once, at a fixed rate.", run: (*session).mix},
 		{name: "create", about: "Creating links, one a request.", run: (*session).create},

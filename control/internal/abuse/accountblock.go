@@ -14,6 +14,7 @@ import (
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/poll"
+	"waypost/shared/room"
 	"waypost/shared/store"
 )
 
@@ -143,7 +144,7 @@ func (s *Service) DetachBlocks(ctx context.Context, user account.User) error {
 	return err
 }
 
-// blockable is a link, a poll, a domain or a workspace's API key.
+// blockable is a link, a poll, a room, a domain or a workspace's API key.
 type blockable interface {
 	SetBlock(cause link.BlockCause, on bool)
 }
@@ -180,6 +181,10 @@ func (s *Service) changeBlocks(ctx context.Context, workspaces []string, change 
 			return 0, err
 		}
 		if err := s.links.ChangeEach(ctx, workspace, changeLink); err != nil {
+			return 0, err
+		}
+		// Before the polls, since a room's questions are blocked with it.
+		if err := s.rooms.ChangeEach(ctx, workspace, func(r *room.Room) { change(r) }); err != nil {
 			return 0, err
 		}
 		if err := s.polls.ChangeEach(ctx, workspace, changePoll); err != nil {

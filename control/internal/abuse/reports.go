@@ -19,6 +19,7 @@ import (
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/record"
+	"waypost/control/internal/rooms"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
 	"waypost/shared/fault"
@@ -38,6 +39,7 @@ type Service struct {
 	domains    *domains.Service
 	links      *links.Service
 	polls      *polls.Service
+	rooms      *rooms.Service
 	workspaces *workspaces.Service
 	notices    jobs.Kind[notice]
 }
@@ -54,9 +56,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, mail *mail.Service, domains *domains.Service, links *links.Service, polls *polls.Service, workspaces *workspaces.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, mail *mail.Service, domains *domains.Service, links *links.Service, polls *polls.Service, rooms *rooms.Service, workspaces *workspaces.Service) *Service {
 	own := stores{all.Reports, all.BlockedHosts, all.Links, all.Polls, all.Users, all.Members, all.Workspaces, all.Rooms}
-	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: audit, domains: domains, links: links, polls: polls, workspaces: workspaces}
+	s := &Service{Settings: settings, stores: own, access: access, mail: mail, audit: audit, domains: domains, links: links, polls: polls, rooms: rooms, workspaces: workspaces}
 	s.notices = jobs.Register(queue, "notify_of_report", s.notifyAdmins)
 	return s
 }

@@ -14,7 +14,7 @@ import (
 const abuseTag = "Abuse"
 
 type subjectBody struct {
-	Kind         string       `json:"kind" enum:"link,poll,deleted"`
+	Kind         string       `json:"kind" enum:"link,poll,room,deleted"`
 	ID           string       `json:"id"`
 	ShortURL     string       `json:"short_url"`
 	Title        string       `json:"title,omitempty"`
@@ -98,6 +98,10 @@ func (a *API) blockRoutes() {
 	route(a, operation{route: "PATCH /api/v1/admin/polls/{id}", id: "blockPoll", tag: abuseTag, summary: "Block or unblock anyone's poll", about: forAdmins},
 		func(ctx context.Context, actor access.Actor, in *requestOn[blockFields]) (*nothing, error) {
 			return nil, a.app.Polls.Block(ctx, actor, in.ID, in.Body.Blocked)
+		})
+	route(a, operation{route: "PATCH /api/v1/admin/rooms/{id}", id: "blockRoom", tag: abuseTag, summary: "Block or unblock anyone's room, with its questions", about: forAdmins},
+		func(ctx context.Context, actor access.Actor, in *requestOn[blockFields]) (*nothing, error) {
+			return nil, a.app.Rooms.Block(ctx, actor, in.ID, in.Body.Blocked)
 		})
 	route(a, operation{route: "GET /api/v1/admin/blocked-hosts", id: "listBlockedHosts", tag: abuseTag, summary: "List the blocked hosts", about: forAdmins},
 		listsPage(a.app.Abuse.BlockedHosts, func(h link.BlockedHost) blockedHostBody { return blockedHostBody(h) }))

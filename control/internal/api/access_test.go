@@ -75,6 +75,21 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<asked>/entries/<entry>
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<cloud>/words?text=rude
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/polls/<quiz>/nicknames?text=rude
+401 404 403 201 201 403 201 404 404  POST /api/v1/rooms?workspace=<team> ` + twoQuestions + `
+401 404 200 200 200 200 200 404 404  GET /api/v1/rooms?workspace=<team>
+401 404 200 200 200 200 200 404 404  GET /api/v1/rooms/<room>
+401 404 404 404 404 404 404 200 404  GET /api/v1/rooms/<looseRoom>
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/rooms/<room> {"results_shown":true}
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/rooms/<room>
+401 404 403 201 201 403 201 404 404  POST /api/v1/rooms/<room>/questions ` + roomQuestion + `
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/rooms/<room>/questions/<question>
+401 404 403 201 201 403 201 404 404  POST /api/v1/rooms/<room>/duplicate
+401 404 403 200 200 403 200 404 404  POST /api/v1/rooms/<room>/reset
+401 404 403 200 200 403 200 404 404  POST /api/v1/rooms/<looseRoom>/claim?workspace=<team> {"manage_token":"<token>"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/rooms/<room>/export
+401 403 403 403 403 403 403 401 204  PATCH /api/v1/admin/rooms/<room> {"blocked":true}
+edge  GET /api/v1/rooms/id/events
+edge  GET /api/v1/rooms/id/leaderboard
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/signup {"email":"","password":""}
 400 400 400 400 400 400 400 400 400  POST /api/v1/auth/login {}
 404 404 404 404 404 404 404 404 404  POST /api/v1/auth/reset {"ticket":"<ticket>","password":"long enough"}
@@ -275,6 +290,8 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 	}
 	// It names the test's own server, which the guard then refuses.
 	newWebhook := fmt.Sprintf(`{"url":%q,"events":["link.clicked"]}`, strings.Replace(f.w.stranger.Base, "127.0.0.1", "localhost", 1))
+	const oneQuestion = `{"title":"x","questions":[` + roomQuestion + `]}`
+	var last hall
 	makers := map[string]func() string{
 		"<otherTeam>":  func() string { return own("workspaces", `{"name":"x"}`).ID },
 		"<newWebhook>": func() string { return newWebhook },
@@ -285,6 +302,9 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<key>":        func() string { return own("links", aliased("")).Key },
 		"<tag>":        func() string { return own("links", `{"url":"example.com","tags":["old"]}`).Tags[0] },
 		"<poll>":       func() string { return own("polls", newPoll).ID },
+		"<room>":       func() string { last = openRoom(t, f.owner.Client, oneQuestion); return last.ID },
+		"<question>":   func() string { return last.Questions[0].ID },
+		"<looseRoom>":  func() string { return loose("rooms", oneQuestion).ID },
 		"<looseLink>":  func() string { return loose("links", aliased("")).ID },
 		"<looseKey>":   func() string { return loose("links", aliased("")).Key },
 		"<loosePoll>":  func() string { return loose("polls", newPoll).ID },

@@ -23,6 +23,7 @@ import (
 	"waypost/control/internal/once"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/release"
+	"waypost/control/internal/rooms"
 	"waypost/control/internal/secondfactor"
 	"waypost/control/internal/sso"
 	"waypost/control/internal/stats"
@@ -50,6 +51,7 @@ type App struct {
 	Misses       *misses.Service
 	Polls        *polls.Service
 	Release      *release.Service
+	Rooms        *rooms.Service
 	SecondFactor *secondfactor.Service
 	SSO          *sso.Service
 	Stats        *stats.Service
@@ -79,12 +81,13 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Links = links.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Domains, a.Release)
 	a.Aliases = aliases.New(a.Settings, stores, edges, a.Domains, a.Links, a.Release)
 	a.Polls = polls.New(a.Settings, stores, a.Access, a.Audit, edges, a.Release, a.Aliases)
+	a.Rooms = rooms.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, edges, a.Aliases, a.Polls, a.Release)
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
-	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
-	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Workspaces)
+	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Rooms, a.Webhooks)
+	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Rooms, a.Workspaces)
 	a.Accounts = accounts.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Tickets, a.Workspaces, a.Logins, a.Abuse)
 	a.SSO = sso.New(a.Settings, stores, a.Access, a.Audit, a.Accounts, a.Logins)
 

@@ -37,8 +37,11 @@ func (x *request) dismissReport() error {
 
 func (x *request) block() error {
 	kind, set := "link", x.app.Links.Block
-	if x.r.PathValue("kind") == "poll" {
+	switch x.r.PathValue("kind") {
+	case "poll":
 		kind, set = "poll", x.app.Polls.Block
+	case "room":
+		kind, set = "room", x.app.Rooms.Block
 	}
 	id, blocked := x.r.PathValue("id"), x.postedFields().checked("blocked")
 	if err := set(x.ctx(), x.user, id, blocked); err != nil || blocked {

@@ -120,7 +120,7 @@ func (x *request) menu() [][]menuItem {
 	}
 	root := x.root()
 	groups := [][]menuItem{
-		{item("Links", root+"/links", "link"), item("Overview", root+"/overview", "chart"), item("Polls", root+"/polls", "poll")},
+		{item("Links", root+"/links", "link"), item("Overview", root+"/overview", "chart"), item("Polls", root+"/polls", "poll"), item("Rooms", root+"/rooms", "screen")},
 		{
 			item("Members", root+"/members", "users"), item("Domains", root+"/domains", "globe"),
 			item("API keys", root+"/keys", "key"), item("Import and export", root+"/import", "transfer"),

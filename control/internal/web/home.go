@@ -15,6 +15,7 @@ const day = 24 * time.Hour
 type homeView struct {
 	frame
 	Form       *page.Form
+	Join       *page.Form
 	MayShorten bool
 	Lifetimes  []page.Option
 }
@@ -25,6 +26,7 @@ func (x *request) home() error {
 		return err
 	}
 	view := homeView{MayShorten: x.user.LoggedIn() || x.app.AnonymousLinks(), Lifetimes: lifetimes(x.language, defaults.Lifetime)}
+	view.Join = x.joinForm()
 	view.Form = x.submit(nil, func(f *fields) error {
 		in := links.Input{URL: input.Set(f.text("url")), Alias: f.text("alias"), Expiry: input.Expiry{In: f.text("expires_in")}}
 		made, err := x.app.Links.Create(x.ctx(), x.actor, in)

@@ -14,7 +14,7 @@ import (
 // forVisitors reports whether a request is for a page that people see who neither make nor manage anything.
 func forVisitors(r *http.Request) bool {
 	switch r.URL.Path {
-	case "/", "/_/shorten", "/_/report", "/_/reported":
+	case "/", "/_/shorten", joinPath, "/_/report", "/_/reported":
 		return true
 	}
 	// An address that no route takes, outside the dashboard, is a visitor's mistake.

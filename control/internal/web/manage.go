@@ -19,17 +19,21 @@ const (
 // managed is the private page of a link or a poll that was made without an account.
 type managed struct{ path, token string }
 
-// managePath is the private page of one of "links" or "polls".
+// managePath is the private page of one of "links", "polls" or "rooms".
 func managePath(kind, id string) string { return managePrefix + kind + "/" + url.PathEscape(id) }
 
 // openManaged sends the browser to a private page. The token travels in a cookie with a narrow path,
 // so it is in no form, no history and no address bar that a room might see.
 func (x *request) openManaged(kind, id, token string) error {
+	x.rememberToken(kind, id, token)
+	return x.redirect(managePath(kind, id), "")
+}
+
+func (x *request) rememberToken(kind, id, token string) {
 	x.setCookie(manageCookie, token, managePath(kind, id), manageCookieLife)
-	if kind == "polls" { // the edge's pages of this poll show hidden results to its owner
+	if kind != "links" { // the edge shows its owner a poll's hidden results, and a projector's controls
 		x.setCookie(manageCookie, token, "/"+url.PathEscape(id), manageCookieLife)
 	}
-	return x.redirect(managePath(kind, id), "")
 }
 
 // withToken is the step that acts with the manage token, from the private link or else from the cookie.

@@ -99,6 +99,8 @@ type newPollView struct {
 	formView
 	Kinds   []page.Option
 	Numbers []poll.NumberSetting
+	// Room is set if the poll is to be a question of it.
+	Room    *roomView
 	Domains []page.Option
 }
 

@@ -18,6 +18,7 @@ import (
 	"waypost/control/internal/input"
 	"waypost/control/internal/links"
 	"waypost/control/internal/polls"
+	"waypost/control/internal/rooms"
 	"waypost/control/internal/webhooks"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -63,6 +64,8 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	check(err)
 	p, err := features.Polls.Create(ctx, owner, polls.Input{Title: input.Set("Lunch?"), Options: input.Set([]string{"a", "b"})})
 	check(err)
+	hall, err := features.Rooms.Create(ctx, owner, rooms.Input{Title: input.Set("Week 1")}, []polls.Input{{Title: input.Set("Lunch?"), Options: input.Set([]string{"a", "b"})}})
+	check(err)
 	key, _, err := features.Workspaces.CreateAPIKey(ctx, owner, workspaces.APIKeyInput{Name: "key", Scopes: []account.Scope{account.Read}})
 	check(err)
 	_, err = features.Domains.Add(ctx, access.Operator(""), "go.example", owner.Workspace)
@@ -75,7 +78,7 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	check(err)
 
 	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
-		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1", "webhooks": hook.ID,
+		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "rooms": hall.ID, "{poll}": hall.Questions[0], "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1", "webhooks": hook.ID,
 	}}
 	s, err := newSite(features)
 	check(err)
@@ -91,7 +94,7 @@ func (in installation) request(pattern, workspace, session string) *http.Request
 	for kind, id := range in.ids {
 		path = strings.Replace(path, kind+"/{id}", kind+"/"+id, 1)
 	}
-	path = strings.NewReplacer("{workspace}", workspace, "{host}", "go.example", "{kind}", "link", "{change}", "promote", "{$}", "").Replace(path)
+	path = strings.NewReplacer("{workspace}", workspace, "{host}", "go.example", "{kind}", "link", "{poll}", in.ids["{poll}"], "{change}", "promote", "{$}", "").Replace(path)
 	const form = "url=example.org&title=Dinner&options=a%0Ab&role=viewer&count=1&form=invite&host=a.example&name=n&scopes=write&expires_in=1d"
 	r := httptest.NewRequest(method, path, strings.NewReader(form))
 	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")

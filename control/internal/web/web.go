@@ -71,6 +71,7 @@ func newSite(features *app.App) (*site, error) {
 	s.accountRoutes()
 	s.signInRoutes()
 	s.workspaceRoutes()
+	s.roomRoutes()
 	s.adminRoutes()
 	return s, nil
 }

@@ -15,6 +15,7 @@ import (
 	"waypost/control/internal/paging"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/record"
+	"waypost/control/internal/rooms"
 	"waypost/control/internal/tickets"
 	"waypost/control/internal/webhooks"
 	"waypost/shared/account"
@@ -33,6 +34,7 @@ type Service struct {
 	domains  *domains.Service
 	links    *links.Service
 	polls    *polls.Service
+	rooms    *rooms.Service
 	webhooks *webhooks.Service
 	erasures jobs.Kind[erasure]
 }
@@ -47,9 +49,9 @@ type stores struct {
 }
 
 // New returns the service of one installation.
-func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service, webhooks *webhooks.Service) *Service {
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service, rooms *rooms.Service, webhooks *webhooks.Service) *Service {
 	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Analytics}
-	s := &Service{Settings: settings, stores: own, access: access, audit: audit, tickets: tickets, domains: domains, links: links, polls: polls, webhooks: webhooks}
+	s := &Service{Settings: settings, stores: own, access: access, audit: audit, tickets: tickets, domains: domains, links: links, polls: polls, rooms: rooms, webhooks: webhooks}
 	s.erasures = jobs.Register(queue, "erase_workspace", s.erase)
 	return s
 }

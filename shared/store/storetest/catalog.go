@@ -28,6 +28,8 @@ func Catalog(t *testing.T, c store.Catalog) {
 		{"a rename frees the old name and respects the new", renameMovesTheName},
 		{"a deleted link only holds its name", deletedHoldsName},
 		{"a poll is read, replaced, listed and removed", pollLives},
+		{"a room is read, replaced, listed and removed", roomLives},
+		{"an alias holds its name, and is found in another case", aliasHoldsItsName},
 		{"only what is due is released, and once", releaseIsDue},
 		{"every holder is visited once", eachVisitsAll},
 		{"pages follow each other newest first", pagesFollow},

@@ -30,6 +30,7 @@ func Live(t *testing.T, l store.Live) {
 		{"a rate's allowance comes back", rateRecovers},
 		{"of several answers one is added, until it expires or is deleted", oneAnswerIsAdded},
 		{"missed keys add up, and a flood crowds out neither old nor later ones", missesAddUp},
+		{"a room's audience is the sum of each edge's last report", audiencesAddUp},
 	})
 }
 

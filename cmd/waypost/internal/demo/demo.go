@@ -43,6 +43,9 @@ func Fill(ctx context.Context, stores store.Stores, now time.Time) (Login, error
 	if err := f.links(ctx, login.Password); err != nil {
 		return Login{}, err
 	}
+	if err := f.room(ctx); err != nil {
+		return Login{}, err
+	}
 	return login, f.polls(ctx)
 }
 

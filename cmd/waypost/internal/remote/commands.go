@@ -18,6 +18,7 @@ type Commands struct {
 	Import     importFile  `cmd:"" group:"Links" help:"Import a file from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet, or read a running Shlink."`
 	Export     export      `cmd:"" group:"Links" help:"Export the workspace's links."`
 	Polls      polls       `cmd:"" group:"Polls" help:"Make polls, vote and see results."`
+	Rooms      rooms       `cmd:"" group:"Polls" help:"Make rooms, present them and export their results."`
 	Completion completion  `cmd:"" help:"Print the script that makes a shell complete waypost's commands."`
 }
 

@@ -67,7 +67,8 @@ func (h *Handler) showBallot(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page)
 	return nil
 }
 
-func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
+// ReadForm reads the body of a ballot's form.
+func ReadForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
 	body, err := server.ReadBody(ctx, nil, voting.MaxTextBody)
 	if err != nil {
 		return nil, err
@@ -79,20 +80,26 @@ func readForm(ctx *fasthttp.RequestCtx) (url.Values, error) {
 	return form, nil
 }
 
+// CheckForm refuses a form that another site sent, or that showed other options than the poll has now.
+func CheckForm(ctx *fasthttp.RequestCtx, p *poll.Poll, form url.Values) error {
+	switch {
+	case voting.CrossSite(ctx):
+		return fault.Translated(fault.Forbidden, i18n.M("Another site sent it. You can vote here."))
+	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
+		return fault.Translated(fault.Conflict, i18n.M("The options changed after you opened this poll. Choose again."))
+	}
+	return nil
+}
+
 // vote handles the form. It redirects to the results, or shows the form again with an error.
 func (h *Handler) vote(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page) error {
-	form, err := readForm(ctx)
+	form, err := ReadForm(ctx)
 	if err := cmp.Or(err, p.CheckPublic(ctx.Time())); err != nil {
 		return err
 	}
 	vote := voting.Form{Nonce: form.Get("nonce"), Invite: cmp.Or(form.Get("invite"), inviteOf(ctx))}
 	var places poll.Places
-	switch {
-	case voting.CrossSite(ctx):
-		err = fault.Translated(fault.Forbidden, i18n.M("Another site sent it. You can vote here."))
-	case form.Has("shape") && form.Get("shape") != p.Gate().Shape:
-		err = fault.Translated(fault.Conflict, i18n.M("The options changed after you opened this poll. Choose again."))
-	default:
+	if err = CheckForm(ctx, p, form); err == nil {
 		if vote.Answer, places, err = p.ReadAnswer(form); err == nil {
 			err = h.cast(ctx, p, which, vote)
 		}
@@ -131,12 +138,12 @@ func (h *Handler) showRefusal(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page
 	if errors.Is(err, voting.ErrClosed) { // the live store may know it before this edge does
 		v.Closed, v.Follow.State = true, stateHash(p, true, false)
 	}
-	v.Problem = notCounted(server.Language(ctx), refusal, v.Counted())
+	v.Problem = NotCounted(server.Language(ctx), refusal, v.Counted())
 	h.showForm(ctx, refusal.Code.Status(), v)
 }
 
-// notCounted explains a rejected vote to the voter. earlier describes the ballot that is already stored.
-func notCounted(l i18n.Language, refusal *fault.Error, earlier i18n.Message) string {
+// NotCounted explains a rejected vote to the voter. earlier describes the ballot that is already stored.
+func NotCounted(l i18n.Language, refusal *fault.Error, earlier i18n.Message) string {
 	reason := page.Explain(l, refusal)
 	switch {
 	case refusal.Code == fault.AlreadyVoted && refusal.Text.IsZero():

@@ -57,9 +57,12 @@ type Handler struct {
 	env     ops.Env
 }
 
+// Source is the pages' templates, scripts and styles. A room's pages build on them.
+func Source() page.Source { return page.Source{Files: files, AssetPrefix: page.AssetPrefix + "poll/"} }
+
 // New returns a handler.
 func New(votes *voting.Service, reader *results.Service, env ops.Env) (*Handler, error) {
-	replies, err := server.NewReplies(page.Source{Files: files, AssetPrefix: page.AssetPrefix + "poll/"}, env.Log)
+	replies, err := server.NewReplies(Source(), env.Log)
 	return &Handler{votes: votes, reader: reader, replies: replies, env: env}, err
 }
 

@@ -38,7 +38,7 @@ func (h *Handler) refuse(ctx *fasthttp.RequestCtx, id string, which Page, err er
 	}
 	switch v.Message = page.Explain(l, &refusal); {
 	case ctx.IsPost() && which.hasBallot():
-		v.Message = notCounted(l, &refusal, i18n.Message{})
+		v.Message = NotCounted(l, &refusal, i18n.Message{})
 	case which != download && (status == fasthttp.StatusGone || status == fasthttp.StatusServiceUnavailable):
 		v.Scripts = []string{"live.js"}
 	}
@@ -52,7 +52,7 @@ func (h *Handler) Missing(ctx *fasthttp.RequestCtx) {
 	}
 	name, which, meant := Split(ctx.Path())
 	if !meant && ctx.IsPost() && len(ctx.Path()) == 1+poll.IDLength {
-		form, _ := readForm(ctx) // what cannot be read is no ballot
+		form, _ := ReadForm(ctx) // what cannot be read is no ballot
 		name, meant = ctx.Path(), form.Has("shape")
 	}
 	if meant {

@@ -12,12 +12,10 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/singleflight"
 
+	"waypost/edge/internal/sse"
 	"waypost/shared/ballotbox"
-	"waypost/shared/ops"
 	"waypost/shared/poll"
 	"waypost/shared/store"
 )
@@ -61,25 +59,15 @@ type Service struct {
 	box     ballotbox.Box
 	readers *lru.Cache[string, *reader]
 	lookUp  func(id string) (*poll.Poll, error)
-	env     ops.Env
-
-	// stopping ends the streams.
-	stopping   context.Context
-	maxViewers int64
-	viewers    atomic.Int64
-	mu         sync.Mutex
-	feeds      map[string]*feed
+	streams *sse.Server
+	hub     *sse.Hub[State]
 }
 
 // New returns a service. lookUp returns the cached poll with an id, or nil.
-func New(stopping context.Context, stores store.Stores, lookUp func(id string) (*poll.Poll, error), maxViewers int, env ops.Env) (*Service, error) {
+func New(streams *sse.Server, stores store.Stores, lookUp func(id string) (*poll.Poll, error)) (*Service, error) {
 	readers, err := lru.New[string, *reader](maxReaders)
-	s := &Service{
-		tallies: stores.Tallies, box: ballotbox.New(stores), readers: readers, lookUp: lookUp, env: env,
-		stopping: stopping, maxViewers: int64(maxViewers), feeds: map[string]*feed{},
-	}
-	promauto.With(env.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "waypost_live_viewers", Help: "Open streams of live results."},
-		func() float64 { return float64(s.viewers.Load()) })
+	s := &Service{tallies: stores.Tallies, box: ballotbox.New(stores), readers: readers, lookUp: lookUp, streams: streams}
+	s.hub = sse.NewHub(streams, s.feed)
 	return s, err
 }
 

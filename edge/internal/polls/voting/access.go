@@ -12,8 +12,8 @@ import (
 	"waypost/shared/secret"
 )
 
-// manageCookie holds the manage token in the browser of someone who made a poll without an account. Control sets it.
-const manageCookie = "waypost_manage"
+// ManageCookie holds the manage token in the browser of someone who made a poll without an account. Control sets it.
+const ManageCookie = "waypost_manage"
 
 // ResultsAccess is the role in which a client asks for a poll's results.
 type ResultsAccess int
@@ -86,7 +86,7 @@ func (s *Service) ownerCheck(ctx *fasthttp.RequestCtx) func(*poll.Poll) (bool, e
 	credentials := s.control.Credentials(ctx)
 	scheme, token, _ := strings.Cut(string(ctx.Request.Header.Peek(fasthttp.HeaderAuthorization)), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		token = string(ctx.Request.Header.Cookie(manageCookie))
+		token = string(ctx.Request.Header.Cookie(ManageCookie))
 	}
 	return func(p *poll.Poll) (bool, error) {
 		if p.Workspace != "" {

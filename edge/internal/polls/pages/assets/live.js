@@ -5,6 +5,7 @@
 const settings = { ...document.getElementById("follow").dataset };
 const address = settings.page ?? location.href.split("#")[0];
 let { state } = settings;
+const { morph } = await import(settings.morph);
 
 const once = new URL(settings.live, location.href);
 once.searchParams.set("once", "1");
@@ -13,23 +14,6 @@ if ("ballot" in settings) once.searchParams.set("ballot", "1");
 // Over HTTP/1.1 a browser has six connections to a site, and a vote needs one. So of a page's frames only
 // the first holds a stream, and a tab out of sight holds none. The others ask every few seconds.
 const mayStream = top === self || top[0] === self;
-
-function morph(node, next) {
-  const targets = [...next.childNodes];
-  while (node.childNodes.length > targets.length) node.lastChild.remove();
-  targets.forEach((target, i) => {
-    const child = node.childNodes[i];
-    if (!child) return node.append(target);
-    if (child.nodeName !== target.nodeName) return child.replaceWith(target);
-    if (child.nodeType !== Node.ELEMENT_NODE) {
-      if (child.data !== target.data) child.data = target.data;
-      return;
-    }
-    for (const name of child.getAttributeNames()) if (!target.hasAttribute(name) && name !== "open") child.removeAttribute(name);
-    for (const { name, value } of target.attributes) if (child.getAttribute(name) !== value) child.setAttribute(name, value);
-    if (!target.hasAttribute("data-keep")) morph(child, target);
-  });
-}
 
 function parse(html) {
   const parsed = new DOMParser().parseFromString(html, "text/html");

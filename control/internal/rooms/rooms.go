@@ -1,0 +1,274 @@
+// Package rooms creates, edits, presents and deletes rooms. A room's questions are polls, which follow the room. The audience goes to the edge.
+package rooms
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"waypost/control/internal/access"
+	"waypost/control/internal/aliases"
+	"waypost/control/internal/audit"
+	"waypost/control/internal/config"
+	"waypost/control/internal/edgecache"
+	"waypost/control/internal/input"
+	"waypost/control/internal/jobs"
+	"waypost/control/internal/paging"
+	"waypost/control/internal/polls"
+	"waypost/control/internal/record"
+	"waypost/control/internal/release"
+	"waypost/shared/account"
+	"waypost/shared/ballotbox"
+	"waypost/shared/fault"
+	"waypost/shared/link"
+	"waypost/shared/poll"
+	"waypost/shared/room"
+	"waypost/shared/store"
+)
+
+// codeAttempts bounds the search for a free code.
+const codeAttempts = 8
+
+// Service manages rooms.
+type Service struct {
+	*config.Settings
+	stores   stores
+	access   *access.Service
+	audit    *audit.Service
+	edges    *edgecache.Notifier
+	aliases  *aliases.Service
+	polls    *polls.Service
+	release  *release.Service
+	ballots  ballotbox.Box
+	settling jobs.Kind[settlement]
+}
+
+type stores struct {
+	Keys      store.Keys
+	Rooms     store.Rooms
+	Polls     store.Polls
+	Audiences store.Audiences
+}
+
+// New returns the service of one installation.
+func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, aliases *aliases.Service, polls *polls.Service, release *release.Service) *Service {
+	own := stores{all.Keys, all.Rooms, all.Polls, all.Audiences}
+	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, aliases: aliases, polls: polls, release: release, ballots: ballotbox.New(all)}
+	s.settling = jobs.Register(queue, "settle_room", s.settle)
+	return s
+}
+
+// Input is a new room, or the changes to one.
+type Input struct {
+	Title, Alias, Domain input.Field[string]
+	Expiry               input.Expiry
+}
+
+func ownerOf(r *room.Room) access.Owner {
+	return access.Owner{Workspace: r.Workspace, ManageHash: r.ManageHash}
+}
+
+func (s *Service) applyInput(ctx context.Context, r *room.Room, in Input) (err error) {
+	in.Title.ApplyTo(&r.Title)
+	if r.Title, err = input.Text("title", r.Title, room.MaxTitle); err != nil {
+		return err
+	}
+	if r.ExpiresAt, err = in.Expiry.Resolve(r.ExpiresAt, s.Now(), s.access.LatestExpiry(ownerOf(r), r.CreatedAt)); err != nil {
+		return err
+	}
+	r.Address, err = s.aliases.Parse(ctx, ownerOf(r), r.Address, in.Alias, in.Domain)
+	return err
+}
+
+// blank returns a room that has only its owner. It lasts for as long as that owner's may.
+func (s *Service) blank(o access.Owner) room.Room {
+	now := s.Now()
+	return room.Room{Workspace: o.Workspace, ManageHash: o.ManageHash, CreatedAt: now, ExpiresAt: s.access.LatestExpiry(o, now)}
+}
+
+// Create makes a room in the actor's workspace or, for an anonymous caller, one with a manage token.
+func (s *Service) Create(ctx context.Context, actor access.Actor, in Input, questions []polls.Input) (Room, error) {
+	o, manageToken, err := s.access.NewOwner(ctx, actor, s.AnonymousPolls())
+	if err != nil {
+		return Room{}, err
+	}
+	r := s.blank(o)
+	if err := s.applyInput(ctx, &r, in); err != nil {
+		return Room{}, err
+	}
+	if len(questions) > room.MaxQuestions {
+		return Room{}, fault.Invalid("questions", "A room has at most %d questions; this one has %d.", room.MaxQuestions, len(questions))
+	}
+	drafts := make([]poll.Poll, len(questions))
+	for i, question := range questions {
+		if drafts[i], err = s.draft(o, question); err != nil {
+			return Room{}, InQuestion(i, err)
+		}
+	}
+	return s.insert(ctx, actor, r, drafts, manageToken)
+}
+
+// InQuestion says which question of a new room an error is about.
+func InQuestion(index int, err error) error {
+	refusal := *fault.From(err)
+	if refusal.Cause != nil {
+		return err
+	}
+	refusal.Message = fmt.Sprintf("Question %d: %s", index+1, refusal.Message)
+	if refusal.Field != "" {
+		return refusal.On(fmt.Sprintf("questions[%d].%s", index, refusal.Field))
+	}
+	return refusal.On(fmt.Sprintf("questions[%d]", index))
+}
+
+// insert stores a new room with its questions. The room comes first, since they need its code, and is deleted again if they fail.
+func (s *Service) insert(ctx context.Context, actor access.Actor, r room.Room, drafts []poll.Poll, manageToken string) (_ Room, err error) {
+	for range codeAttempts {
+		r.ID = room.NewCode()
+		err = s.aliases.Move(ctx, r.ID, ownerOf(&r), link.Address{}, r.Address, func() error { return s.stores.Rooms.Create(ctx, r) })
+		if !errors.Is(err, store.ErrExists) {
+			break
+		}
+	}
+	if err != nil {
+		return Room{}, err
+	}
+	s.edges.Announce(ctx, r.Name())
+	filled, err := s.fill(ctx, actor, r, drafts)
+	if err != nil {
+		return Room{}, errors.Join(err, s.delete(context.WithoutCancel(ctx), r.ID))
+	}
+	view, err := s.view(ctx, filled)
+	view.ManageToken = manageToken
+	return view, cmp.Or(err, s.audit.Append(ctx, actor, audit.Created(snapshot(&filled))))
+}
+
+func (s *Service) fill(ctx context.Context, actor access.Actor, r room.Room, drafts []poll.Poll) (_ room.Room, err error) {
+	if len(drafts) == 0 {
+		return r, nil
+	}
+	var ids []string
+	for i := range drafts {
+		if drafts[i], err = s.insertQuestion(ctx, actor, &r, drafts[i]); err != nil {
+			return r, errors.Join(err, s.settling.Add(context.WithoutCancel(ctx), settlement{r.ID, ids}, 0))
+		}
+		ids = append(ids, drafts[i].ID)
+	}
+	return s.write(ctx, change{read: s.stored(ctx, r.ID), loose: ids, apply: func(r *room.Room) error {
+		r.Questions = ids
+		r.Rewind(&drafts[0])
+		return nil
+	}})
+}
+
+// Duplicate makes a room with the same title, domain and questions, and with a new code and no votes.
+func (s *Service) Duplicate(ctx context.Context, actor access.Actor, id string) (Room, error) {
+	from, err := s.authorized(ctx, actor, id, account.Editor)
+	if err != nil {
+		return Room{}, err
+	}
+	questions, err := s.questionsOf(ctx, &from)
+	if err != nil {
+		return Room{}, err
+	}
+	o, manageToken := ownerOf(&from), ""
+	if from.Workspace == "" {
+		if o, manageToken, err = s.access.NewOwner(ctx, actor, s.AnonymousPolls()); err != nil {
+			return Room{}, err
+		}
+	}
+	r, blocked := s.blank(o), from.Blocked
+	if err := s.applyInput(ctx, &r, Input{Title: input.Set(from.Title), Domain: input.Set(from.Domain)}); err != nil {
+		return Room{}, err
+	}
+	for i := range questions {
+		blocked = blocked || questions[i].Blocked
+		questions[i] = questions[i].Copy(r.CreatedAt)
+	}
+	if blocked {
+		return Room{}, fault.New(fault.Conflict, "An administrator has disabled this room or one of its questions, so it cannot be duplicated.")
+	}
+	return s.insert(ctx, actor, r, questions, manageToken)
+}
+
+// authorized returns a room over which the actor has at least the role.
+func (s *Service) authorized(ctx context.Context, actor access.Actor, id string, role account.Role) (room.Room, error) {
+	if err := actor.NeedToken(); err != nil {
+		return room.Room{}, err
+	}
+	r, err := s.stores.Rooms.Get(ctx, id)
+	if err != nil {
+		return r, record.OrNotFound(err, "room")
+	}
+	return r, s.access.Authorize(ctx, actor, ownerOf(&r), role, "room")
+}
+
+// Claim moves a room that was made without an account into the actor's workspace, where it does not expire, and ends its manage token.
+func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken string) (Room, error) {
+	if err := actor.Need(account.Editor); err != nil {
+		return Room{}, err
+	}
+	if manageToken == "" {
+		return Room{}, fault.Invalid("manage_token", "Give the manage token of the room.")
+	}
+	return s.answer(ctx, change{actor: &actor, read: s.asEditor(ctx, access.WithManageToken(manageToken), id), apply: func(r *room.Room) error {
+		r.Workspace, r.ManageHash, r.ExpiresAt = actor.Workspace, "", time.Time{}
+		return nil
+	}})
+}
+
+// Block takes a room away from the public, or gives it back. It is for administrators.
+func (s *Service) Block(ctx context.Context, actor access.Actor, id string, blocked bool) error {
+	if err := actor.NeedAdmin(); err != nil {
+		return err
+	}
+	_, err := s.write(ctx, change{actor: &actor, read: s.stored(ctx, id), apply: func(r *room.Room) error {
+		r.SetBlock(link.DirectBlock, blocked)
+		return nil
+	}})
+	return record.OrNotFound(err, "room")
+}
+
+// Delete deletes a room with its questions and their votes, if its revision meets the condition.
+func (s *Service) Delete(ctx context.Context, actor access.Actor, id string, condition input.IfMatch) error {
+	return record.RetryStale(ctx, func() error {
+		r, err := s.authorized(ctx, actor, id, account.Editor)
+		if err != nil {
+			return err
+		}
+		if err := condition.Check(r.Revision, "room"); err != nil {
+			return err
+		}
+		return s.audit.Around(ctx, actor, func() error { return s.remove(ctx, r) }, audit.Deleted(snapshot(&r)))
+	})
+}
+
+// DeleteAll deletes a workspace's rooms. It checks no rights.
+func (s *Service) DeleteAll(ctx context.Context, workspace string) error {
+	return s.each(ctx, workspace, func(r room.Room) error { return s.delete(ctx, r.ID) })
+}
+
+// ChangeEach applies a change to each of a workspace's rooms. It checks no rights.
+func (s *Service) ChangeEach(ctx context.Context, workspace string, apply func(*room.Room)) error {
+	return s.each(ctx, workspace, func(r room.Room) error {
+		_, err := s.write(ctx, change{read: s.stored(ctx, r.ID), apply: func(r *room.Room) error { apply(r); return nil }})
+		return record.IgnoreNotFound(err)
+	})
+}
+
+func (s *Service) each(ctx context.Context, workspace string, visit func(room.Room) error) error {
+	for page := (store.Page{Limit: paging.MaxSize}); ; {
+		rooms, err := s.stores.Rooms.List(ctx, workspace, page)
+		if err != nil || len(rooms) == 0 {
+			return err
+		}
+		for _, r := range rooms {
+			page.After = store.Position{CreatedAt: r.CreatedAt, ID: r.ID}
+			if err := visit(r); err != nil {
+				return err
+			}
+		}
+	}
+}

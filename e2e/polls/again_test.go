@@ -69,11 +69,14 @@ func resetsLoseNoVote(t *testing.T, s *stack.Stack) {
 }
 
 func pollsRunAgain(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(*browser.Tab, string)) {
-	p := create(t, s.Client(), `"title": "=Best language?", "show_results": "after_vote", "alias": "weekly"`)
+	p := create(t, s.Client(), `"title": "=Best language?", "show_results": "after_vote", "one_vote_per": "ip", "alias": "weekly"`)
 	voter, owner := b.Open(t, browser.Profile{}), p.manage(t, b, s)
 	voter.Visit(s.URL + "/weekly")
 	voter.Click(".choice:nth-of-type(2)")
 	voter.Follow("#vote")
+	voter.Visit(s.URL + "/weekly")
+	voter.Expect(".callout", "You have voted.") // and not only someone at this address
+	voter.Follow("#to-results")
 	voter.Expect(".tally-basis", "1 voter")
 
 	owner.Click(`button[popovertarget$="/reset"]`)

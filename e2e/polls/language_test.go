@@ -16,6 +16,7 @@ func pagesFollowAcceptLanguage(t *testing.T, s *stack.Stack, admin stack.Client)
 	visitor := s.Client().With("Accept", "text/html").With("Content-Type", "application/x-www-form-urlencoded")
 	for _, c := range []struct{ language, path, form, want string }{
 		{"de", "/", "", "Kurzlinks und Live-Umfragen"},
+		{"fr", "/_/join?code=x", "", "code"},
 		{"es", "/" + p.ID, "", "Elige de 1 a 2 opciones."},
 		{"ru", "/" + p.ID, "option=0&option=1&option=2", "Этот голос не учтён. Выберите от 1 до 2 вариантов. Выбрано: 3."},
 		{"fr", "/" + p.ID + "/results", "", "Pas encore de votes"},
@@ -73,4 +74,7 @@ func scriptsSpeakThePagesLanguage(t *testing.T, b *browser.Browser, s *stack.Sta
 	russian.Expect(".tally-basis", "2 участника")
 	german.Expect(".tally-basis", "2 Personen")
 	audit(russian, "poll-results-ru")
+	russian.Visit(s.URL)
+	russian.Expect("h1", "Короткие ссылки")
+	audit(russian, "home-ru")
 }

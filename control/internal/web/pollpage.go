@@ -32,6 +32,17 @@ type pollView struct {
 
 func (v *pollView) ByInvite() bool { return v.Poll.OneVotePer == poll.PerInvite }
 
+// RoomPath is the owner's page of the room that the poll is a question of, if any.
+func (v *pollView) RoomPath() string {
+	switch {
+	case v.Poll.Room == "":
+		return ""
+	case v.Private != "":
+		return managePath("rooms", v.Poll.Room)
+	}
+	return v.Nav.Root + "/rooms/" + v.Poll.Room
+}
+
 // Embed is the HTML that puts the poll into another page.
 func (v *pollView) Embed() string {
 	return fmt.Sprintf(`<iframe src="%s/embed" title="%s" width="100%%" height="480" style="border:0"></iframe>`,
@@ -75,6 +86,11 @@ func (x *request) editPoll() error {
 		return err
 	}
 	view.Form = x.submit(view.Form.Values, func(f *fields) error {
+		if view.Poll.Room != "" { // its form leaves out what the room decides
+			for _, name := range []string{"tz", "closes_at", "expires_at", "show_results"} {
+				f.Set(name, view.Form.Values.Get(name))
+			}
+		}
 		in := f.pollInput(&view.Poll.Poll.Poll)
 		if f.err != nil {
 			return f.err

@@ -357,7 +357,7 @@
   es: "Sin más preferencias"
   fr: "Plus aucun choix"
   pt: "Sem outra preferência"
-  ru: "Предпочтений не осталось"
+  ru: "Выбор исчерпан"
   ja: "次の希望なし"
   zh: "无后续选择"
 "Head to head":

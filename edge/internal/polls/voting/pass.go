@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/hmac"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -125,7 +126,7 @@ func (s *Service) CastForm(ctx *fasthttp.RequestCtx, p *poll.Poll, f Form) (pass
 	}
 	s.rememberNickname(ctx, counted.Marks)
 	pass = s.signer.pass(p.TallyID(), counted.Voter)
-	s.signer.setPassCookie(ctx, p.ID, pass)
+	s.signer.setPassCookie(ctx, p, pass)
 	switch {
 	case s.signer.browser(ctx, p.ID, new(scratch)) != "":
 		return "", nil
@@ -149,6 +150,12 @@ func (sg *signer) readPass(pollID string, pass []byte) (voter string, valid bool
 	return voter, signed && hmac.Equal(pass, []byte(sg.pass(pollID, voter)))
 }
 
-func (sg *signer) setPassCookie(ctx *fasthttp.RequestCtx, pollID, pass string) {
-	ctx.Response.Header.Add(fasthttp.HeaderSetCookie, passCookie+"="+pass+"; Max-Age=31536000; Path=/"+pollID+sg.attributes)
+// setPassCookie sets it for the poll's pages, which are below its id and below its alias.
+func (sg *signer) setPassCookie(ctx *fasthttp.RequestCtx, p *poll.Poll, pass string) {
+	for _, key := range [...]string{p.ID, p.Alias} {
+		if key != "" {
+			path := (&url.URL{Path: "/" + key}).EscapedPath()
+			ctx.Response.Header.Add(fasthttp.HeaderSetCookie, passCookie+"="+pass+"; Max-Age=31536000; Path="+strings.ReplaceAll(path, ";", "%3B")+sg.attributes)
+		}
+	}
 }

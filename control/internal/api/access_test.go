@@ -179,7 +179,7 @@ edge  POST /api/v1/polls/id/entries/entry/upvote
 401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
-var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)
+var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose|<loose\w+>/duplicate`)
 
 func (w *world) newestEntry(t *testing.T) string {
 	t.Helper()

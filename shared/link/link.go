@@ -65,7 +65,7 @@ func (l *Link) ReleaseAt() time.Time {
 	return time.Time{}
 }
 
-// Destinations lists every URL that the link can send a visitor to.
+// Destinations lists every URL that the link can send a visitor to, and the picture of its card.
 func (l *Link) Destinations() []string {
 	var urls []string
 	for _, f := range l.urlFields() {
@@ -82,11 +82,13 @@ type Target struct {
 	Forwards bool
 }
 
-// Targets lists the Destinations with what is known of each.
+// Targets lists the URLs that a visitor can be sent to, with what is known of each.
 func (l *Link) Targets() []Target {
 	var targets []Target
 	for _, f := range l.urlFields() {
-		targets = append(targets, Target{f.name, *f.url, l.ForwardPath && f.url != &l.FallbackURL})
+		if f.name != cardImageField {
+			targets = append(targets, Target{f.name, *f.url, l.ForwardPath && f.url != &l.FallbackURL})
+		}
 	}
 	return targets
 }

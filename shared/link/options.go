@@ -37,6 +37,9 @@ type Options struct {
 
 	ForwardPath    bool  `json:"forward_path,omitempty" about:"Add what follows the key in the visitor's path to the destination's path."`
 	RedirectStatus int64 `json:"redirect_status,omitempty" about:"301, 302 (the default), 307 or 308. Browsers remember 301 and 308, so clicks and edits can be missed."`
+
+	Card             Card `json:"card,omitzero" about:"What chat apps show in place of the destination's own title, description and picture. It is replaced as a whole."`
+	TrackConversions bool `json:"track_conversions,omitempty" about:"Add wp_id=CLICK_ID to the destination, with which its server can report a conversion."`
 }
 
 // Plain reports whether no option is set. The edge redirects a plain link without looking at its options.
@@ -58,6 +61,9 @@ func (o *Options) cleanOptions(expiresAt time.Time) (err error) {
 	if o.Variants, err = cleanVariants(o.Variants); err != nil {
 		return err
 	}
+	if err := o.Card.clean(); err != nil {
+		return err
+	}
 	if o.MaxVisits < 0 {
 		return fault.Invalid("max_visits", "The number of visits must be 1 or more.")
 	}
@@ -77,7 +83,7 @@ type urlField struct {
 	url  *string
 }
 
-// urlFields lists the destinations that are validated, and checked against the blocked hosts.
+// urlFields lists the URLs that are validated, and checked against the blocked hosts.
 func (l *Link) urlFields() []urlField {
 	fields := []urlField{{"url", &l.URL}}
 	if l.FallbackURL != "" {
@@ -88,6 +94,9 @@ func (l *Link) urlFields() []urlField {
 	}
 	for i := range l.Variants {
 		fields = append(fields, urlField{fmt.Sprintf("variants[%d].url", i), &l.Variants[i].URL})
+	}
+	if l.Card.ImageURL != "" {
+		fields = append(fields, urlField{cardImageField, &l.Card.ImageURL})
 	}
 	return fields
 }

@@ -33,8 +33,11 @@ type linkFields struct {
 }
 
 // TransformSchema describes the options, and lets null clear them.
-func (linkFields) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+func (linkFields) TransformSchema(r huma.Registry, s *huma.Schema) *huma.Schema {
 	for _, option := range linkoption.Editable {
+		if ref := s.Properties[option.Name].Ref; ref != "" { // a reference cannot be nullable
+			s.Properties[option.Name] = r.SchemaFromRef(ref)
+		}
 		s.Properties[option.Name] = nullable(*s.Properties[option.Name])
 		s.Properties[option.Name].Description = option.About
 	}

@@ -42,7 +42,7 @@ func (d *document) item(line int, raw json.RawMessage) error {
 	for i, name := range d.names {
 		f, value := d.header.fields[i], members[name]
 		takesList := f == fieldTags || f == fieldCustomURL || f.option().List
-		if f > fieldDropped && (value[0] == '{' || value[0] == '[' && !takesList) {
+		if f > fieldDropped && (value[0] == '{' && !f.option().Object || value[0] == '[' && !takesList) {
 			return d.fail(line, refuse("%.40q cannot be a list or an object here.", name))
 		}
 		row.cells[f] = cellOf(value)
@@ -64,7 +64,7 @@ func (o object) flatten(name string) {
 	}
 }
 
-// cellOf writes a value as a CSV file would hold it. Lists stay JSON.
+// cellOf writes a value as a CSV file would hold it. Lists and objects stay JSON.
 func cellOf(value json.RawMessage) string {
 	switch first := value[0]; {
 	case first == '"' || first == 'n':

@@ -30,7 +30,7 @@ type row struct {
 	fromSheet bool
 	// source is set in a file with single clicks, and rules for a link of a running Shlink.
 	source *Source
-	rules []shlinkRule
+	rules  []shlinkRule
 	// err is the first fault found in a cell.
 	err error
 }
@@ -76,6 +76,10 @@ func (r *row) readOptions(options *link.Options, date func(string) (time.Time, e
 			*value = cell(r, f, parseCount)
 		case *time.Time:
 			*value = cell(r, f, date)
+		case *link.Card:
+			if r.cells[f] != "" && !decodeStrictly(r.cells[f], value) {
+				r.reject(f, fault.InvalidRequest, "is not a JSON object with a title, a description or an image_url")
+			}
 		default:
 			if r.cells[f] != "" && !decodeStrictly(r.cells[f], value) {
 				r.reject(f, fault.InvalidRequest, "is not a JSON list in the form that the API takes, with known names and whole numbers for weights")

@@ -14,9 +14,9 @@ import (
 type Option struct {
 	// Name is the option's name in JSON, forms and files, and About describes it in the API.
 	Name, About string
-	// Time and List tell the type of its value.
-	Time, List bool
-	index      int
+	// Time, List and Object tell the type of its value.
+	Time, List, Object bool
+	index              int
 }
 
 // All lists the options in the order of their declaration. Editable lists those that a link's owner sets directly.
@@ -28,9 +28,10 @@ var (
 func declared() (options []Option) {
 	for f := range reflect.TypeFor[link.Options]().Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+		isTime := f.Type == reflect.TypeFor[time.Time]()
 		options = append(options, Option{
 			Name: name, About: f.Tag.Get("about"), index: f.Index[0],
-			Time: f.Type == reflect.TypeFor[time.Time](), List: f.Type.Kind() == reflect.Slice,
+			Time: isTime, List: f.Type.Kind() == reflect.Slice, Object: f.Type.Kind() == reflect.Struct && !isTime,
 		})
 	}
 	return options

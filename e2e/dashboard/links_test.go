@@ -70,7 +70,7 @@ func setLinkOptions(t *testing.T, s *stack.Stack, chromium *browser.Browser) {
 
 	p.press(`.tabs a[href$="/share"]`)
 	p.check("link-share")
-	if svg := p.fetch(p.Href(`a[href$="qr.svg"]`)); !strings.HasPrefix(svg, "<svg") {
+	if svg := p.fetch(p.Href(`a[href*="qr.svg"]`)); !strings.HasPrefix(svg, "<svg") {
 		t.Errorf("the QR code is %.80q", svg)
 	}
 	p.section("overview")

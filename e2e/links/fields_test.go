@@ -156,10 +156,13 @@ func submitLinkForm(t *testing.T, browser stack.Client, path string, fields link
 	enter = func(name string, value any) {
 		switch value := value.(type) {
 		case []any:
+			if _, row := value[0].(map[string]any); row {
+				name += "[0]"
+			}
 			enter(name, value[0])
 		case map[string]any:
 			for column, cell := range value {
-				enter(name+"[0]."+column, cell)
+				enter(name+"."+column, cell)
 			}
 		default:
 			if !form.Has(name) {

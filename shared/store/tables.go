@@ -15,6 +15,8 @@ type Tables struct {
 
 	Users        Table[account.User]
 	Workspaces   Table[account.Workspace]
+	Logos        Table[account.Logo]
+	UTMTemplates Table[account.UTMTemplate]
 	Members      Table[account.Member]
 	APIKeys      Table[account.APIKey]
 	Tickets      Table[account.Ticket]
@@ -47,6 +49,10 @@ func NewTables(records Records) Tables {
 		return RecordKeys{ID: u.ID, Unique: u.Email, Workspace: u.Workspace}
 	})
 	t.Workspaces = addTable(&t, "workspaces", func(w account.Workspace) RecordKeys { return RecordKeys{ID: w.ID} })
+	t.Logos = addTable(&t, "logos", func(l account.Logo) RecordKeys { return RecordKeys{ID: l.Workspace} })
+	t.UTMTemplates = addTable(&t, "utm_templates", func(u account.UTMTemplate) RecordKeys {
+		return RecordKeys{ID: u.ID, Unique: account.UTMTemplateKey(u.Workspace, u.Name), Workspace: u.Workspace}
+	})
 	t.Members = addTable(&t, "members", func(m account.Member) RecordKeys {
 		return RecordKeys{ID: account.MemberID(m.Workspace, m.User), Workspace: m.Workspace, User: m.User}
 	})

@@ -50,6 +50,14 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk?workspace=<team> {"items":[{"url":"example.com"}]}
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/links/bulk?workspace=<team> {"items":[{"id":"<link>","title":"x"}]}
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-delete?workspace=<team> {"items":[{"id":"<link>"}]}
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-move?workspace=<team> {"items":[{"id":"<link>","workspace":"<otherTeam>"}]}
+401 404 403 201 201 403 201 404 404  POST /api/v1/utm-templates?workspace=<team> {"name":"<key>","utm_source":"x"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/utm-templates?workspace=<team>
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/utm-templates/<template> {"utm_term":"x"}
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/utm-templates/<template>
+401 404 403 200 200 403 200 404 404  PUT /api/v1/logo?workspace=<team> <picture>
+401 404 200 200 200 200 200 404 404  GET /api/v1/logo?workspace=<logoTeam>
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/logo?workspace=<logoTeam>
 401 404 403 200 200 403 200 404 404  POST /api/v1/imports?workspace=<team>&dry_run=true [{"url":"https://example.com/"}]
 401 404 200 200 200 200 200 404 404  GET /api/v1/exports/links?workspace=<team>
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls?workspace=<team> ` + newPoll + `
@@ -277,6 +285,12 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<spare>":      func() string { return own("workspaces", `{"name":"x"}`).ID },
 		"<ticket>":     func() string { return own("invitations", `{"role":"viewer"}`).Ticket },
 		"<member>":     func() string { return f.w.member(t, f.owner, f.owner.Workspace, "viewer").ID },
+		"<picture>":    func() string { return redLogo(1, 1) },
+		"<template>":   func() string { return own("utm-templates", `{"name":"`+secret.NewID()+`","utm_source":"x"}`).ID },
+		"<logoTeam>": func() string {
+			f.owner.Do(t, "PUT", logoPath, redLogo(1, 1)).Expect(t, 200)
+			return f.owner.Workspace
+		},
 		"<closedPoll>": func() string {
 			id := own("polls", newPoll).ID
 			f.owner.Post(t, "/api/v1/polls/"+id+"/close", "").Expect(t, 200)

@@ -16,16 +16,19 @@ import (
 
 // linkFields is a new link, or the changes to one.
 type linkFields struct {
-	URL       optional[string]    `json:"url,omitzero" doc:"The destination: http or https, up to 8,192 bytes. A new link needs it."`
-	Alias     string              `json:"alias,omitempty" doc:"The key: 1 to 16 letters, digits, - or _. Without it a new link gets a generated key."`
-	Title     optional[string]    `json:"title,omitzero"`
-	Tags      optional[[]string]  `json:"tags,omitzero" doc:"Up to 20."`
-	ExpiresAt optional[time.Time] `json:"expires_at,omitzero" doc:"null is never."`
-	ExpiresIn string              `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
-	Reuse     bool                `json:"reuse,omitempty" doc:"For a new link: answer 200 with the workspace's live link that has this destination, this domain and every other field given, if there is one. Never with a password."`
+	URL        optional[string]    `json:"url,omitzero" doc:"The destination: http or https, up to 8,192 bytes. A new link needs it."`
+	Alias      string              `json:"alias,omitempty" doc:"The key: 1 to 16 letters, digits, - or _. Without it a new link gets a generated key."`
+	Title      optional[string]    `json:"title,omitzero"`
+	Tags       optional[[]string]  `json:"tags,omitzero" doc:"Up to 20."`
+	AddTags    []string            `json:"add_tags,omitempty" maxItems:"20" doc:"Tags to add to those that the link has."`
+	RemoveTags []string            `json:"remove_tags,omitempty" maxItems:"1000" doc:"Tags to take off the link."`
+	ExpiresAt  optional[time.Time] `json:"expires_at,omitzero" doc:"null is never."`
+	ExpiresIn  string              `json:"expires_in,omitempty" doc:"In place of expires_at: a number and s, m, h or d, such as 30d."`
+	Reuse      bool                `json:"reuse,omitempty" doc:"For a new link: answer 200 with the workspace's live link that has this destination, this domain and every other field given, if there is one. Never with a password."`
 
-	Domain   optional[string] `json:"domain,omitzero" doc:"One of the workspace's domains, or null for the server's. A new link without it gets the workspace's default."`
-	Password optional[string] `json:"password,omitzero" doc:"Visitors are asked for it first."`
+	Domain      optional[string] `json:"domain,omitzero" doc:"One of the workspace's domains, or null for the server's. A new link without it gets the workspace's default."`
+	UTMTemplate string           `json:"utm_template,omitempty" maxLength:"3200" doc:"The name or id of a UTM template. Its values are written into the destination, and into each rule and variant that has no value of its own."`
+	Password    optional[string] `json:"password,omitzero" doc:"Visitors are asked for it first."`
 	link.Options
 	Blocked optional[bool] `json:"blocked,omitzero" doc:"For administrators: the link answers 410 and has no fallback."`
 	// PasswordHash shadows the option, which takes it out of the schema.
@@ -48,6 +51,7 @@ func (linkFields) TransformSchema(r huma.Registry, s *huma.Schema) *huma.Schema 
 func (f *linkFields) input(text []byte) (links.Input, error) {
 	in := links.Input{
 		URL: f.URL.Field, Alias: f.Alias, Title: f.Title.Field, Tags: f.Tags.Field, Reuse: f.Reuse,
+		AddTags: f.AddTags, RemoveTags: f.RemoveTags, UTMTemplate: f.UTMTemplate,
 		Expiry: input.Expiry{At: f.ExpiresAt.Field, In: f.ExpiresIn},
 		Domain: f.Domain.Field, Password: f.Password.Field, Options: f.Options, Blocked: f.Blocked.Field,
 	}

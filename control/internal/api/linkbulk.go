@@ -33,6 +33,10 @@ type (
 	linkID struct {
 		ID string `json:"id"`
 	}
+	linkMove struct {
+		ID        string `json:"id"`
+		Workspace string `json:"workspace" doc:"The id of the workspace that gets the link."`
+	}
 	outcomeBody struct {
 		Status int          `json:"status" doc:"What the request for this one item would have answered."`
 		Link   *linkBody    `json:"link,omitempty"`
@@ -48,6 +52,8 @@ func (a *API) bulkRoutes() {
 			in, err := c.input(text)
 			return links.Edit{ID: c.ID, Input: in}, err
 		}, a.app.Links.EditMany)
+	bulkRoute(a, operation{route: "POST /api/v1/links/bulk-move", id: "moveLinks", summary: "Move many links to other workspaces"},
+		http.StatusOK, func(m *linkMove, _ []byte) (links.Move, error) { return links.Move(*m), nil }, a.app.Links.MoveMany)
 	bulkRoute(a, operation{route: "POST /api/v1/links/bulk-delete", id: "deleteLinks", summary: "Delete many links"},
 		http.StatusNoContent, func(l *linkID, _ []byte) (string, error) { return l.ID, nil }, a.app.Links.DeleteMany)
 }

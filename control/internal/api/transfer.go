@@ -80,9 +80,13 @@ func (u upload) Read(p []byte) (int, error) {
 }
 
 func (a *API) exportLinks(w http.ResponseWriter, r *http.Request, actor access.Actor, in *struct {
-	Format string `query:"format" default:"csv" doc:"csv or json."`
+	Format string   `query:"format" default:"csv" doc:"csv or json."`
+	IDs    []string `query:"ids" maxItems:"1000" doc:"Only the links with these ids, separated by commas, newest first. It goes with no other filter."`
 	LinkFilter
 }) error {
-	format := linkfile.Format(in.Format)
-	return a.app.Transfer.Export(r.Context(), actor, in.filter(), format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
+	format, filter := linkfile.Format(in.Format), in.filter()
+	if r.URL.Query().Has("ids") { // an empty list selects nothing
+		filter.IDs = append([]string{}, in.IDs...)
+	}
+	return a.app.Transfer.Export(r.Context(), actor, filter, format, caller.NewDownload(w, "waypost-links."+in.Format, format.MediaType()))
 }

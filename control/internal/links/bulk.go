@@ -10,7 +10,7 @@ import (
 	"waypost/shared/link"
 )
 
-// MaxBulk is the most links that one call may create, edit or delete.
+// MaxBulk is the most links that one call may create, edit, move or delete.
 const MaxBulk = 1000
 
 // Edit is the changes to one of many links.
@@ -18,6 +18,9 @@ type Edit struct {
 	ID string
 	Input
 }
+
+// Move is where one of many links goes.
+type Move struct{ ID, Workspace string }
 
 // CheckBulk refuses an actor who may not work on n links at once. A caller may ask before it reads them.
 func CheckBulk(actor access.Actor, n int) error {
@@ -40,9 +43,22 @@ func (s *Service) EditMany(ctx context.Context, actor access.Actor, edits []Edit
 	if err := CheckBulk(actor, len(edits)); err != nil {
 		return nil, err
 	}
-	edited := make([]link.Link, len(edits))
-	failures := parallel.Each(len(edits), func(i int) (err error) {
-		edited[i], err = s.edit(ctx, actor, edits[i].ID, edits[i].Input)
+	return s.changeMany(ctx, len(edits), func(i int) (link.Link, error) { return s.edit(ctx, actor, edits[i].ID, edits[i].Input) })
+}
+
+// MoveMany moves many links, each as Move does.
+func (s *Service) MoveMany(ctx context.Context, actor access.Actor, moves []Move) ([]Result, error) {
+	if err := CheckBulk(actor, len(moves)); err != nil {
+		return nil, err
+	}
+	return s.changeMany(ctx, len(moves), func(i int) (link.Link, error) { return s.moveLink(ctx, actor, moves[i].ID, moves[i].Workspace) })
+}
+
+// changeMany calls change for 0 to n-1, and reads the counts of the changed links together.
+func (s *Service) changeMany(ctx context.Context, n int, change func(i int) (link.Link, error)) ([]Result, error) {
+	edited := make([]link.Link, n)
+	failures := parallel.Each(n, func(i int) (err error) {
+		edited[i], err = change(i)
 		return err
 	})
 	var done []link.Link
@@ -55,7 +71,7 @@ func (s *Service) EditMany(ctx context.Context, actor access.Actor, edits []Edit
 	if err != nil {
 		return nil, err
 	}
-	results := make([]Result, len(edits))
+	results := make([]Result, n)
 	for i := range results {
 		if results[i].Err = failures[i]; failures[i] == nil {
 			results[i].Link, views = views[0], views[1:]

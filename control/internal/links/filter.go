@@ -34,6 +34,9 @@ type Filter struct {
 	// From is the first moment of creation that counts, and To the first that does not.
 	From, To time.Time
 
+	// IDs picks links by hand, for EachMatch. It goes with no other filter.
+	IDs []string
+
 	Sort Sort
 	paging.Request
 }

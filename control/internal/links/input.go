@@ -2,6 +2,8 @@ package links
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -17,16 +19,20 @@ import (
 type Input struct {
 	URL input.Field[string]
 	// Alias is the key. When it is empty, a new link gets a generated key and an edited one keeps its own.
-	Alias  string
-	Title  input.Field[string]
-	Tags   input.Field[[]string]
-	Expiry input.Expiry
+	Alias string
+	Title input.Field[string]
+	Tags  input.Field[[]string]
+	// AddTags and RemoveTags change the tags that the link has then, so they undo nobody else's change.
+	AddTags, RemoveTags []string
+	Expiry              input.Expiry
 
 	// The options need an account. Of Options, only those listed in Given are applied.
 	Domain   input.Field[string]
 	Password input.Field[string]
 	Options  link.Options
 	Given    []linkoption.Option
+	// UTMTemplate is the name or the id of a template whose values are written into the destinations.
+	UTMTemplate string
 	// Blocked is for administrators.
 	Blocked input.Field[bool]
 
@@ -48,8 +54,11 @@ func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access
 		return l, fault.Invalid("url", "Give the URL to shorten.").OnPages("Give the address that the link leads to.")
 	}
 	in.Title.ApplyTo(&l.Title)
-	in.Tags.ApplyTo(&l.Tags)
+	in.applyTags(&l)
 	if err := in.applyOptions(actor, &l); err != nil {
+		return l, err
+	}
+	if err := s.applyUTMTemplate(ctx, &l, in.UTMTemplate); err != nil {
 		return l, err
 	}
 	if err := s.applyName(ctx, t, &l, &in); err != nil {
@@ -71,6 +80,13 @@ func (s *Service) applyInput(ctx context.Context, t *domains.Hosts, actor access
 		l.PasswordHash, err = s.hashPassword(ctx, in.Password.Value)
 	}
 	return l, err
+}
+
+func (in *Input) applyTags(l *link.Link) {
+	in.Tags.ApplyTo(&l.Tags)
+	l.Tags = slices.DeleteFunc(slices.Concat(l.Tags, in.AddTags), func(tag string) bool {
+		return slices.ContainsFunc(in.RemoveTags, func(removed string) bool { return strings.TrimSpace(removed) == tag })
+	})
 }
 
 func (s *Service) applyName(ctx context.Context, t *domains.Hosts, l *link.Link, in *Input) (err error) {
@@ -111,6 +127,9 @@ func (in *Input) applyOptions(actor access.Actor, l *link.Link) error {
 func (in *Input) firstOption() string {
 	if in.Domain.Value != "" {
 		return "domain"
+	}
+	if in.UTMTemplate != "" {
+		return "utm_template"
 	}
 	for _, option := range linkoption.All {
 		if option.Name == "password_hash" && in.Password.Value != "" {

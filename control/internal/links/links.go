@@ -42,6 +42,8 @@ type Service struct {
 	// scans keeps one workspace's scans from holding up the others'. maxScan is MaxScan, which tests lower.
 	scans   *fairqueue.Queue[struct{}]
 	maxScan int
+	// drawings bounds the QR codes that are drawn as pixels at once.
+	drawings *fairqueue.Queue[[]byte]
 	// workspaceReads lets concurrent requests share the read of their workspace's defaults.
 	workspaceReads *batch.Group[string, account.Workspace]
 	// newLinks joins the links that concurrent requests create into one write.
@@ -51,23 +53,26 @@ type Service struct {
 }
 
 type stores struct {
-	Links       store.Links
-	Keys        store.Keys
-	Visits      store.Visits
-	VisitCounts store.Table[link.Visits]
-	Analytics   store.Analytics
-	Members     store.Table[account.Member]
-	Users       store.Table[account.User]
-	Workspaces  store.Table[account.Workspace]
+	Links        store.Links
+	Keys         store.Keys
+	Visits       store.Visits
+	VisitCounts  store.Table[link.Visits]
+	Analytics    store.Analytics
+	Members      store.Table[account.Member]
+	Users        store.Table[account.User]
+	Workspaces   store.Table[account.Workspace]
+	Logos        store.Table[account.Logo]
+	UTMTemplates store.Table[account.UTMTemplate]
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, domains *domains.Service, release *release.Service) *Service {
-	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics, all.Members, all.Users, all.Workspaces}
+	own := stores{all.Links, all.Keys, all.Visits, all.VisitCounts, all.Analytics, all.Members, all.Users, all.Workspaces, all.Logos, all.UTMTemplates}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, domains: domains, release: release}
 	s.newLinks = batch.NewGroup(s.checkAndCreate)
 	s.workspaceReads = batch.NewGroup(s.readWorkspace)
 	s.scans, s.maxScan = fairqueue.New[struct{}](scansAtOnce, maxScanWait), MaxScan
+	s.drawings = fairqueue.New[[]byte](drawingsAtOnce, maxDrawingWait)
 	s.retaggings = jobs.Register(queue, "retag_links", s.retag)
 	s.moves = jobs.Register(queue, "move_link", s.settleMove)
 	return s

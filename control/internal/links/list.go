@@ -85,6 +85,9 @@ func (s *Service) sortedPage(ctx context.Context, sel *selection) (found paging.
 
 // EachMatch passes all the links that a filter selects to visit, in its order. Newest first, there may be any number.
 func (s *Service) EachMatch(ctx context.Context, actor access.Actor, f Filter, visit func([]link.Link) error) error {
+	if f.IDs != nil {
+		return s.eachPicked(ctx, actor, f, visit)
+	}
 	sel, err := s.selectionFor(ctx, actor, f)
 	if err != nil {
 		return err

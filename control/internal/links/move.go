@@ -30,6 +30,14 @@ type move struct {
 
 // Move gives a link, with its clicks, to another workspace. The actor must own the first, which loses the link for good, and edit the second.
 func (s *Service) Move(ctx context.Context, actor access.Actor, id, workspace string) (Link, error) {
+	l, err := s.moveLink(ctx, actor, id, workspace)
+	if err != nil {
+		return Link{}, err
+	}
+	return s.withCount(ctx, l)
+}
+
+func (s *Service) moveLink(ctx context.Context, actor access.Actor, id, workspace string) (link.Link, error) {
 	var was, next link.Link
 	err := record.RetryStale(ctx, func() (err error) {
 		if was, err = s.Authorized(ctx, actor, id, account.Owner); err != nil {
@@ -56,10 +64,7 @@ func (s *Service) Move(ctx context.Context, actor access.Actor, id, workspace st
 	if err == nil && was.Workspace != next.Workspace {
 		err = cmp.Or(s.report(ctx, Deleted, was), s.report(ctx, Created, next))
 	}
-	if err != nil {
-		return Link{}, err
-	}
-	return s.withCount(ctx, next)
+	return next, err
 }
 
 func (s *Service) checkMove(ctx context.Context, actor access.Actor, l *link.Link, workspace string) error {

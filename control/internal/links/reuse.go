@@ -47,7 +47,7 @@ func (in *Input) fits(hosts *domains.Hosts, wanted, l *link.Link) bool {
 	case status != Active && (status != Scheduled || !l.StartsAt.Equal(wanted.StartsAt)),
 		in.Alias != "" && l.Key != wanted.Key,
 		in.Title.Set && l.Title != wanted.Title,
-		in.Tags.Set && !slices.Equal(slices.Sorted(slices.Values(l.Tags)), slices.Sorted(slices.Values(wanted.Tags))),
+		(in.Tags.Set || len(in.AddTags) > 0) && !slices.Equal(slices.Sorted(slices.Values(l.Tags)), slices.Sorted(slices.Values(wanted.Tags))),
 		in.Expiry.At.Set && !l.ExpiresAt.Equal(wanted.ExpiresAt),
 		in.Expiry.In != "" && lifetime(l) != lifetime(wanted):
 		return false

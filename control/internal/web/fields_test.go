@@ -40,7 +40,7 @@ func TestTheUTMBuilderChangesOnlyItsOwnParameters(t *testing.T) {
 		"https://example.com/?utm_source=a%20%26%20b": "https://example.com/?utm_source=a%20%26%20b",
 		"": "",
 	} {
-		if got := withParameter(typed, "utm_source", "a & b"); got != want {
+		if got := links.WithParameter(typed, "utm_source", "a & b"); got != want {
 			t.Errorf("%q became %q, want %q", typed, got, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"waypost/control/internal/linkoption"
+	"waypost/control/internal/links"
 	"waypost/shared/link"
 )
 
@@ -106,6 +107,8 @@ func (f *fields) options(was *link.Options) (options link.Options) {
 			*value = f.rules()
 		case *[]link.Variant:
 			*value = f.variants()
+		case *link.Card:
+			*value = link.Card{Title: f.text("card.title"), Description: f.text("card.description"), ImageURL: f.text("card.image_url")}
 		}
 	}
 	return options
@@ -127,10 +130,14 @@ func linkValues(l *link.Link, zone *time.Location) url.Values {
 			values.Set(o.Name, formatCount(*value))
 		case *time.Time:
 			values.Set(o.Name, formatTime(*value, zone))
+		case *link.Card:
+			values.Set("card.title", value.Title)
+			values.Set("card.description", value.Description)
+			values.Set("card.image_url", value.ImageURL)
 		}
 	}
 	for _, name := range utmNames() {
-		values.Set(name, parameter(l.URL, name))
+		values.Set(name, links.Parameter(l.URL, name))
 	}
 	for i, rule := range l.Rules {
 		r := row{"rules", i}

@@ -5,10 +5,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"waypost/control/internal/input"
 	"waypost/control/internal/linkoption"
 	"waypost/control/internal/links"
+	"waypost/shared/account"
 	"waypost/shared/click"
 	"waypost/shared/link"
 	"waypost/shared/page"
@@ -19,8 +21,39 @@ type linkFormView struct {
 	Form, Move      *page.Form
 	Domains         []page.Option
 	Rules, Variants repeated
-	ExpiryHint      string
+	Tags            links.TagChoices
+	Templates       []account.UTMTemplate
+	// Lifetime is that of a new link whose expiry is left empty.
+	Lifetime defaultLifetime
 }
+
+// defaultLifetime is how long a new link lasts, in words, and when that would be over. It is zero for a link that never expires.
+type defaultLifetime struct {
+	Span string
+	End  time.Time
+}
+
+func (x *request) lifetimeOf(defaults links.Defaults) defaultLifetime {
+	if defaults.Lifetime == 0 {
+		return defaultLifetime{}
+	}
+	return defaultLifetime{formatSpan(defaults.Lifetime), x.app.Clock().Add(defaults.Lifetime).In(x.zone())}
+}
+
+func (v linkFormView) ExpiryHint() string {
+	if v.Lifetime.Span == "" {
+		return "Empty means never."
+	}
+	return "Empty means after " + v.Lifetime.Span + ", on " + v.Lifetime.End.Format("2 Jan 2006") + "."
+}
+
+// OffersNever reports whether the link would expire if the form were sent as it was opened.
+func (v linkFormView) OffersNever() bool {
+	return v.Lifetime.Span != "" || !v.Link.ExpiresAt.IsZero() || v.Form.Values.Get("never") != ""
+}
+
+// TagPicker offers the workspace's tags for the field of that name.
+func (v linkFormView) TagPicker() tagPicker { return tagPicker{"tags", v.Tags.Names} }
 
 func (linkFormView) Systems() []string { return click.Systems() }
 
@@ -63,10 +96,16 @@ func (x *request) linkInput(f *fields, was *link.Link) (links.Input, error) {
 		Domain:  input.Field[string]{Set: f.Has("domain"), Value: f.text("domain")},
 		Options: f.options(&was.Options), Given: linkoption.Editable, Password: x.linkPassword(f),
 	}
+	if err := x.fillFromTemplate(f, was); err != nil {
+		return in, err
+	}
 	f.applyUTM(&in, was)
 	end := f.dateTime("expires_at", was.ExpiresAt)
-	if f.checked("never") && !end.IsZero() {
-		f.refuse("expires_at", "Give a time or choose “Never expires”, not both.")
+	if f.checked("never") {
+		if !end.IsZero() && !end.Equal(was.ExpiresAt) {
+			f.refuse("expires_at", "Give a time or choose “Never expires”, not both.")
+		}
+		end = time.Time{}
 	}
 	// A new link without a time gets the default lifetime.
 	if was.ID != "" || !end.IsZero() || f.checked("never") {
@@ -85,10 +124,7 @@ func (x *request) newLink() (err error) {
 	if err != nil {
 		return err
 	}
-	view := linkFormView{ExpiryHint: "Empty means never."}
-	if defaults.Lifetime > 0 {
-		view.ExpiryHint = "Empty means after " + formatSpan(defaults.Lifetime) + "."
-	}
+	view := linkFormView{Lifetime: x.lifetimeOf(defaults)}
 	x.keepPassword()
 	suggested := x.r.URL.Query() // by the list of missed keys
 	view.Form = x.submit(url.Values{"tz": {x.zone().String()}, "alias": suggested["alias"], "domain": suggested["domain"]}, func(f *fields) error {
@@ -109,7 +145,7 @@ func (x *request) newLink() (err error) {
 }
 
 func (x *request) editLink() (err error) {
-	view := linkFormView{ExpiryHint: "Empty means never."}
+	var view linkFormView
 	if view.linkFrame, err = x.linkFrame(); err != nil {
 		return err
 	}
@@ -133,6 +169,9 @@ func (x *request) saveLink(was *link.Link, in links.Input) error {
 }
 
 func (x *request) renderLinkForm(view linkFormView) error {
+	if x.answered {
+		return nil
+	}
 	domains, err := x.app.Domains.List(x.ctx(), x.actor)
 	if err != nil {
 		return err
@@ -145,8 +184,14 @@ func (x *request) renderLinkForm(view linkFormView) error {
 	if on := view.Link.Domain; !slices.ContainsFunc(view.Domains, func(o page.Option) bool { return o.Value == on }) {
 		view.Domains = append(view.Domains, page.Option{Value: on, Label: on})
 	}
+	if view.Tags, err = x.app.Links.TagChoices(x.ctx(), x.actor); err != nil {
+		return err
+	}
+	if view.Templates, err = x.app.Links.UTMTemplates(x.ctx(), x.actor); err != nil {
+		return err
+	}
 	view.Rules, view.Variants = ruleRows(view.Form.Values).withBlank(), variantRows(view.Form.Values).withBlank()
 	view.Move = cmp.Or(view.Move, page.NewForm(nil))
-	view.Scripts = append(view.Scripts, "linkform.js")
+	view.Scripts = append(view.Scripts, "linkform.js", "tagpicker.js")
 	return x.render("link-form", view)
 }

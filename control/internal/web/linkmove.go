@@ -7,10 +7,10 @@ import (
 	"waypost/shared/page"
 )
 
-// MoveTargets lists the user's other workspaces that they may put links in.
-func (v linkFormView) MoveTargets() (targets []page.Option) {
-	for _, w := range v.Nav.Workspaces {
-		if v.Nav.Manages && w.ID != v.Link.Workspace && w.Role != account.Viewer {
+// MoveTargets lists the user's other workspaces, if they may move this one's links there.
+func (n navigation) MoveTargets() (targets []page.Option) {
+	for _, w := range n.Workspaces {
+		if n.Manages && w.ID != n.Workspace.ID && w.Role != account.Viewer {
 			targets = append(targets, page.Option{Value: w.ID, Label: w.Name})
 		}
 	}
@@ -19,7 +19,7 @@ func (v linkFormView) MoveTargets() (targets []page.Option) {
 
 // moveLink receives the form on the link's edit page, and shows that page again if the move is refused.
 func (x *request) moveLink() (err error) {
-	view := linkFormView{ExpiryHint: "Empty means never."}
+	var view linkFormView
 	if view.linkFrame, err = x.linkFrame(); err != nil {
 		return err
 	}

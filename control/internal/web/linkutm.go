@@ -1,65 +1,55 @@
 package web
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
 	"waypost/control/internal/links"
+	"waypost/shared/account"
+	"waypost/shared/fault"
 	"waypost/shared/link"
 )
 
 // utmNames are both fields of the link form and parameters of its addresses, which alone are stored.
-func utmNames() []string {
-	return []string{"utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"}
+func utmNames() (names []string) {
+	for _, field := range new(account.UTMValues).Fields() {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
+// fillFromTemplate copies the chosen UTM template into the fields that were left as they were. With a script, the page has done that.
+func (x *request) fillFromTemplate(f *fields, was *link.Link) error {
+	if f.text("template") == "" {
+		return nil
+	}
+	template, err := x.app.Links.UTMTemplate(x.ctx(), x.actor, f.text("template"))
+	if fault.Is(err, fault.NotFound) {
+		return fault.Invalid("template", "This template has been deleted. Choose another, or none.")
+	}
+	for _, field := range template.Fields() {
+		if *field.Value != "" && f.text(field.Name) == links.Parameter(was.URL, field.Name) {
+			f.Set(field.Name, *field.Value)
+		}
+	}
+	f.Del("template") // so that a form which is shown again can have these fields emptied
+	return err
 }
 
 // applyUTM writes the UTM fields that were changed into the destination. Rules and variants follow the destination,
 // except where they have a value of their own. was is the link as it is stored, or the zero link.
 func (f *fields) applyUTM(in *links.Input, was *link.Link) {
-	var followers []*string
-	for i := range in.Options.Rules {
-		followers = append(followers, &in.Options.Rules[i].URL)
-	}
-	for i := range in.Options.Variants {
-		followers = append(followers, &in.Options.Variants[i].URL)
-	}
 	for _, name := range utmNames() {
-		if f.Has(name) && f.text(name) != parameter(was.URL, name) {
-			in.URL.Value = withParameter(in.URL.Value, name, f.text(name))
+		if f.Has(name) && f.text(name) != links.Parameter(was.URL, name) {
+			in.URL.Value = links.WithParameter(in.URL.Value, name, f.text(name))
 		}
 	}
-	for _, address := range followers {
+	for _, address := range links.Alternatives(&in.Options) {
 		added := !slices.Contains(was.Destinations(), *address)
 		for _, name := range utmNames() {
-			own, before, now := parameter(*address, name), parameter(was.URL, name), parameter(in.URL.Value, name)
+			own, before, now := links.Parameter(*address, name), links.Parameter(was.URL, name), links.Parameter(in.URL.Value, name)
 			if own == before || own == "" && (added || now != before) {
-				*address = withParameter(*address, name, now)
+				*address = links.WithParameter(*address, name, now)
 			}
 		}
 	}
-}
-
-// parameter returns a value from an address's query, as a field would show it.
-func parameter(address, name string) string {
-	beforeFragment, _, _ := strings.Cut(address, "#")
-	_, query, _ := strings.Cut(beforeFragment, "?")
-	values, _ := url.ParseQuery(query) // what does not parse says nothing
-	return strings.Join(strings.Fields(values.Get(name)), " ")
-}
-
-// withParameter sets a parameter of an address, or removes it for an empty value. The other bytes stay.
-func withParameter(address, name, value string) string {
-	if address == "" || parameter(address, name) == strings.Join(strings.Fields(value), " ") {
-		return address
-	}
-	if value != "" {
-		return link.WithQuery(address, name+"="+url.QueryEscape(value))
-	}
-	rest, _, _ := strings.Cut(address, "#")
-	base, query, _ := strings.Cut(rest, "?")
-	if kept := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return strings.HasPrefix(pair, name+"=") }); len(kept) > 0 {
-		base += "?" + strings.Join(kept, "&")
-	}
-	return base + address[len(rest):]
 }

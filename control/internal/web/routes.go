@@ -89,6 +89,7 @@ func (s *site) workspaceRoutes() {
 	s.route(both, root+"/links/{id}/edit", member, editor, (*request).editLink)
 	s.route(post, root+"/links/{id}/move", member, editor, (*request).moveLink)
 	s.linkRoutes(root+"/links/{id}", member)
+	s.linkToolRoutes(root + "/links")
 
 	s.route(get, root+"/overview", member, (*request).statistics)
 	s.route(get, root+"/overview/statistics.csv", member, (*request).statisticsCSV)

@@ -77,6 +77,9 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
 		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1", "webhooks": hook.ID,
 	}}
+	template, err := features.Links.CreateUTMTemplate(ctx, owner, links.UTMTemplateInput{Name: input.Set("Ads"), Source: input.Set("ads")})
+	check(err)
+	in.ids["utm-templates"] = template.ID
 	s, err := newSite(features)
 	check(err)
 	in.patterns = slices.Sorted(maps.Keys(s.routes))

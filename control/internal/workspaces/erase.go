@@ -39,6 +39,8 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 		},
 		func() error { return s.webhooks.Erase(ctx, id) },
 		func() error { return s.links.ChangeEach(ctx, id, s.links.Remove) },
+		func() error { return s.links.EraseUTMTemplates(ctx, id) },
+		func() error { return record.IgnoreNotFound(s.stores.Logos.Delete(ctx, id)) },
 		func() error { return s.polls.DeleteAll(ctx, id) },
 		func() error { return s.domains.Leave(ctx, id) },
 		func() error { return record.IgnoreNotFound(s.stores.Workspaces.Delete(ctx, id)) },

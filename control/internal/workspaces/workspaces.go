@@ -1,4 +1,4 @@
-// Package workspaces manages workspaces with their members, invitations and API keys.
+// Package workspaces manages workspaces with their members, invitations, API keys and logos.
 package workspaces
 
 import (
@@ -9,6 +9,7 @@ import (
 	"waypost/control/internal/audit"
 	"waypost/control/internal/config"
 	"waypost/control/internal/domains"
+	"waypost/control/internal/fairqueue"
 	"waypost/control/internal/input"
 	"waypost/control/internal/jobs"
 	"waypost/control/internal/links"
@@ -35,6 +36,8 @@ type Service struct {
 	polls    *polls.Service
 	webhooks *webhooks.Service
 	erasures jobs.Kind[erasure]
+	// uploads bounds the logos that are decoded at once.
+	uploads *fairqueue.Queue[struct{}]
 }
 
 type stores struct {
@@ -43,13 +46,15 @@ type stores struct {
 	Users      store.Table[account.User]
 	APIKeys    store.Table[account.APIKey]
 	Tickets    store.Table[account.Ticket]
+	Logos      store.Table[account.Logo]
 	Analytics  store.Analytics
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service, webhooks *webhooks.Service) *Service {
-	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Analytics}
+	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Logos, all.Analytics}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, tickets: tickets, domains: domains, links: links, polls: polls, webhooks: webhooks}
+	s.uploads = fairqueue.New[struct{}](1, maxUploadWait)
 	s.erasures = jobs.Register(queue, "erase_workspace", s.erase)
 	return s
 }

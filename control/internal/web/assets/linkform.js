@@ -1,4 +1,4 @@
-// The link form: keeps the UTM fields and the destination in step, and adds and removes rules and variants.
+// The link form: keeps the UTM fields and the destination in step, applies templates, and adds and removes rules and variants.
 const form = document.querySelector("#link-form");
 const destination = form.elements.url;
 const utmFields = [...form.querySelectorAll("[name^=utm_]")];
@@ -42,6 +42,33 @@ for (const field of utmFields) {
 }
 destination.addEventListener("input", readUTM);
 destination.addEventListener("change", writeTyped);
+
+// A template fills the fields here, so the server is not sent its name. Choosing another takes back what is left of the last.
+const template = form.querySelector("#template");
+let applied = {};
+
+function applyTemplate() {
+  const values = template.selectedOptions[0].dataset;
+  for (const field of utmFields) {
+    if (!values[field.name] && !(applied[field.name] && field.value === applied[field.name])) continue;
+    field.value = values[field.name] ?? "";
+    typed.add(field);
+    writeUTM(field);
+  }
+  applied = values;
+}
+
+template?.removeAttribute("name");
+template?.addEventListener("change", applyTemplate);
+
+// "Never" and a time exclude each other. Taking the tick back brings the time back.
+const { never, expires_at: expiry } = form.elements;
+let lastExpiry = expiry.value;
+never?.addEventListener("change", () => (expiry.value = never.checked ? "" : lastExpiry));
+expiry.addEventListener("input", () => {
+  lastExpiry = expiry.value;
+  if (never && expiry.value) never.checked = false;
+});
 
 function renumber(group) {
   const rows = group.querySelectorAll(".repeated");

@@ -55,6 +55,7 @@ func TestCommands(t *testing.T) {
 		accounts := 0
 		for name, test := range map[string]func(shell, *stack.Stack, stack.Client){
 			"a link is made, charted, edited and deleted":         lifeOfALink,
+			"a campaign's links are made, changed and printed":    campaignLinks,
 			"a stranger manages a link with its token":            withoutAccount,
 			"files go in and out, and failed rows are no success": files,
 			"a poll is made, voted in, closed and deleted":        lifeOfAPoll,

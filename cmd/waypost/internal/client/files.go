@@ -12,7 +12,7 @@ import (
 // ImportReport is what an import did, or would do.
 type ImportReport struct {
 	Format      string   `json:"format"`
-	DryRun bool `json:"dry_run"`
+	DryRun      bool     `json:"dry_run"`
 	Created     int      `json:"created"`
 	Unchanged   int      `json:"unchanged"`
 	FailedCount int      `json:"failed_count"`
@@ -20,16 +20,16 @@ type ImportReport struct {
 	NoteCount   int      `json:"note_count"`
 	Notes       []Remark `json:"notes"`
 
-	Clicks int `json:"clicks"`
+	Clicks          int `json:"clicks"`
 	ClicksUnchanged int `json:"clicks_unchanged"`
-	ClicksLeftOut int `json:"clicks_left_out"`
+	ClicksLeftOut   int `json:"clicks_left_out"`
 }
 
 // Remark is a failure or a note about one line of a file.
 type Remark struct {
-	Line    int    `json:"line,omitempty"`
+	Line int `json:"line,omitempty"`
 	// Link is the short URL on the old server, in place of a line, where there is no file.
-	Link string `json:"link,omitempty"`
+	Link    string `json:"link,omitempty"`
 	Code    string `json:"error,omitempty"`
 	Message string `json:"message"`
 }
@@ -42,9 +42,9 @@ func (c *Client) Import(ctx context.Context, file io.Reader, size int64, dryRun 
 	}))
 }
 
-// Export copies the workspace's links to w as "csv" or "json". After an error, what was written is incomplete.
-func (c *Client) Export(ctx context.Context, format string, w io.Writer) error {
-	body, err := c.open(ctx, get("/exports/links", url.Values{"format": {format}}))
+// Export copies the links that the query selects to w, in its format. After an error, what was written is incomplete.
+func (c *Client) Export(ctx context.Context, query url.Values, w io.Writer) error {
+	body, err := c.open(ctx, get("/exports/links", query))
 	if err != nil {
 		return err
 	}

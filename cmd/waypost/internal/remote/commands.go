@@ -10,8 +10,12 @@ import (
 // Commands is embedded in the program's command line.
 type Commands struct {
 	Shorten    shorten     `cmd:"" group:"Links" help:"Make a short link."`
-	List       listLinks   `cmd:"" group:"Links" help:"List or search links, newest first."`
-	Edit       edit        `cmd:"" group:"Links" help:"Change a link. An empty value clears a field."`
+	List       listLinks   `cmd:"" group:"Links" help:"List, search and sort links."`
+	Edit       edit        `cmd:"" group:"Links" help:"Change links. An empty value clears a field."`
+	Move       moveLinks   `cmd:"" group:"Links" help:"Move links with their clicks to another workspace."`
+	Tags       listTags    `cmd:"" group:"Links" help:"List the tags in use."`
+	UTM        utm         `cmd:"" group:"Links" name:"utm" help:"Keep templates of campaign parameters."`
+	Logo       logo        `cmd:"" group:"Links" help:"Keep the workspace's logo for QR codes."`
 	Delete     deleteLinks `cmd:"" group:"Links" help:"Delete links."`
 	Stats      stats       `cmd:"" group:"Links" help:"Chart the clicks of a link or of the workspace."`
 	QR         qrCode      `cmd:"" group:"Links" name:"qr" help:"Show a link's QR code, or save it."`

@@ -22,8 +22,8 @@ type importFile struct {
 	File      string `arg:"" predictor:"file" help:"The CSV, JSON or .xlsx file, a YOURLS SQL dump, or - for standard input. With --from, the old server's address."`
 	DryRun    bool   `help:"Report what would happen, and change nothing."`
 	DateOrder string `placeholder:"ORDER" help:"How to read a date such as 03/04/2025: dmy or mdy."`
-	From string `placeholder:"shlink" help:"Read links, rules and visits from a running server of this kind."`
-	FromKey string `placeholder:"KEY" help:"The old server's API key."`
+	From      string `placeholder:"shlink" help:"Read links, rules and visits from a running server of this kind."`
+	FromKey   string `placeholder:"KEY" help:"The old server's API key."`
 	Connection
 }
 
@@ -87,8 +87,10 @@ func (c *importFile) print(s *session, r client.ImportReport) {
 }
 
 type export struct {
-	Output string `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file and not to standard output."`
-	Format string `placeholder:"FORMAT" help:"csv or json (default: json with --json or a name that ends in .json, else csv)."`
+	Links  []string `arg:"" optional:"" name:"link" help:"The key, short URL or id of each link to export. Without any, all that the filters select."`
+	Output string   `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file and not to standard output."`
+	Format string   `placeholder:"FORMAT" help:"csv or json (default: json with --json or a name that ends in .json, else csv)."`
+	LinkFilter
 	Connection
 }
 
@@ -98,7 +100,18 @@ func (c *export) Run(k *kong.Context) error {
 		if c.JSON || extension(c.Output) == "json" {
 			format = "json"
 		}
-		copyTo := func(w io.Writer) error { return s.Export(ctx, cmp.Or(c.Format, format), w) }
+		links, err := s.findLinks(ctx, c.Links)
+		if err != nil {
+			return err
+		}
+		var ids []string
+		for _, l := range links {
+			ids = append(ids, l.ID)
+		}
+		query := c.query("")
+		query.Set("ids", strings.Join(ids, ","))
+		query.Set("format", cmp.Or(c.Format, format))
+		copyTo := func(w io.Writer) error { return s.Export(ctx, query, w) }
 		toOutput := c.Output == "" || c.Output == "-"
 		if toOutput && s.width > 0 { // a bar would be drawn among the rows
 			return copyTo(s.out)

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"errors"
+	"net/url"
 	"strings"
 	"time"
 
@@ -54,9 +55,21 @@ func printList[T any](s *session, length Length, table *terminal.Table, row func
 	return err
 }
 
+// LinkFilter holds the flags that select and order links, in a list and in an export.
+type LinkFilter struct {
+	Tag    string `help:"Only links with this tag."`
+	Domain string `placeholder:"HOST" help:"Only links on this domain."`
+	Status string `placeholder:"STATUS" help:"Only links that are active, scheduled, expired, used_up, disabled, blocked or cut_off."`
+	Sort   string `placeholder:"ORDER" help:"created (newest first), clicks (most first) or key."`
+}
+
+func (f *LinkFilter) query(search string) url.Values {
+	return url.Values{"q": {search}, "tag": {f.Tag}, "domain": {f.Domain}, "status": {f.Status}, "sort": {f.Sort}}
+}
+
 type listLinks struct {
 	Search []string `arg:"" optional:"" help:"Words of the key, title, tags or destination."`
-	Tag    string   `help:"Only links with this tag."`
+	LinkFilter
 	Length
 	Connection
 }
@@ -64,8 +77,21 @@ type listLinks struct {
 func (c *listLinks) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error {
 		return printList(s, c.Length, linkTable(s), linkRow, func(limit int, visit client.Visit[client.Link]) (bool, error) {
-			return s.Links(ctx, strings.Join(c.Search, " "), c.Tag, limit, visit)
+			return s.Links(ctx, c.query(strings.Join(c.Search, " ")), limit, visit)
 		})
+	})
+}
+
+type listTags struct {
+	Length
+	Connection
+}
+
+func (c *listTags) Run(k *kong.Context) error {
+	return c.run(k, func(ctx context.Context, s *session) error {
+		table := s.table(terminal.Column{Title: "LINKS", Right: true}, terminal.Column{Title: "TAG", Elastic: true})
+		row := func(t client.Tag) []string { return []string{terminal.Count(t.Links), t.Name} }
+		return printList(s, c.Length, table, row, func(limit int, visit client.Visit[client.Tag]) (bool, error) { return s.Tags(ctx, limit, visit) })
 	})
 }
 

@@ -11,6 +11,8 @@ type Part struct {
 	Totals   []Total `json:"totals,omitempty"`
 	Claims   []Claim `json:"claims,omitempty"`
 	Moves    []Move  `json:"moves,omitempty"`
+
+	Conversions []Conversion `json:"conversions,omitempty"`
 }
 
 // ArrivalOf returns the number of the arrival of the click at an index, or 0 if that is not known.
@@ -89,6 +91,12 @@ func (p *Packer) AddMove(m Move) error {
 	return p.Added()
 }
 
+// AddConversion adds a conversion to the part.
+func (p *Packer) AddConversion(c *Conversion) error {
+	p.Conversions = append(p.Conversions, *c)
+	return p.Added()
+}
+
 // Added passes the part on if it is full. Call it after adding to the part.
 func (p *Packer) Added() error {
 	if p.size() < PartSize {
@@ -107,4 +115,6 @@ func (p *Packer) Flush() error {
 	return p.Visit(full)
 }
 
-func (p *Packer) size() int { return len(p.Clicks) + len(p.Totals) + len(p.Claims) + len(p.Moves) }
+func (p *Packer) size() int {
+	return len(p.Clicks) + len(p.Totals) + len(p.Claims) + len(p.Moves) + len(p.Conversions)
+}

@@ -19,6 +19,8 @@ type Click struct {
 	// Visitor is a keyed hash of address and user agent that changes every UTC day.
 	Visitor uint64 `json:"visitor"`
 	Bot     bool   `json:"bot,omitempty"`
+	// QR says that the link was opened by scanning its QR code.
+	QR bool `json:"qr,omitempty"`
 	// Rule and Variant say which of the link's sent the visitor on, counted from 1; 0 is none.
 	Rule    uint8 `json:"rule,omitempty"`
 	Variant uint8 `json:"variant,omitempty"`
@@ -67,3 +69,19 @@ func Systems() []string {
 
 // Devices lists the kinds of device that are told apart.
 func Devices() []string { return []string{"mobile", "tablet", "desktop", "tv", "bot"} }
+
+// The values of the dimension Trigger.
+const (
+	TriggerQR   = "qr"
+	TriggerLink = "link"
+)
+
+// Triggers lists the ways to a link that are told apart.
+func Triggers() []string { return []string{TriggerQR, TriggerLink} }
+
+func (c *Click) trigger() string {
+	if c.QR {
+		return TriggerQR
+	}
+	return TriggerLink
+}

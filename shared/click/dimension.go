@@ -21,6 +21,7 @@ const (
 	Link     Dimension = "link"
 	Rule     Dimension = "rule"
 	Variant  Dimension = "variant"
+	Trigger  Dimension = "trigger"
 )
 
 // Field returns one text of a click.
@@ -55,6 +56,7 @@ var declarations = []declaration{
 	{name: Link, plural: "Links", value: func(c *Click) string { return c.Link }, ranking: func(s *Stats) *[]Rank { return &s.Links }, normalize: asTyped},
 	{name: Rule, plural: "Rules", value: func(c *Click) string { return strconv.Itoa(int(c.Rule)) }, ranking: func(s *Stats) *[]Rank { return &s.Rules }, normalize: number},
 	{name: Variant, plural: "Variants", value: func(c *Click) string { return strconv.Itoa(int(c.Variant)) }, ranking: func(s *Stats) *[]Rank { return &s.Variants }, normalize: number},
+	{name: Trigger, plural: "Triggers", value: (*Click).trigger, ranking: func(s *Stats) *[]Rank { return &s.Triggers }, normalize: trigger},
 }
 
 // Dimensions lists every dimension.

@@ -19,10 +19,18 @@ type Filter struct {
 	Value     string
 }
 
+// CheckFilter refuses a parameter's value unless it is short, plain text.
+func CheckFilter(parameter, value string) error {
+	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) || utf8.RuneCountInString(value) > maxFilter {
+		return fault.Invalid(parameter, "A filter is plain text of at most %d characters.", maxFilter)
+	}
+	return nil
+}
+
 // parseFilter refuses a value that no click can have.
 func parseFilter(d Dimension, value string) (_ Filter, err error) {
-	if !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl) || utf8.RuneCountInString(value) > maxFilter {
-		return Filter{}, fault.Invalid(string(d), "A filter is plain text of at most %d characters.", maxFilter)
+	if err := CheckFilter(string(d), value); err != nil {
+		return Filter{}, err
 	}
 	if normalize := d.declaration().normalize; normalize != nil {
 		value, err = normalize(d, value)
@@ -33,10 +41,9 @@ func parseFilter(d Dimension, value string) (_ Filter, err error) {
 // IgnoresCase reports whether the filter is matched case-insensitively, because its dimension has no canonical spelling.
 func (f Filter) IgnoresCase() bool { return f.Dimension.declaration().normalize == nil }
 
-func (f Filter) keeps(c *Click) bool {
-	d := f.Dimension.declaration()
-	value := d.of(c)
-	return value == f.Value || d.normalize == nil && strings.EqualFold(value, f.Value)
+// Matches reports whether the filter keeps the clicks that have a value in its dimension.
+func (f Filter) Matches(value string) bool {
+	return value == f.Value || strings.EqualFold(value, f.Value) && f.IgnoresCase()
 }
 
 type normalizer func(d Dimension, typed string) (string, error)
@@ -54,6 +61,13 @@ func oneOf(list func() []string) normalizer {
 		}
 		return names[i], nil
 	}
+}
+
+func trigger(d Dimension, typed string) (string, error) {
+	if typed = strings.ToLower(typed); !slices.Contains(Triggers(), typed) {
+		return "", fault.Invalid(string(d), "The trigger is qr or link.")
+	}
+	return typed, nil
 }
 
 func number(d Dimension, typed string) (string, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	defaultDays = 30
+	defaultDays    = 30
 	maxListedLinks = 20
 	// The years that a range may lie in, which both stores can hold.
 	firstYear, lastYear = 1970, 2199
@@ -24,6 +24,8 @@ type Query struct {
 	Workspace, Link string
 	// Links, unless it is nil, narrows that to the links with these ids.
 	Links []string
+	// Groups are counted beside the whole, each with those of its links' clicks that the query keeps. There are at most MaxGroups.
+	Groups []LinkGroup
 
 	// From is the first moment that counts, and To the first that does not.
 	From, To time.Time
@@ -33,11 +35,13 @@ type Query struct {
 	ExcludeBots bool
 	// Filters must all hold. They are in the order of Dimensions.
 	Filters []Filter
+	// Event, if set, counts only the conversions of that event. It leaves out no click.
+	Event string
 }
 
 // Parameters lists the names that ParseQuery reads.
 func Parameters() []string {
-	names := []string{"from", "to", "interval", "tz", "bots"}
+	names := []string{"from", "to", "interval", "tz", "bots", "event"}
 	for _, d := range Dimensions() {
 		names = append(names, string(d))
 	}
@@ -130,6 +134,10 @@ func (q *Query) parseFilters(values url.Values) error {
 	default:
 		return fault.Invalid("bots", "Give bots as include or exclude.")
 	}
+	q.Event = values.Get("event")
+	if err := CheckFilter("event", q.Event); err != nil {
+		return err
+	}
 	for _, d := range Dimensions() {
 		if typed := values.Get(string(d)); d == Link && strings.Contains(typed, ",") {
 			if err := q.parseLinks(typed); err != nil {
@@ -164,5 +172,29 @@ func (q *Query) Keeps(c *Click) bool {
 	if c.UnixMilli < q.From.UnixMilli() || c.UnixMilli >= q.To.UnixMilli() || (c.Bot && q.ExcludeBots) {
 		return false
 	}
-	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return !f.keeps(c) })
+	return !slices.ContainsFunc(q.Filters, func(f Filter) bool { return !f.Matches(c.Value(f.Dimension)) })
+}
+
+// LinkSet returns Links as a set, or nil if the query is not narrowed by them.
+func (q *Query) LinkSet() map[string]bool {
+	if q.Links == nil {
+		return nil
+	}
+	set := make(map[string]bool, len(q.Links))
+	for _, id := range q.Links {
+		set[id] = true
+	}
+	return set
+}
+
+// Previous returns the query for the equal span that ends where this one starts. Whole local days are compared
+// with as many whole days, also across a clock change. The span starts in 1970 at the earliest, so it may be empty.
+func (q Query) Previous() Query {
+	first, end := dateOf(q.From, q.Zone), dateOf(q.To, q.Zone)
+	from := q.From.Add(-q.To.Sub(q.From))
+	if q.From.Equal(midnight(first, q.Zone)) && q.To.Equal(midnight(end, q.Zone)) {
+		from = midnight(first.Add(-end.Sub(first)), q.Zone)
+	}
+	q.From, q.To = time.UnixMilli(min(max(from.UnixMilli(), 0), q.From.UnixMilli())).UTC(), q.From
+	return q
 }

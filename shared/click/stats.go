@@ -13,13 +13,14 @@ const (
 	MaxCountries = 300
 )
 
-// Stats answers a Query. Its JSON form is the API's, and none of its lists is nil.
+// Stats answers a Query. Its JSON form is the API's, and none of its lists is nil but Groups.
 type Stats struct {
 	// Clicks counts every redirect, Bots those that were not people, and Visitors each person once per UTC day.
-	Clicks   int64   `json:"clicks"`
-	Bots     int64   `json:"bots"`
-	Visitors int64   `json:"visitors"`
-	Series   []Point `json:"series"`
+	Clicks   int64 `json:"clicks"`
+	Bots     int64 `json:"bots"`
+	Visitors int64 `json:"visitors"`
+	Outcome
+	Series []Point `json:"series"`
 
 	Browsers  []Rank `json:"browsers"`
 	Systems   []Rank `json:"systems"`
@@ -32,6 +33,12 @@ type Stats struct {
 	Links    []Rank `json:"links"`
 	Rules    []Rank `json:"rules"`
 	Variants []Rank `json:"variants"`
+	Triggers []Rank `json:"triggers"`
+	// Events has the top MaxRanks by conversions.
+	Events []EventRank `json:"events"`
+
+	// Groups answers the query's Groups, in their order.
+	Groups []Group `json:"groups,omitzero"`
 }
 
 // Point is one interval of a series. A person who came in two intervals of a day is a visitor in both.
@@ -39,17 +46,19 @@ type Point struct {
 	Start    time.Time `json:"start"`
 	Clicks   int64     `json:"clicks"`
 	Visitors int64     `json:"visitors"`
+	Outcome
 }
 
 // Rank is how many clicks had one value of a dimension.
 type Rank struct {
 	Name   string `json:"name"`
 	Clicks int64  `json:"clicks"`
+	Outcome
 }
 
 // NewStats returns the statistics of no clicks, with a point at each of a query's Starts, for a store to fill.
 func NewStats(starts []int64) Stats {
-	s := Stats{Series: make([]Point, len(starts))}
+	s := Stats{Series: make([]Point, len(starts)), Events: []EventRank{}}
 	for i, start := range starts {
 		s.Series[i].Start = time.UnixMilli(start).UTC()
 	}
@@ -57,6 +66,26 @@ func NewStats(starts []int64) Stats {
 		s.SetRanking(d, nil)
 	}
 	return s
+}
+
+// NewStats returns the query's statistics of no clicks, with its series and its groups.
+func (q *Query) NewStats() Stats {
+	s := NewStats(q.Starts())
+	if q.Groups != nil {
+		s.Groups = make([]Group, len(q.Groups))
+	}
+	for i, group := range q.Groups {
+		s.Groups[i] = Group{Name: group.Name, Series: slices.Clone(s.Series)}
+	}
+	return s
+}
+
+// Scans returns how many of the clicks came from a QR code.
+func (s *Stats) Scans() int64 {
+	if i := slices.IndexFunc(s.Triggers, func(r Rank) bool { return r.Name == TriggerQR }); i >= 0 {
+		return s.Triggers[i].Clicks
+	}
+	return 0
 }
 
 // Ranking returns the ranking by d.

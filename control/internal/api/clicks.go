@@ -3,18 +3,15 @@ package api
 import (
 	"bufio"
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"io"
 	"net/http"
-	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/caller"
 	"waypost/control/internal/stats"
-	"waypost/shared/sheet"
 )
 
 // clickList documents what writeClicksJSON streams.
@@ -35,41 +32,19 @@ func (a *API) clickRoutes() {
 			o.Responses["200"].Content["text/csv"] = &huma.MediaType{}
 		},
 	}, func(w http.ResponseWriter, r *http.Request, actor access.Actor, in *StatsFormat) error {
-		if err := onlyParameters(r, append(stats.Parameters(), "format")...); err != nil {
+		if err := onlyParameters(r, append(stats.ClickParameters(), "format")...); err != nil {
 			return err
 		}
-		each := func(visit func(stats.Click) error) error {
-			return a.app.Stats.EachClick(r.Context(), actor, r.URL.Query(), visit)
-		}
 		if in.Format == "csv" {
-			return writeClicksCSV(caller.NewDownload(w, "waypost-clicks.csv", "text/csv; charset=utf-8"), each)
+			return a.app.Stats.WriteClicksCSV(r.Context(), actor, r.URL.Query(), caller.NewDownload(w, "waypost-clicks.csv", "text/csv; charset=utf-8"))
 		}
-		return writeClicksJSON(caller.NewDownload(w, "waypost-clicks.json", jsonType), each)
+		return writeClicksJSON(caller.NewDownload(w, "waypost-clicks.json", jsonType), func(visit func(stats.Click) error) error {
+			return a.app.Stats.EachClick(r.Context(), actor, r.URL.Query(), visit)
+		})
 	})
 }
 
-// Both writers buffer their start, so that a refusal is still answered as an error.
-
-func writeClicksCSV(w io.Writer, each clickStream) error {
-	table := csv.NewWriter(w)
-	_ = table.Write([]string{"at", "link", "short_url", "bot", "browser", "system", "device", "country", "city", "referrer", "language", "rule", "variant"})
-	err := each(func(c stats.Click) error {
-		row := []string{
-			c.At.Format("2006-01-02T15:04:05.000Z07:00"), c.Link, c.ShortURL, strconv.FormatBool(c.Bot), c.Browser, c.System, c.Device,
-			c.Country, c.City, c.Referrer, c.Language, strconv.Itoa(int(c.Rule)), strconv.Itoa(int(c.Variant)),
-		}
-		for i := range row {
-			row[i] = sheet.Guard(row[i])
-		}
-		return table.Write(row)
-	})
-	if err != nil {
-		return err
-	}
-	table.Flush()
-	return table.Error()
-}
-
+// writeClicksJSON buffers its start, so that a refusal is still answered as an error.
 func writeClicksJSON(w io.Writer, each clickStream) error {
 	out := bufio.NewWriter(w)
 	encoder, separator := json.NewEncoder(out), ""

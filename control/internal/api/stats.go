@@ -18,7 +18,9 @@ type statisticsBody struct {
 	Interval click.Interval `json:"interval"`
 	Zone     string         `json:"tz"`
 	click.Stats
-	ShortURLs map[string]string `json:"short_urls" doc:"The address of each link in links, by its id."`
+	Scans     int64             `json:"scans" doc:"How many of the clicks came from a QR code."`
+	Previous  *stats.Period     `json:"previous,omitempty" doc:"With compare=previous, the equal span that ends at from."`
+	ShortURLs map[string]string `json:"short_urls" doc:"The address of each link in links and groups, by its id."`
 }
 
 // StatsFormat is the parameter that both statistics routes have beside those of click.ParseQuery.
@@ -58,12 +60,20 @@ func (a *API) writeStats(w http.ResponseWriter, r *http.Request, actor access.Ac
 	}
 	w.Header().Set("Content-Type", jsonType)
 	q := found.Query
-	return writeJSON(w, statisticsBody{From: q.From.UTC(), To: q.To.UTC(), Interval: q.Interval, Zone: q.Zone.String(), Stats: found.Stats, ShortURLs: found.ShortURLs})
+	return writeJSON(w, statisticsBody{
+		From: q.From.UTC(), To: q.To.UTC(), Interval: q.Interval, Zone: q.Zone.String(),
+		Stats: found.Stats, Scans: found.Scans(), Previous: found.Previous, ShortURLs: found.ShortURLs,
+	})
 }
 
 func (a *API) documentStats(o *huma.Operation) {
 	documentClickFilters(o)
-	o.Parameters = append(o.Parameters, parameter("query", "interval", "minute, hour, day, week or month. A series has at most 2,000 points."))
+	o.Parameters = append(o.Parameters,
+		parameter("query", "interval", "minute, hour, day, week or month. A series has at most 2,000 points."),
+		parameter("query", "event", "Count only the conversions of this event."),
+		parameter("query", "group", "tag, domain, link, utm_source, utm_medium or utm_campaign. Adds groups: the 100 with the most clicks."),
+		parameter("query", "compare", "previous adds the sums and series of the equal span before."),
+	)
 	o.Responses["200"] = &huma.Response{Description: "The statistics.", Content: jsonContent[statisticsBody](a)}
 	o.Responses["200"].Content["text/csv"] = &huma.MediaType{}
 }
@@ -77,10 +87,16 @@ func documentClickFilters(o *huma.Operation) {
 		parameter("query", "tag", "Only the links that have this tag now."),
 		parameter("query", "domain", "Only the links that are on this domain now. The default domain is named by its host."),
 	)
+	for _, name := range stats.UTMParameters() {
+		o.Parameters = append(o.Parameters, parameter("query", name, "Only the links whose destination has this "+name+" now."))
+	}
 	for _, d := range click.Dimensions() {
 		about := "Only the clicks with this " + string(d) + "."
-		if d == click.Link {
+		switch d {
+		case click.Link:
 			about = "Only these links: up to 20 ids, with commas."
+		case click.Trigger:
+			about = "qr for the scans of QR codes, link for the other clicks."
 		}
 		o.Parameters = append(o.Parameters, parameter("query", string(d), about))
 	}

@@ -38,7 +38,11 @@ func (s *Service) next(ctx context.Context, sel *selection, size int) ([]link.Li
 	last := links[len(links)-1]
 	sel.query.After = store.Position{CreatedAt: last.CreatedAt, ID: last.ID}
 	sel.read, sel.done = sel.read+len(links), len(links) < size || !sel.From.IsZero() && last.CreatedAt.Before(sel.From)
+	return s.kept(ctx, sel, links)
+}
 
+// kept returns, in the memory of links, those that the selection keeps.
+func (s *Service) kept(ctx context.Context, sel *selection, links []link.Link) (_ []link.Link, err error) {
 	usedUp := make([]bool, len(links))
 	if sel.needsVisits() {
 		if usedUp, err = s.usedUp(ctx, links); err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"waypost/control/internal/access"
+	"waypost/control/internal/links"
 	"waypost/shared/click"
 	"waypost/shared/fault"
 )
@@ -37,10 +38,11 @@ func (s *Service) Clicks(ctx context.Context, actor access.Actor, f ClickFilter,
 	if offset < 0 || limit < 0 || limit > MaxClicks {
 		return page, fault.Invalid("limit", "A page has up to 50,000 clicks, and none is before the first.")
 	}
-	q := f.query(workspace, s.Now())
-	if err := s.narrow(ctx, &q, f.Tag, f.Domain); err != nil || !q.From.Before(q.To) {
+	r := request{query: f.query(workspace, s.Now()), links: links.Filter{Tag: f.Tag, Domain: f.Domain}}
+	if err := s.selectLinks(ctx, &r); err != nil || !r.query.From.Before(r.query.To) {
 		return page, err
 	}
+	q := r.query
 	err = s.queue.Run(ctx, workspace, func() error {
 		sums, err := s.stores.Analytics.Stats(ctx, q)
 		if page.Total, page.Bots = sums.Clicks, sums.Bots; err == nil && limit > 0 && int64(offset) < page.Total {

@@ -1,15 +1,11 @@
-// Package stats answers queries about the clicks of a link or a workspace.
+// Package stats answers queries about the clicks and conversions of a link, a campaign or a workspace.
 package stats
 
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
-	"io"
-	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"waypost/control/internal/access"
@@ -19,8 +15,6 @@ import (
 	"waypost/control/internal/paging"
 	"waypost/shared/account"
 	"waypost/shared/click"
-	"waypost/shared/fault"
-	"waypost/shared/sheet"
 	"waypost/shared/store"
 )
 
@@ -30,7 +24,7 @@ type Service struct {
 	stores stores
 	links  *links.Service
 	// queue keeps one workspace's queries from holding up the others'.
-	queue *fairqueue.Queue[click.Stats]
+	queue *fairqueue.Queue[Stats]
 	// downloads does the same for streams of clicks, each of which holds a page of them while its client reads.
 	downloads *fairqueue.Queue[struct{}]
 	// pageSize is MaxClicks, which tests lower.
@@ -47,7 +41,7 @@ func New(settings *config.Settings, all store.Stores, links *links.Service) *Ser
 	own := stores{all.Analytics, all.Links}
 	return &Service{
 		Settings: settings, stores: own, links: links, pageSize: MaxClicks,
-		queue: fairqueue.New[click.Stats](maxQueries, maxWait), downloads: fairqueue.New[struct{}](maxDownloads, maxWait),
+		queue: fairqueue.New[Stats](maxQueries, maxWait), downloads: fairqueue.New[struct{}](maxDownloads, maxWait),
 	}
 }
 
@@ -58,26 +52,46 @@ const (
 	maxWait      = 30 * time.Second
 )
 
-// Stats is statistics with the query that they answer.
+// Stats is statistics with the query that they answer. Its Groups have the most clicks first.
 type Stats struct {
 	click.Stats
 	Query click.Query
-	// ShortURLs has the address of each link in Links or in the filters that is not deleted, by its id.
+	// GroupBy is what the Groups are, if there are any.
+	GroupBy Grouping
+	// Previous is set if a comparison was asked for.
+	Previous *Period
+	// ShortURLs has the address of each link in Links, in Groups or in the filters that is not deleted, by its id.
 	ShortURLs map[string]string
 }
 
-// Parameters lists the names that Get and EachClick read.
-func Parameters() []string { return append(click.Parameters(), "tag", "domain") }
+// Period is the sums and series of the span that statistics are compared with.
+type Period struct {
+	From     time.Time `json:"from"`
+	To       time.Time `json:"to"`
+	Clicks   int64     `json:"clicks"`
+	Bots     int64     `json:"bots"`
+	Visitors int64     `json:"visitors"`
+	Scans    int64     `json:"scans"`
+	click.Outcome
+	Series []click.Point `json:"series" nullable:"false"`
+	Groups []click.Group `json:"groups,omitzero" nullable:"false" doc:"The same groups as in the statistics, in their order."`
+}
 
-// Get returns the statistics of one link or, for "", of the actor's workspace. The parameters are those
-// of click.ParseQuery, with tag and domain; without tz, a user who is logged in gets their own time zone.
-func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (stats Stats, err error) {
-	if stats.Query, err = s.query(ctx, actor, linkID, parameters); err != nil {
+// ClickParameters lists the names that EachClick reads.
+func ClickParameters() []string { return append(click.Parameters(), selectors()...) }
+
+// Parameters lists the names that Get reads.
+func Parameters() []string { return append(ClickParameters(), "group", "compare") }
+
+// Get returns the statistics of one link or, for "", of the actor's workspace. Without tz, a user who is logged in gets their own time zone.
+func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (Stats, error) {
+	r, err := s.request(ctx, actor, linkID, parameters)
+	if err != nil {
 		return Stats{}, err
 	}
-	q := stats.Query
+	q := &r.query
 	key := linkID + "?" + parameters.Encode() + " in " + q.Zone.String() + " until " + q.To.String()
-	stats.Stats, err = s.queue.Do(ctx, q.Workspace, key, func() (click.Stats, error) { return s.stores.Analytics.Stats(ctx, q) })
+	stats, err := s.queue.Do(ctx, q.Workspace, key, func() (Stats, error) { return s.count(ctx, r) })
 	if err != nil {
 		return Stats{}, err
 	}
@@ -85,55 +99,35 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, linkID string, pa
 	return stats, err
 }
 
-func (s *Service) query(ctx context.Context, actor access.Actor, linkID string, parameters url.Values) (click.Query, error) {
-	workspace, err := s.workspaceFor(ctx, actor, linkID)
-	if err != nil {
-		return click.Query{}, err
+func (s *Service) count(ctx context.Context, r request) (stats Stats, err error) {
+	stats.GroupBy = r.groupBy
+	if stats.Stats, stats.Query, err = s.countWithGroups(ctx, r); err != nil || !r.compare {
+		return stats, err
 	}
-	values := url.Values{}
-	maps.Copy(values, parameters)
-	if values.Get("tz") == "" && actor.LoggedIn() {
-		values.Set("tz", actor.User.TimeZone)
+	q := stats.Query.Previous()
+	before, err := s.stores.Analytics.Stats(ctx, q)
+	stats.Previous = &Period{
+		From: q.From.UTC(), To: q.To.UTC(), Clicks: before.Clicks, Bots: before.Bots, Visitors: before.Visitors, Scans: before.Scans(),
+		Outcome: before.Outcome, Series: before.Series, Groups: before.Groups,
 	}
-	q, err := click.ParseQuery(values, s.Now())
-	if err != nil {
-		return q, err
-	}
-	for _, name := range []string{"tag", "domain"} {
-		if len(values[name]) > 1 {
-			return q, fault.Invalid(name, "Give %s only once.", name)
-		}
-	}
-	q.Workspace, q.Link = workspace, linkID
-	err = s.narrow(ctx, &q, values.Get("tag"), values.Get("domain"))
-	return q, err
+	return stats, err
 }
 
-// narrow limits a query to the links that have a tag and a domain now. Either may be empty.
-func (s *Service) narrow(ctx context.Context, q *click.Query, tag, domain string) error {
-	if tag == "" && domain == "" {
-		return nil
+// linkIDs lists the links that the statistics name, also those that are asked for and have no clicks.
+func (s *Stats) linkIDs() (ids []string) {
+	for _, rank := range s.Links {
+		ids = append(ids, rank.Name)
 	}
-	ids, err := s.links.MatchingIDs(ctx, q.Workspace, links.Filter{Tag: tag, Domain: domain})
-	if q.Links != nil {
-		ids = slices.DeleteFunc(ids, func(id string) bool { return !slices.Contains(q.Links, id) })
-	}
-	q.Links = ids
-	return err
-}
-
-// linkIDs lists the links that the statistics name: the one in the filter, even without clicks, or else those in the ranking.
-func (s *Stats) linkIDs() []string {
-	for _, f := range s.Query.Filters {
-		if f.Dimension == click.Link {
-			return []string{f.Value}
+	if s.GroupBy == ByLink {
+		for _, group := range s.Groups {
+			ids = append(ids, group.Name)
 		}
 	}
-	ids := make([]string, len(s.Links))
-	for i, rank := range s.Links {
-		ids[i] = rank.Name
+	if s.Query.Link == "" && len(s.Query.Links) <= click.MaxGroups {
+		ids = append(ids, namedLinks(&s.Query)...)
 	}
-	return ids
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 func (s *Service) workspaceFor(ctx context.Context, actor access.Actor, linkID string) (string, error) {
@@ -158,28 +152,6 @@ func (s *Service) shortURLs(ctx context.Context, workspace string, ids []string)
 		}
 	}
 	return urls, nil
-}
-
-// WriteCSV writes the statistics as one table: the totals, the series in the query's time zone, then each ranking.
-func (s *Stats) WriteCSV(w io.Writer) error {
-	count := func(n int64) string { return strconv.FormatInt(n, 10) }
-	rows := [][]string{
-		{"group", "name", "clicks", "visitors"},
-		{"total", "all", count(s.Clicks), count(s.Visitors)},
-		{"total", "bots", count(s.Bots), ""},
-	}
-	for _, p := range s.Series {
-		rows = append(rows, []string{string(s.Query.Interval), p.Start.In(s.Query.Zone).Format(time.RFC3339), count(p.Clicks), count(p.Visitors)})
-	}
-	for _, d := range click.Dimensions() {
-		for _, r := range s.Ranking(d) {
-			if short, ok := s.ShortURLs[r.Name]; ok && d == click.Link {
-				r.Name = short
-			}
-			rows = append(rows, []string{string(d), sheet.Guard(r.Name), count(r.Clicks), ""})
-		}
-	}
-	return csv.NewWriter(w).WriteAll(rows)
 }
 
 // RollUp sums the days whose clicks have changed.

@@ -26,15 +26,19 @@ type Click struct {
 	Language string    `json:"language"`
 	Rule     uint8     `json:"rule" doc:"The rule that sent the visitor on, counted from 1; 0 is none."`
 	Variant  uint8     `json:"variant" doc:"Likewise the variant."`
+	Trigger  string    `json:"trigger" enum:"qr,link"`
 }
 
-// EachClick passes the clicks of the actor's workspace to visit, newest first. The parameters are those of Get.
+// EachClick passes the clicks of the actor's workspace to visit, newest first. It reads the ClickParameters as Get does.
 // It holds one page at a time, and no connection to a store while visit runs.
 func (s *Service) EachClick(ctx context.Context, actor access.Actor, parameters url.Values, visit func(Click) error) error {
-	q, err := s.query(ctx, actor, "", parameters)
+	selecting := maps.Clone(parameters)
+	maps.DeleteFunc(selecting, func(name string, _ []string) bool { return !slices.Contains(ClickParameters(), name) })
+	r, err := s.request(ctx, actor, "", selecting)
 	if err != nil {
 		return err
 	}
+	q := r.query
 	return s.downloads.Run(ctx, q.Workspace, func() error {
 		urls := map[string]string{}
 		for skip := 0; ; {
@@ -89,5 +93,6 @@ func viewOf(c *click.Click, shortURL string, zone *time.Location) Click {
 	return Click{
 		At: time.UnixMilli(c.UnixMilli).In(zone), Link: c.Link, ShortURL: shortURL, Bot: c.Bot, Rule: c.Rule, Variant: c.Variant,
 		Browser: c.Browser, System: c.System, Device: c.Device, Country: c.Country, City: c.City, Referrer: c.Referrer, Language: c.Language,
+		Trigger: c.Value(click.Trigger),
 	}
 }

@@ -35,6 +35,9 @@ func Build(day int64, now time.Time, scan Scan) (Rollup, error) {
 		return Rollup{Header: b.Header}, nil
 	}
 	b.Totals, b.Quarters = b.encodeTotals(), b.encodeQuarters()
+	if b.hasColumns() {
+		b.Columns = b.table.encode()
+	}
 	return b.Rollup, nil
 }
 
@@ -44,6 +47,7 @@ type builder struct {
 	visitors visitorSet
 	quarters [quartersPerDay]quarterSums
 	cells    int
+	table    tableBuilder
 }
 
 type quarterSums struct {
@@ -68,7 +72,13 @@ func (b *builder) add(c *click.Click, quarter int) {
 	}
 	q.add(c.Bot, 1)
 	b.cells -= len(q.cells)
-	for _, row := range b.names.add(c) {
+	rows := b.names.add(c)
+	if b.hasColumns() {
+		b.table.add(c, &b.names, rows)
+	} else {
+		b.table = tableBuilder{}
+	}
+	for _, row := range rows {
 		cell := 2 * uint32(row)
 		if c.Bot {
 			cell++

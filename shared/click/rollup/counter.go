@@ -14,39 +14,78 @@ type Counter struct {
 	stats    click.Stats
 	names    names
 	visitors visitorSet
+	// links is the query's Links, or nil for all. groups has the groups of each link that is in any.
+	links  map[string]bool
+	groups map[string][]int
+	// sums has the figures of the whole query, and then those of each group.
+	sums []sums
+	// table keeps its memory from day to day.
+	table table
 }
+
+// sums points at the figures of a whole query or of one group.
+type sums struct {
+	clicks, visitors *int64
+	series           []click.Point
+}
+
+// slotsPerSeries numbers the points of several series as the slots of visits.
+const slotsPerSeries = click.MaxPoints + 1
 
 // NewCounter returns a counter that has no day yet.
 func NewCounter(q click.Query) *Counter {
-	starts := q.Starts()
-	return &Counter{
-		query: q, from: q.From.UnixMilli(), to: q.To.UnixMilli(), starts: starts,
-		stats: click.NewStats(starts), names: newNames(), visitors: visitorSet{limit: visitsInMemory},
+	n := &Counter{
+		query: q, from: q.From.UnixMilli(), to: q.To.UnixMilli(), starts: q.Starts(), links: q.LinkSet(), groups: q.GroupsByLink(),
+		stats: q.NewStats(), names: newNames(), visitors: visitorSet{limit: visitsInMemory},
 	}
+	n.sums = []sums{{&n.stats.Clicks, &n.stats.Visitors, n.stats.Series}}
+	for i := range n.stats.Groups {
+		group := &n.stats.Groups[i]
+		n.sums = append(n.sums, sums{&group.Clicks, &group.Visitors, group.Series})
+	}
+	return n
 }
 
-// UsesRollups reports whether the query is one that rollups can answer: a whole workspace, with no filter, by the hour or longer.
+// UsesRollups reports whether the query is one that rollups can answer: any of a workspace whose series is cut at full minutes.
 func (n *Counter) UsesRollups() bool {
-	return n.query.Link == "" && n.query.Links == nil && len(n.query.Filters) == 0 && n.query.Interval != click.Minute && !slices.ContainsFunc(n.starts, inQuarter)
+	return n.query.Link == "" && !slices.ContainsFunc(n.starts, inMinute)
+}
+
+// usesSums reports whether a rollup's sums can answer the query: all the links, with no filter and no group, by the hour or longer.
+func (n *Counter) usesSums() bool {
+	q := &n.query
+	return q.Links == nil && len(q.Filters) == 0 && len(q.Groups) == 0 && q.Interval != click.Minute && !slices.ContainsFunc(n.starts, inQuarter)
 }
 
 func inQuarter(millis int64) bool { return millis%QuarterMillis != 0 }
 
+func inMinute(millis int64) bool { return millis%minuteMillis != 0 }
+
+// FewOf reports whether some clicks are so few among all of a workspace's that reading them singly beats reading the columns of all.
+func FewOf(some, all int64) bool { return some*16 < all }
+
 // Use is what a query needs of a rollup.
 type Use int
 
-// The uses. With Nothing, the day's clicks must be counted. Totals needs only Rollup.Totals, and Detail every part.
+// The uses. With Nothing, the day's clicks must be counted. The others need Rollup.Totals.
+// Detail also needs Quarters and Visitors, and Columns needs Columns and Visitors.
 const (
 	Nothing Use = iota
 	Totals
 	Detail
+	Columns
 )
 
 // Use says what the query needs of a rollup. incomplete says that its day has clicks which it lacks.
 func (n *Counter) Use(h Header, incomplete bool) Use {
 	cutsStart, cutsEnd := n.from > h.First, n.to <= h.Last
 	switch {
-	case !n.UsesRollups(), h.Clicks == 0, h.TooLarge, incomplete && !h.Open, cutsStart && inQuarter(n.from), cutsEnd && inQuarter(n.to):
+	case !n.UsesRollups(), h.Clicks == 0, h.TooLarge, incomplete && !h.Open, cutsStart && inMinute(n.from), cutsEnd && inMinute(n.to):
+		return Nothing
+	case !n.usesSums(), cutsStart && inQuarter(n.from), cutsEnd && inQuarter(n.to):
+		if h.hasColumns() {
+			return Columns
+		}
 		return Nothing
 	case cutsStart, cutsEnd, incomplete:
 		return Detail
@@ -55,50 +94,84 @@ func (n *Counter) Use(h Header, incomplete bool) Use {
 }
 
 // AddClicks counts those of a day's clicks that the query keeps. It may scan more than once.
-func (n *Counter) AddClicks(scan Scan) error { return n.addClicks(scan, 0, nil) }
+func (n *Counter) AddClicks(scan Scan) error { return n.addClicks(scan, summedDay{}) }
 
 // AddRollup counts a day from a rollup of which the query has a Use, and from the clicks that it lacks, which may be nil.
 func (n *Counter) AddRollup(r Rollup, missing Scan) error {
+	if n.Use(r.Header, false) == Columns {
+		return n.addColumns(r, missing)
+	}
 	day, totals := r.Day*click.DayMillis, decoder{rest: r.Totals}
 	n.addSeries(day, &totals)
 	if err := n.addRankings(r, &totals); err != nil || missing == nil {
 		return err
 	}
-	return n.addClicks(missing, day, r.Visitors)
+	return n.addClicks(missing, summedDay{start: day, counted: r.Visitors})
 }
 
-// addClicks counts clicks, and those of their visitors that are not in the list of the day that starts then.
-func (n *Counter) addClicks(scan Scan, day int64, counted visitorList) error {
+// summedDay is what a rollup knows of the visitors of a day that has further clicks.
+type summedDay struct {
+	start int64
+	// counted lists visitors who are counted already. addVisits, if set, adds visits that are not to n.visitors.
+	counted   visitorList
+	addVisits func()
+}
+
+// addClicks counts clicks, and their visitors together with those of the day's rollup.
+func (n *Counter) addClicks(scan Scan, day summedDay) error {
 	for first, more := true, true; more; first = false {
 		if err := scan(func(c *click.Click) {
-			if !n.query.Keeps(c) {
-				return
-			}
-			point := n.pointAt(c.UnixMilli)
-			if first {
-				var one clicks
-				one.add(c.Bot, 1)
-				n.addToPoint(point, one)
-				n.names.add(c)
-			}
-			if !c.Bot {
-				n.visitors.add(visit{c.Visitor, point})
+			if n.query.Keeps(c) && (n.links == nil || n.links[c.Link]) {
+				n.addClick(c, first)
 			}
 		}); err != nil {
 			return err
 		}
+		if day.addVisits != nil {
+			day.addVisits()
+		}
 		var visits []visit
 		visits, more = n.visitors.endPass()
 		for i, v := range visits {
-			if !counted.has(v.visitor, n.quartersOfPoint(day, v.slot)) {
-				n.stats.Series[v.slot].Visitors++
+			series, point := v.slot/slotsPerSeries, v.slot%slotsPerSeries
+			if !day.counted.has(v.visitor, n.quartersOfPoint(day.start, point)) {
+				n.sums[series].series[point].Visitors++
 			}
-			if previous(visits, i) < 0 && !counted.has(v.visitor, quartersOf(day, n.from, n.to)) {
-				n.stats.Visitors++
+			if previous(visits, i) < series*slotsPerSeries && !day.counted.has(v.visitor, quartersOf(day.start, n.from, n.to)) {
+				*n.sums[series].visitors++
 			}
 		}
 	}
 	return nil
+}
+
+// addClick notes a click's visitor and, in the first pass over its day, counts it.
+func (n *Counter) addClick(c *click.Click, firstPass bool) {
+	point, groups := n.pointAt(c.UnixMilli), n.groups[c.Link]
+	if firstPass {
+		var one clicks
+		one.add(c.Bot, 1)
+		n.addToPoint(point, one)
+		n.names.add(c)
+		for _, group := range groups {
+			n.sums[1+group].addClick(point)
+		}
+	}
+	if !c.Bot {
+		n.addVisit(c.Visitor, point, groups)
+	}
+}
+
+func (s *sums) addClick(point int) {
+	*s.clicks++
+	s.series[point].Clicks++
+}
+
+func (n *Counter) addVisit(visitor uint64, point int, groups []int) {
+	n.visitors.add(visit{visitor, point})
+	for _, group := range groups {
+		n.visitors.add(visit{visitor, (1+group)*slotsPerSeries + point})
+	}
 }
 
 func (n *Counter) addSeries(day int64, totals *decoder) {
@@ -181,6 +254,19 @@ func quartersOf(day, from, to int64) span {
 
 // Names returns how many distinct names the counter holds, in all dimensions. Each takes about 100 bytes.
 func (n *Counter) Names() int { return len(n.names.rows) }
+
+// LinkClicks returns the clicks of each link that has any in the days given.
+func (n *Counter) LinkClicks() map[string]int64 {
+	clicks := map[string]int64{}
+	for id, row := range n.names.index[indexOf(click.Link)] {
+		if kept := n.kept(n.names.rows[row].clicks); kept > 0 {
+			clicks[id] = kept
+		}
+	}
+	return clicks
+}
+
+func indexOf(d click.Dimension) int { return slices.Index(click.Dimensions(), d) }
 
 // Stats returns the statistics of the days given.
 func (n *Counter) Stats() click.Stats {

@@ -3,6 +3,7 @@ package rollup
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"sort"
 )
 
@@ -19,6 +20,8 @@ import (
 // Quarters is rows of: quarter, 2 × the name's row in Totals + 1 for bots, clicks.
 //
 // Visitors is sorted records of fixed size: the visitor's hash and a quarter.
+//
+// Columns is described with the type table.
 const visitSize = 8 + 1
 
 var errDamaged = errors.New("a rollup of clicks is damaged")
@@ -64,6 +67,15 @@ type visitorList []byte
 
 func (l visitorList) append(v visit) visitorList {
 	return append(binary.BigEndian.AppendUint64(l, v.visitor), byte(v.slot))
+}
+
+// hashes returns each visitor once, in order.
+func (l visitorList) hashes() []uint64 {
+	hashes := make([]uint64, len(l)/visitSize)
+	for i := range hashes {
+		hashes[i] = binary.BigEndian.Uint64(l[i*visitSize:])
+	}
+	return slices.Compact(hashes)
 }
 
 // has reports whether the visitor came in one of the quarters.

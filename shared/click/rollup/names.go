@@ -19,6 +19,8 @@ type names struct {
 type nameRow struct {
 	dimension int
 	name      string
+	// code numbers the names of one dimension.
+	code uint32
 	clicks
 }
 
@@ -64,7 +66,7 @@ func (n *names) row(dimension int, name []byte) int {
 }
 
 func (n *names) insert(dimension int, name string) int {
-	n.index[dimension][name] = len(n.rows)
-	n.rows = append(n.rows, nameRow{dimension: dimension, name: name})
+	n.rows = append(n.rows, nameRow{dimension: dimension, name: name, code: uint32(len(n.index[dimension]))})
+	n.index[dimension][name] = len(n.rows) - 1
 	return len(n.rows) - 1
 }

@@ -2,6 +2,7 @@
 // single clicks. It does no I/O: a store keeps the rollups, and knows which of its clicks each one lacks.
 //
 // A rollup counts by the quarter of an hour, because every time zone's days and hours begin on one.
+// Beside its sums it has each click in a few bytes, from which any selection of links, filters and groups is counted.
 package rollup
 
 import (
@@ -18,7 +19,7 @@ const quartersPerDay = click.DayMillis / QuarterMillis
 // Format names the encoding of the rollups that this program reads and writes. A store ignores
 // a rollup of another format and builds it again, so a new dimension needs no migration of them.
 func Format() int64 {
-	const version = 2
+	const version = 3
 	return version<<16 | int64(len(click.Dimensions()))
 }
 
@@ -34,6 +35,8 @@ type Header struct {
 	TooLarge bool
 }
 
+func (h Header) hasColumns() bool { return !h.TooLarge && h.Clicks <= maxColumnClicks }
+
 // Rollup is the sums of one day.
 type Rollup struct {
 	Header
@@ -41,6 +44,8 @@ type Rollup struct {
 	Totals []byte
 	// Quarters has the rankings of each quarter, and Visitors who came in each. A store reads them only for a use of Detail.
 	Quarters, Visitors []byte
+	// Columns has each click's minute and names. A store reads it only for a use of Columns.
+	Columns []byte
 }
 
 // Scan passes clicks to visit, which does not keep them.
@@ -53,6 +58,8 @@ const (
 	MaxClicks = 16_000_000
 	// maxOpenClicks is the most clicks of a day that are summed again and again while it lasts.
 	maxOpenClicks = 2_000_000
+	// maxColumnClicks is the most clicks of a day that are kept in columns, which bounds the memory for building and reading those.
+	maxColumnClicks = 2_000_000
 	// settleTime is how long after its end a day still counts as open, since edges ship clicks a little late.
 	settleTime = 10 * time.Minute
 )

@@ -10,7 +10,7 @@ import (
 // visitsInMemory bounds a visitorSet at 32 MB.
 const visitsInMemory = 2 << 20
 
-// visit says that a visitor came in a slot of time: a quarter, or a point of a series.
+// visit says that a visitor came in a slot of time: a quarter, or a point of one of a query's series.
 type visit struct {
 	visitor uint64
 	slot    int
@@ -39,7 +39,7 @@ func (s *visitorSet) add(v visit) {
 	if s.visits = append(s.visits, v); len(s.visits) < s.limit {
 		return
 	}
-	// One visitor has at most click.MaxPoints entries, so the middle one is never the first visitor's.
+	// One visitor has at most an entry for each point of each series, so the middle one is never the first visitor's.
 	if s.compact(); len(s.visits) > s.limit/2 {
 		s.ceiling = s.visits[s.limit/2].visitor
 		s.visits = slices.DeleteFunc(s.visits, func(v visit) bool { return v.visitor >= s.ceiling })

@@ -3,7 +3,6 @@ package clickhouse
 import (
 	"context"
 	"crypto/rand"
-	"slices"
 	"strconv"
 	"time"
 
@@ -52,7 +51,7 @@ func (w *writer) insertClicks(ctx context.Context, batch click.Batch) error {
 				continue
 			}
 		}
-		if err := w.insert(ctx, clicksTable, batch.ID+"@"+strconv.FormatInt(start/1000, 10), w.clicks.input()); err != nil {
+		if err := w.insert(ctx, clicksTable, batch.ID+"@"+strconv.FormatInt(start/1000, 10), w.clicks.block()); err != nil {
 			return err
 		}
 	}
@@ -74,6 +73,9 @@ func (a *Analytics) Restore(ctx context.Context, part click.Part) error {
 		if err := w.restoreClicks(ctx, &part, token); err != nil {
 			return err
 		}
+		if err := w.insertConversions(ctx, token, 0, part.Conversions...); err != nil {
+			return err
+		}
 		if err := w.insert(ctx, totalsTable, token, w.totals.fill(part.Totals, "")); err != nil {
 			return err
 		}
@@ -92,7 +94,7 @@ func (w *writer) restoreClicks(ctx context.Context, part *click.Part, token stri
 				arrivals.Append(part.ArrivalOf(i))
 			}
 		}
-		input := append(slices.Clip(w.clicks.input()), proto.InputColumn{Name: "arrival", Data: &arrivals})
+		input := append(w.clicks.block(), proto.InputColumn{Name: "arrival", Data: &arrivals})
 		if err := w.insert(ctx, clicksTable, token+"@"+strconv.FormatInt(start, 10), input); err != nil {
 			return err
 		}

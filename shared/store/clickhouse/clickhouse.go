@@ -114,6 +114,7 @@ func (a *Analytics) onAnyReplica(ctx context.Context, change func(endpoint) erro
 
 // The codes of the server's exceptions that are told apart.
 const (
+	noSuchColumn         = 16
 	unknownTable         = 60
 	unknownDatabase      = 81
 	timeoutExceeded      = 159
@@ -142,14 +143,14 @@ func exceptionCode(err error) int {
 }
 
 // failed wraps an error, as fault.Away if a later attempt may succeed. That includes
-// missing tables: an edge may start before control has made them.
+// missing tables and columns: an edge may start before control has made them.
 func failed(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
 	err = fmt.Errorf("%s: %w", doing, err)
 	passing := []int{
-		unknownTable, unknownDatabase, timeoutExceeded, tooManyQueries, socketTimeout, networkError, aborted, memoryLimitExceeded,
+		noSuchColumn, unknownTable, unknownDatabase, timeoutExceeded, tooManyQueries, socketTimeout, networkError, aborted, memoryLimitExceeded,
 		tableIsReadOnly, tooManyParts, tooFewLiveReplicas, unknownInsertOutcome, queryWasCancelled, keeperException,
 	}
 	lost := []error{context.Canceled, io.EOF, io.ErrUnexpectedEOF, ch.ErrClosed, clickhouse.ErrAcquireConnTimeout}

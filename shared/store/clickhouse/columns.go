@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 
@@ -30,7 +31,7 @@ func (c *textColumn) add(text string) {
 type clickColumns struct {
 	at             proto.ColDateTime64
 	visitor, batch proto.ColUInt64
-	bot            proto.ColBool
+	bot, qr        proto.ColBool
 	rule, variant  proto.ColUInt8
 	workspace      textColumn
 	// texts has a column for each of fields, and all lists every column. Both are made at the first use.
@@ -66,7 +67,17 @@ func (c *clickColumns) input() proto.Input {
 	for i, name := range textNames() {
 		c.all = append(c.all, proto.InputColumn{Name: name, Data: &c.texts[i]})
 	}
+	c.all = append(c.all, proto.InputColumn{Name: "qr", Data: &c.qr})
 	return c.all
+}
+
+// block returns the columns to send. Without a scan it leaves out qr, so that it also fits a table that is not migrated yet.
+func (c *clickColumns) block() proto.Input {
+	all := c.input()
+	if !slices.Contains(c.qr, true) {
+		all = all[:len(all)-1]
+	}
+	return slices.Clip(all)
 }
 
 // fill makes the block hold the clicks from one time up to another, and returns the others.
@@ -81,6 +92,7 @@ func (c *clickColumns) fill(batch click.Batch, from, to int64, mark uint64) (res
 		c.workspace.add(k.Workspace)
 		c.visitor.Append(k.Visitor)
 		c.bot.Append(k.Bot)
+		c.qr.Append(k.QR)
 		c.rule.Append(k.Rule)
 		c.variant.Append(k.Variant)
 		for i, field := range c.fields {

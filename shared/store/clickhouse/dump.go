@@ -40,6 +40,9 @@ func (a *Analytics) Dump(ctx context.Context, visit func(click.Part) error) erro
 	if err := a.each(ctx, query, []any{&move.Link, &move.From, &move.To}, func() error { return packer.AddMove(move) }); err != nil {
 		return err
 	}
+	if err := a.eachConversion(ctx, sql("true"), "", func(c *storedConversion) error { return packer.AddConversion(&c.Conversion) }); err != nil {
+		return err
+	}
 	return packer.Flush()
 }
 
@@ -52,9 +55,9 @@ func (a *Analytics) eachClick(ctx context.Context, where clause, visit func(*cli
 
 // columnsOf returns the columns of a click, and the fields of c that they are scanned into.
 func columnsOf(c *click.Click) (columns string, targets []any) {
-	targets = []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.Rule, &c.Variant}
+	targets = []any{&c.UnixMilli, &c.Workspace, &c.Visitor, &c.Bot, &c.QR, &c.Rule, &c.Variant}
 	for _, field := range click.TextFields() {
 		targets = append(targets, field(c))
 	}
-	return "toUnixTimestamp64Milli(at), workspace, visitor, bot, rule, variant, " + strings.Join(textNames(), ", "), targets
+	return "toUnixTimestamp64Milli(at), workspace, visitor, bot, qr, rule, variant, " + strings.Join(textNames(), ", "), targets
 }

@@ -13,8 +13,10 @@ import (
 // Expire removes the clicks of the UTC days that had ended by the given time.
 func (a *Analytics) Expire(ctx context.Context, before time.Time) error {
 	day := before.UnixMilli() / click.DayMillis
-	if err := a.purge(ctx, clicksTable, between(0, day*click.DayMillis)); err != nil {
-		return err
+	for _, table := range []string{clicksTable, conversionsTable} {
+		if err := a.purge(ctx, table, between(0, day*click.DayMillis)); err != nil {
+			return err
+		}
 	}
 	return a.purge(ctx, rollupsTable, sql("day < ?", day))
 }
@@ -27,7 +29,7 @@ func (a *Analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []
 		if err != nil {
 			return err
 		}
-		for _, table := range []string{clicksTable, totalsTable} {
+		for _, table := range []string{clicksTable, conversionsTable, totalsTable} {
 			if err := a.mask(ctx, table, theirs.and(sql("link != ''"))); err != nil {
 				return err
 			}
@@ -84,10 +86,12 @@ func (a *Analytics) purgeOwn(ctx context.Context, workspace string) error {
 }
 
 func (a *Analytics) purgeClicks(ctx context.Context, where clause) error {
-	if err := a.purge(ctx, clicksTable, where); err != nil {
-		return err
+	for _, table := range []string{clicksTable, conversionsTable, totalsTable} {
+		if err := a.purge(ctx, table, where); err != nil {
+			return err
+		}
 	}
-	return a.purge(ctx, totalsTable, where)
+	return nil
 }
 
 // mask hides rows until their parts are merged.

@@ -9,7 +9,7 @@ import (
 
 // Clicks returns a page of single clicks. The server sorts one span of days at a time, which bounds its memory.
 func (a *Analytics) Clicks(ctx context.Context, q click.Query, skip, limit int) (clicks []click.Click, _ error) {
-	ctx = withRoomFor(ctx, q.Links)
+	ctx = withRoomFor(ctx, &q)
 	where, err := a.selection(ctx, &q)
 	if err != nil {
 		return nil, err

@@ -190,7 +190,7 @@ func (a *Analytics) rollUp(ctx context.Context, workspace string, day, end int64
 		{Name: "end", Data: proto.ColInt64{end}}, {Name: "checksum", Data: proto.ColUInt64{first.checksum}}, {Name: "clicks", Data: proto.ColInt64{r.Clicks}},
 		{Name: "first", Data: proto.ColInt64{r.First}}, {Name: "last", Data: proto.ColInt64{r.Last}},
 		{Name: "open", Data: proto.ColBool{r.Open}}, {Name: "too_large", Data: proto.ColBool{r.TooLarge}},
-		text("totals", r.Totals), text("quarters", r.Quarters), text("visitors", r.Visitors),
+		text("totals", r.Totals), text("quarters", r.Quarters), text("visitors", r.Visitors), text("click_columns", r.Columns),
 	}
 	token := rand.Text()
 	return a.write(ctx, func(ctx context.Context, w *writer) error { return w.insert(ctx, rollupsTable, token, row) })

@@ -1,6 +1,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,9 @@ func (a *Analytics) statsFromRollups(ctx context.Context, q click.Query) (_ clic
 	if r.days, err = a.clickDays(ctx, q.Workspace, q.From.UnixMilli()/click.DayMillis, (q.To.UnixMilli()-1)/click.DayMillis); err != nil {
 		return click.Stats{}, err
 	}
+	if few, err := r.selectsFew(ctx); few || err != nil {
+		return click.Stats{}, cmp.Or(err, errNoRollups)
+	}
 	for _, step := range []func(context.Context) error{r.fetchClicks, r.countRollups} {
 		if err := step(ctx); err != nil {
 			return click.Stats{}, err
@@ -55,6 +59,29 @@ func (a *Analytics) statsFromRollups(ctx context.Context, q click.Query) (_ clic
 		}
 	}
 	return r.counter.Stats(), nil
+}
+
+// selectsFew reports whether ClickHouse counts the query's Links sooner than the rollups of the whole workspace are read.
+func (r *rollupReading) selectsFew(ctx context.Context) (bool, error) {
+	if r.query.Links == nil {
+		return false, nil
+	}
+	var some, all int64
+	for _, d := range r.days {
+		all += d.Clicks
+	}
+	for ids := range slices.Chunk(r.query.Links, idsAtOnce) {
+		if !rollup.FewOf(some, all) {
+			break
+		}
+		var clicks int64
+		query := sql("SELECT sum(clicks) FROM "+r.store.table(totalsTable)+" WHERE link IN ? AND link != ''", ids)
+		if err := r.store.each(ctx, query, []any{&clicks}, func() error { return nil }); err != nil {
+			return false, err
+		}
+		some += clicks
+	}
+	return rollup.FewOf(some, all), nil
 }
 
 // fetchClicks decides on each day's use, and reads the clicks that no useful rollup has.
@@ -108,7 +135,9 @@ func (r *rollupReading) chooseUses() (spans []span) {
 }
 
 func (r *rollupReading) countRollups(ctx context.Context) error {
-	for use, columns := range map[rollup.Use]string{rollup.Totals: "totals, '', ''", rollup.Detail: "totals, quarters, visitors"} {
+	for use, columns := range map[rollup.Use]string{
+		rollup.Totals: "totals, '', '', ''", rollup.Detail: "totals, quarters, visitors, ''", rollup.Columns: "totals, '', visitors, click_columns",
+	} {
 		// Only the rollups whose headers were read will do. Their successors may be stored beside them.
 		wanted := map[int64]bool{}
 		var keys []string
@@ -120,15 +149,16 @@ func (r *rollupReading) countRollups(ctx context.Context) error {
 			continue
 		}
 		var day int64
-		var totals, quarters, visitors []byte
+		var read rollup.Rollup
 		query := sql("SELECT day, "+columns+" FROM "+r.store.table(rollupsTable)+
 			" WHERE workspace = ? AND (day, end, checksum, open, format) IN ("+strings.Join(keys, ", ")+")", r.query.Workspace)
-		if err := r.store.each(ctx, query, []any{&day, &totals, &quarters, &visitors}, func() error {
+		if err := r.store.each(ctx, query, []any{&day, &read.Totals, &read.Quarters, &read.Visitors, &read.Columns}, func() error {
 			if !wanted[day] {
 				return nil
 			}
 			delete(wanted, day)
-			err := r.counter.AddRollup(rollup.Rollup{Header: r.days[day].Header, Totals: totals, Quarters: quarters, Visitors: visitors}, r.takeClicks(day))
+			read.Header = r.days[day].Header
+			err := r.counter.AddRollup(read, r.takeClicks(day))
 			if err == nil && r.counter.Names() > r.store.maxNames {
 				return errNoRollups
 			}
@@ -143,9 +173,12 @@ func (r *rollupReading) countRollups(ctx context.Context) error {
 	return nil
 }
 
-// takeClicks removes a day from the fetched clicks, and returns a scan of it.
+// takeClicks removes a day from the fetched clicks, and returns a scan of it, or nil if it has none.
 func (r *rollupReading) takeClicks(day int64) rollup.Scan {
 	clicks := r.fetched[day]
+	if clicks == nil {
+		return nil
+	}
 	delete(r.fetched, day)
 	return func(visit func(*click.Click)) error {
 		for i := range clicks {

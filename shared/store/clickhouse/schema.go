@@ -8,12 +8,13 @@ import (
 )
 
 const (
-	clicksTable   = "clicks"
-	totalsTable   = "totals"
-	claimsTable   = "claims"
-	movesTable    = "moves"
-	rollupsTable  = "rollups"
-	versionsTable = "schema_versions"
+	clicksTable      = "clicks"
+	totalsTable      = "totals"
+	conversionsTable = "conversions"
+	claimsTable      = "claims"
+	movesTable       = "moves"
+	rollupsTable     = "rollups"
+	versionsTable    = "schema_versions"
 )
 
 // migrations returns the statements of each version of the schema, the first at index 0. ClickHouse has
@@ -76,6 +77,33 @@ func (a *Analytics) migrations() [][]string {
 		a.create(movesTable, "ReplacingMergeTree", "link String, former String, owner String, version Int64", "ORDER BY (link, former)"),
 		"INSERT INTO " + a.table(movesTable) + " SELECT link, '', workspace, 0 FROM " + a.table(claimsTable),
 		"TRUNCATE TABLE " + a.table(claimsTable),
+	}, {
+		"ALTER TABLE " + a.table(clicksTable) + a.onCluster() + " ADD COLUMN IF NOT EXISTS qr Bool DEFAULT false",
+		"ALTER TABLE " + a.table(rollupsTable) + a.onCluster() + " ADD COLUMN IF NOT EXISTS click_columns String",
+		// The columns up to language are the click's, so that one condition selects from both tables. The visitor is always 0.
+		a.create(conversionsTable, "ReplacingMergeTree", `
+			at DateTime64(3, 'UTC') CODEC(Delta, ZSTD(1)),
+			workspace LowCardinality(String),
+			link LowCardinality(String),
+			domain LowCardinality(String),
+			visitor UInt64,
+			bot Bool,
+			qr Bool,
+			rule UInt8,
+			variant UInt8,
+			browser LowCardinality(String),
+			system LowCardinality(String),
+			device LowCardinality(String),
+			country LowCardinality(String),
+			city LowCardinality(String),
+			referrer LowCardinality(String),
+			language LowCardinality(String),
+			click_id String,
+			event LowCardinality(String),
+			value Float64,
+			reported DateTime64(3, 'UTC'),
+			batch UInt64`,
+			"ORDER BY (workspace, link, at, click_id, event)"),
 	}}
 }
 

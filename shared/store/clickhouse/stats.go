@@ -24,38 +24,45 @@ const (
 	queriesAtOnce = 3
 )
 
-// Totals returns the number of clicks of each link.
-func (a *Analytics) Totals(ctx context.Context, linkIDs []string) ([]int64, error) {
-	sums := make(map[string]int64, len(linkIDs))
-	var total click.Total
-	for ids := range slices.Chunk(linkIDs, idsAtOnce) {
-		query := sql("SELECT link, sum(clicks) FROM "+a.table(totalsTable)+" WHERE link IN ? AND link != '' GROUP BY link", ids)
-		if err := a.each(ctx, query, []any{&total.Link, &total.Clicks}, func() error {
-			sums[total.Link] = total.Clicks
-			return nil
-		}); err != nil {
-			return nil, err
-		}
-	}
-	totals := make([]int64, len(linkIDs))
-	for i, id := range linkIDs {
-		totals[i] = sums[id]
-	}
-	return totals, nil
-}
-
 // Stats answers a query from rollups if it can, and otherwise has ClickHouse count the clicks.
 func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, error) {
-	if stats, err := a.statsFromRollups(ctx, q); !errors.Is(err, errNoRollups) {
-		return stats, err
+	ctx = withRoomFor(ctx, &q)
+	stats, err := a.statsFromRollups(ctx, q)
+	if errors.Is(err, errNoRollups) {
+		stats, err = a.statsFromClicks(ctx, q)
 	}
-	ctx = withRoomFor(ctx, q.Links)
+	if err == nil {
+		err = a.countConversions(ctx, &q, &stats)
+	}
+	if err != nil {
+		return click.Stats{}, err
+	}
+	return stats, nil
+}
+
+// LinkClicks returns the clicks of each link that a query counts.
+func (a *Analytics) LinkClicks(ctx context.Context, q click.Query) (map[string]int64, error) {
+	ctx = withRoomFor(ctx, &q)
+	where, err := a.selection(ctx, &q)
+	if err != nil {
+		return nil, err
+	}
+	clicks := map[string]int64{}
+	var total click.Total
+	query := where.within("SELECT link, toInt64(count()) FROM "+a.table(clicksTable)+" WHERE ", " GROUP BY link")
+	return clicks, a.each(ctx, query, []any{&total.Link, &total.Clicks}, func() error {
+		clicks[total.Link] = total.Clicks
+		return nil
+	})
+}
+
+func (a *Analytics) statsFromClicks(ctx context.Context, q click.Query) (click.Stats, error) {
 	where, err := a.selection(ctx, &q)
 	if err != nil {
 		return click.Stats{}, err
 	}
-	r := reading{store: a, where: where, starts: q.Starts()}
-	r.stats = click.NewStats(r.starts)
+	r := reading{store: a, where: where, starts: q.Starts(), stats: q.NewStats()}
+	members, grouped := membersOf(q.Groups)
 	spans, err := r.spans(ctx)
 	if err != nil || len(spans) == 0 {
 		return r.stats, err
@@ -65,6 +72,9 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	queries.Go(func() error { return r.rank(ctx) })
 	for _, span := range spans {
 		queries.Go(func() error { return r.count(ctx, span) })
+		if grouped {
+			queries.Go(func() error { return r.countGroups(ctx, span, members) })
+		}
 	}
 	if err := queries.Wait(); err != nil {
 		return click.Stats{}, err
@@ -72,14 +82,18 @@ func (a *Analytics) Stats(ctx context.Context, q click.Query) (click.Stats, erro
 	return r.stats, nil
 }
 
-// withRoomFor raises the server's limit on the length of a query where the ids need that.
-func withRoomFor(ctx context.Context, ids []string) context.Context {
+// withRoomFor raises the server's limit on the length of a query where its ids need that.
+func withRoomFor(ctx context.Context, q *click.Query) context.Context {
+	ids := slices.Clone(q.Links)
+	for _, group := range q.Groups {
+		ids = append(ids, group.Links...)
+	}
 	if len(ids) <= idsAtOnce {
 		return ctx
 	}
 	size := 1 << 20
 	for _, id := range ids {
-		size += len(id) + len("'', ")
+		size += len(id) + len("'', 100, ")
 	}
 	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_query_size": size}))
 }
@@ -101,14 +115,25 @@ func (a *Analytics) selection(ctx context.Context, q *click.Query) (where clause
 		where = where.and(sql("NOT bot"))
 	}
 	for _, f := range q.Filters {
-		// Each dimension has a column of its name.
-		condition := string(f.Dimension) + " = ?"
+		column, name := columnOf(f.Dimension)
+		condition := column + " = ?"
+		if f.Dimension == click.Trigger {
+			condition = name + " = ?"
+		}
 		if f.IgnoresCase() {
-			condition = "lowerUTF8(" + string(f.Dimension) + ") = lowerUTF8(?)"
+			condition = "lowerUTF8(" + column + ") = lowerUTF8(?)"
 		}
 		where = where.and(sql(condition, f.Value))
 	}
 	return where, nil
+}
+
+// columnOf returns the column that holds a dimension, and the expression for a click's name in its ranking.
+func columnOf(d click.Dimension) (column, name string) {
+	if d == click.Trigger {
+		return "qr", "if(qr, '" + click.TriggerQR + "', '" + click.TriggerLink + "')"
+	}
+	return string(d), "toString(" + string(d) + ")"
 }
 
 // reading accumulates the statistics of one query.
@@ -117,7 +142,7 @@ type reading struct {
 	where  clause
 	starts []int64
 
-	// counting guards the sums and the series. The rankings have one writer.
+	// counting guards the sums, the series and the groups. The rankings have one writer.
 	counting sync.Mutex
 	stats    click.Stats
 }
@@ -148,14 +173,8 @@ const dayOfClick = "intDiv(toUnixTimestamp64Milli(at), 86400000)"
 // so the server's idea of time zones plays no part. A span gets one thread, and spans run side by side:
 // merging the sets of visitors of several threads takes almost as long as making them.
 func (r *reading) count(ctx context.Context, s span) error {
-	var starts []string
-	for i, start := range r.starts {
-		if start < s.to && (i+1 == len(r.starts) || r.starts[i+1] > s.from) {
-			starts = append(starts, strconv.FormatInt(start, 10))
-		}
-	}
 	query := r.where.and(between(s.from, s.to)).within(
-		"SELECT grouping(start) = 1, roundDown(toUnixTimestamp64Milli(at), CAST(["+strings.Join(starts, ",")+"] AS Array(Int64))) AS start, "+
+		"SELECT grouping(start) = 1, "+r.startOfClick(s)+" AS start, "+
 			"toInt64(count()), toInt64(countIf(bot)), toInt64(uniqExactIf(visitor, NOT bot))"+r.from(),
 		" GROUP BY GROUPING SETS (("+dayOfClick+", start), ("+dayOfClick+")) SETTINGS max_threads = 1")
 	var wholeDay bool
@@ -169,23 +188,39 @@ func (r *reading) count(ctx context.Context, s span) error {
 			r.stats.Visitors += visitors
 			return nil
 		}
-		i, found := slices.BinarySearch(r.starts, start)
-		if !found {
-			return fmt.Errorf("ClickHouse counted clicks at %d, where no point of the series starts", start)
-		}
-		r.stats.Series[i].Clicks += clicks
-		r.stats.Series[i].Visitors += visitors
-		return nil
+		return r.addToSeries(r.stats.Series, start, clicks, visitors)
 	})
+}
+
+// startOfClick returns the expression for the start of the point that a click of the span is in.
+func (r *reading) startOfClick(s span) string {
+	var starts []string
+	for i, start := range r.starts {
+		if start < s.to && (i+1 == len(r.starts) || r.starts[i+1] > s.from) {
+			starts = append(starts, strconv.FormatInt(start, 10))
+		}
+	}
+	return "roundDown(toUnixTimestamp64Milli(at), CAST([" + strings.Join(starts, ",") + "] AS Array(Int64)))"
+}
+
+func (r *reading) addToSeries(series []click.Point, start, clicks, visitors int64) error {
+	i, found := slices.BinarySearch(r.starts, start)
+	if !found {
+		return fmt.Errorf("ClickHouse counted clicks at %d, where no point of the series starts", start)
+	}
+	series[i].Clicks += clicks
+	series[i].Visitors += visitors
+	return nil
 }
 
 // rank makes every ranking in one pass over the clicks.
 func (r *reading) rank(ctx context.Context) error {
 	var sets, dimensions, names []string
 	for _, d := range click.Dimensions() {
-		sets = append(sets, "("+string(d)+")")
-		dimensions = append(dimensions, fmt.Sprintf("grouping(%s) = 0, '%[1]s'", d))
-		names = append(names, fmt.Sprintf("grouping(%s) = 0, toString(%[1]s)", d))
+		column, name := columnOf(d)
+		sets = append(sets, "("+column+")")
+		dimensions = append(dimensions, fmt.Sprintf("grouping(%s) = 0, '%s'", column, d))
+		names = append(names, fmt.Sprintf("grouping(%s) = 0, %s", column, name))
 	}
 	query := r.where.within(
 		"SELECT multiIf("+strings.Join(dimensions, ", ")+", '') AS dimension, "+

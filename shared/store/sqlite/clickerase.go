@@ -16,7 +16,10 @@ func (s analytics) Expire(ctx context.Context, before time.Time) (err error) {
 		deleted, err = s.db.exec(ctx, `DELETE FROM click_groups WHERE id IN (SELECT id FROM click_groups WHERE day < ? LIMIT ?)`,
 			before.UnixMilli()/click.DayMillis, sweepBatch)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.deleteConversions(ctx, `clicked_at < ?`, before.UnixMilli()/click.DayMillis*click.DayMillis)
 }
 
 // dropDays deletes the rollups of days whose clicks all go.
@@ -42,6 +45,9 @@ func (s analytics) EraseLinks(ctx context.Context, workspace string, linkIDs []s
 	if err := s.eraseClicks(ctx, sources); err != nil {
 		return err
 	}
+	if err := s.deleteConversions(ctx, theirs, workspace, ids); err != nil {
+		return err
+	}
 	// The moves go last, so that an erasure that was cut short can be repeated.
 	return s.execAll(ctx, []string{`DELETE FROM totals WHERE ` + theirs, `DELETE FROM moves WHERE ` + named}, workspace, ids)
 }
@@ -55,18 +61,21 @@ func (s analytics) EraseWorkspace(ctx context.Context, workspace string) error {
 	if err := s.eraseClicks(ctx, sources); err != nil {
 		return err
 	}
+	if err := s.deleteConversions(ctx, `workspace = ?`, workspace); err != nil {
+		return err
+	}
 	if err := s.dropDays(ctx, `workspace = ?`, workspace); err != nil {
 		return err
 	}
 	return s.execAll(ctx, []string{
-		`DELETE FROM totals WHERE workspace = ?1 AND link NOT IN (SELECT link FROM moves WHERE former = ?1) OR link IN (SELECT link FROM moves WHERE owner = ?1)`,
+		`DELETE FROM totals WHERE ` + totalsOfWorkspace,
 		`DELETE FROM moves WHERE former = '' AND owner = ?1`,
 	}, workspace)
 }
 
 func (s analytics) Clear(ctx context.Context) error {
 	return s.db.write(ctx, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `DELETE FROM rollups; DELETE FROM click_days; DELETE FROM click_groups; DELETE FROM moves; DELETE FROM totals`)
+		_, err := tx.ExecContext(ctx, `DELETE FROM rollups; DELETE FROM click_days; DELETE FROM click_groups; DELETE FROM conversions; DELETE FROM moves; DELETE FROM totals`)
 		return err
 	})
 }

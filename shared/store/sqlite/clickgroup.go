@@ -27,13 +27,19 @@ func groupOf(c *click.Click, arrival int64) groupKey {
 }
 
 // A packed group is its version, and then for each click a head and its texts. The head is the millisecond
-// of the day (4 bytes), the visitor (8), bot, rule and variant. A text is a varint: 2n stands for the
+// of the day (4 bytes), the visitor (8), flags, rule and variant. A text is a varint: 2n stands for the
 // nth text spelled out so far, and 2n+1 spells out one of n bytes, which follow.
 //
 // The texts are click.TextFields. Version 1 has the first nine, and each later version has one more.
 const (
 	headSize        = 15
 	textsInVersion0 = 8
+)
+
+// The flags of a click's head.
+const (
+	botFlag = 1 << iota
+	qrFlag
 )
 
 func groupVersion(texts []click.Field) byte { return byte(len(texts) - textsInVersion0) }
@@ -57,12 +63,15 @@ func (p *groupPacker) pack(clicks []*click.Click, pause func()) []byte {
 		if i%click.RunLength == 0 && pause != nil {
 			pause()
 		}
-		var bot byte
+		var flags byte
 		if c.Bot {
-			bot = 1
+			flags |= botFlag
+		}
+		if c.QR {
+			flags |= qrFlag
 		}
 		b = binary.LittleEndian.AppendUint32(b, uint32(c.UnixMilli%click.DayMillis))
-		b = append(binary.LittleEndian.AppendUint64(b, c.Visitor), bot, c.Rule, c.Variant)
+		b = append(binary.LittleEndian.AppendUint64(b, c.Visitor), flags, c.Rule, c.Variant)
 		for _, field := range p.texts {
 			text := field(c)
 			if n, ok := p.spelled[*text]; ok {
@@ -107,7 +116,8 @@ func (u *groupUnpacker) unpack(key groupKey, packed []byte) ([]click.Click, erro
 		}
 		u.clicks = append(u.clicks, click.Click{
 			UnixMilli: key.day*click.DayMillis + int64(int32(binary.LittleEndian.Uint32(head))),
-			Workspace: key.workspace, Visitor: binary.LittleEndian.Uint64(head[4:]), Bot: head[12] == 1, Rule: head[13], Variant: head[14],
+			Workspace: key.workspace, Visitor: binary.LittleEndian.Uint64(head[4:]),
+			Bot: head[12]&botFlag != 0, QR: head[12]&qrFlag != 0, Rule: head[13], Variant: head[14],
 		})
 		c := &u.clicks[len(u.clicks)-1]
 		for _, field := range u.texts[stored:] {

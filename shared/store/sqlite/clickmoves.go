@@ -75,6 +75,10 @@ func storeMove(ctx context.Context, tx *sql.Tx, move click.Move) error {
 		move.Link, move.From, move.To); err != nil {
 		return err
 	}
+	if _, err := tx.ExecContext(ctx, `UPDATE conversions INDEXED BY conversions_by_link SET workspace = ?2
+		WHERE link = ?1 AND workspace IN (SELECT former FROM moves WHERE link = ?1)`, move.Link, move.To); err != nil {
+		return err
+	}
 	_, err := tx.ExecContext(ctx, `DELETE FROM moves WHERE link = ? AND former = owner`, move.Link)
 	return err
 }

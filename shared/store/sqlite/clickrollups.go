@@ -75,9 +75,9 @@ func (s analytics) rollUp(ctx context.Context, d clickDay, now time.Time) error 
 		if err != nil || current == 0 {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `REPLACE INTO rollups (day, workspace, format, last_group, clicks, first, last, open, too_large, totals, quarters, visitors)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			d.Day, d.workspace, rollup.Format(), d.lastGroup, r.Clicks, r.First, r.Last, r.Open, r.TooLarge, r.Totals, r.Quarters, r.Visitors)
+		_, err = tx.ExecContext(ctx, `REPLACE INTO rollups (day, workspace, format, last_group, clicks, first, last, open, too_large, totals, quarters, visitors, columns)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			d.Day, d.workspace, rollup.Format(), d.lastGroup, r.Clicks, r.First, r.Last, r.Open, r.TooLarge, r.Totals, r.Quarters, r.Visitors, r.Columns)
 		return err
 	})
 }

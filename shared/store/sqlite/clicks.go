@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"sync"
@@ -70,6 +71,9 @@ func (s analytics) Restore(ctx context.Context, part click.Part) error {
 			return err
 		}
 		if err := insertClicks(ctx, tx, click.Batch{Clicks: part.Clicks}, part.ArrivalOf); err != nil {
+			return err
+		}
+		if _, err := insertConversions(ctx, tx, part.Conversions...); err != nil {
 			return err
 		}
 		// Imported clicks come without a total, and an erasure finds the links that have clicks by that row.
@@ -163,6 +167,23 @@ func (s analytics) Totals(ctx context.Context, linkIDs []string) ([]int64, error
 		return nil, fmt.Errorf("reading the totals of clicks: %w", err)
 	}
 	return totals, nil
+}
+
+// totalsOfWorkspace selects the totals of the links that the workspace ?1 has now.
+const totalsOfWorkspace = `(workspace = ?1 AND link NOT IN (SELECT link FROM moves WHERE former = ?1) OR link IN (SELECT link FROM moves WHERE owner = ?1))`
+
+// MostClicked has no index, since every batch of clicks would have to change that.
+// It reads the links in falling order, so that one with as many clicks as those before it never enters the sorter.
+func (s analytics) MostClicked(ctx context.Context, workspace string, after *click.Total, limit int) ([]click.Total, error) {
+	if after == nil {
+		after = &click.Total{Clicks: math.MaxInt64}
+	}
+	return allRows(ctx, s.db.reader, func(rows *sql.Rows) (total click.Total, err error) {
+		err = rows.Scan(&total.Link, &total.Clicks)
+		return total, err
+	}, `SELECT link, clicks FROM (SELECT link, workspace, clicks FROM totals ORDER BY link DESC LIMIT -1)
+		WHERE clicks > 0 AND (clicks, link) < (?2, ?3) AND `+totalsOfWorkspace+` ORDER BY clicks DESC, link DESC LIMIT ?4`,
+		workspace, after.Clicks, after.Link, limit)
 }
 
 func scanOne[T int64 | string](rows *sql.Rows) (value T, err error) {

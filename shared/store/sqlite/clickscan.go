@@ -144,5 +144,8 @@ func dumpAnalytics(ctx context.Context, tx *sql.Tx, visit func(click.Part) error
 	}, `SELECT link, former, owner FROM moves`); err != nil {
 		return err
 	}
+	if err := eachConversion(ctx, tx, packer.AddConversion, `true`); err != nil {
+		return err
+	}
 	return packer.Flush()
 }

@@ -118,3 +118,22 @@ func TestEmptyStatisticsHaveListsNotNulls(t *testing.T) {
 		t.Errorf("got %s, %v", body, err)
 	}
 }
+
+func TestThePreviousSpanIsAsLongAndEndsAtTheStart(t *testing.T) {
+	for query, want := range map[string]string{
+		"from=2026-01-11&to=2026-01-20":                                      "2026-01-01T00:00:00Z",
+		"from=2026-03-30&to=2026-04-05&tz=Europe/Berlin":                     "2026-03-22T23:00:00Z", // seven days, of which one has 23 hours
+		"from=2026-03-29T12:00:00Z&to=2026-03-30T12:00:00Z&tz=Europe/Berlin": "2026-03-28T12:00:00Z",
+		"from=1970-01-05&to=2026-01-01":                                      "1970-01-01T00:00:00Z",
+		"from=1970-01-01&to=1970-01-02&tz=Asia/Kolkata":                      "1969-12-31T18:30:00Z",
+	} {
+		values, _ := url.ParseQuery(query)
+		q, err := ParseQuery(values, time.Now())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if before := q.Previous(); before.From.Format(time.RFC3339) != want || !before.To.Equal(q.From) {
+			t.Errorf("%s: got %v to %v, want it from %s", query, before.From, before.To, want)
+		}
+	}
+}

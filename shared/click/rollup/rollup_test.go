@@ -1,6 +1,7 @@
 package rollup
 
 import (
+	"errors"
 	"strconv"
 	"testing"
 	"time"
@@ -37,7 +38,8 @@ func someClicks() *rapid.Generator[[]click.Click] {
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) click.Click {
 		return click.Click{
 			UnixMilli: moments(0, quartersPerDay).Draw(t, "at"), Visitor: rapid.Uint64Range(0, 4).Draw(t, "visitor") << 61,
-			Bot: rapid.Bool().Draw(t, "bot"), Link: rapid.StringN(0, 1, -1).Draw(t, "link"), Rule: rapid.Uint8Max(2).Draw(t, "rule"),
+			Bot: rapid.Bool().Draw(t, "bot"), Link: rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "link"), City: rapid.StringN(0, 1, -1).Draw(t, "city"),
+			Rule: rapid.Uint8Max(2).Draw(t, "rule"),
 		}
 	}), 0, 60)
 }
@@ -61,12 +63,22 @@ func TestARollupAndTheClicksItLacksCountAsAllTheClicksDo(t *testing.T) {
 				Interval: rapid.SampledFrom(click.Intervals()[1:]).Draw(t, "interval"), ExcludeBots: rapid.Bool().Draw(t, "no bots"),
 				Zone: time.FixedZone("", rapid.IntRange(-48, 56).Draw(t, "offset")*15*60),
 			}
+			if rapid.Bool().Draw(t, "narrowed") {
+				q.Links = rapid.SampledFrom([][]string{nil, {"a", "b"}}).Draw(t, "links")
+				q.Filters = rapid.SampledFrom([][]click.Filter{nil, {{Dimension: click.Rule, Value: "1"}}, {{Dimension: click.City, Value: "a"}}}).Draw(t, "filters")
+				q.Groups = []click.LinkGroup{{Name: "ab", Links: []string{"a", "b"}}, {Name: "bc", Links: []string{"b", "c"}}}
+			}
 			want, got, read := NewCounter(q), NewCounter(q), built
 			use := got.Use(built.Header, len(missing) > 0)
-			if uses[use]++; use == Nothing {
+			switch uses[use]++; use {
+			case Nothing:
 				continue
-			} else if use == Totals {
-				read.Quarters, read.Visitors = nil, nil
+			case Totals:
+				read.Quarters, read.Visitors, read.Columns = nil, nil, nil
+			case Detail:
+				read.Columns = nil
+			case Columns:
+				read.Quarters = nil
 			}
 			if err := want.AddClicks(scanOf(append(summed[:len(summed):len(summed)], missing...))); err != nil {
 				t.Fatal(err)
@@ -79,7 +91,7 @@ func TestARollupAndTheClicksItLacksCountAsAllTheClicksDo(t *testing.T) {
 			}
 		}
 	})
-	if uses[Totals] == 0 || uses[Detail] == 0 {
+	if uses[Totals] == 0 || uses[Detail] == 0 || uses[Columns] == 0 {
 		t.Errorf("the queries made too little use of the rollups: %v", uses)
 	}
 }
@@ -96,6 +108,26 @@ func TestACutRollupIsAnError(t *testing.T) {
 			t.Fatal("it was counted")
 		}
 	})
+}
+
+func TestColumnsWidenForManyNamesAndACutOneIsAnError(t *testing.T) {
+	clicks := make([]click.Click, 1<<16+2)
+	for i := range clicks {
+		clicks[i] = click.Click{UnixMilli: dayStart + int64(i/256), Visitor: uint64(i % 999), Link: "a", City: strconv.Itoa(i), Referrer: strconv.Itoa(i % 257)}
+	}
+	built, err := Build(day, time.Now(), scanOf(clicks))
+	q := click.Query{From: time.UnixMilli(dayStart), To: time.UnixMilli(dayStart + click.DayMillis), Interval: click.Minute, Zone: time.UTC}
+	q.Filters = []click.Filter{{Dimension: click.Referrer, Value: "2"}}
+	want, got := NewCounter(q), NewCounter(q)
+	if err := errors.Join(err, want.AddClicks(scanOf(clicks)), got.AddRollup(built, nil)); err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want.Stats(), got.Stats()); diff != "" {
+		t.Errorf("(-clicks +rollup):\n%s", diff)
+	}
+	if built.Columns = built.Columns[1:]; !errors.Is(NewCounter(q).AddRollup(built, nil), errDamaged) {
+		t.Error("cut columns were counted")
+	}
 }
 
 func TestADayTooVariedForMemoryIsLeftToBeCounted(t *testing.T) {

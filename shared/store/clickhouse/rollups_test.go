@@ -28,6 +28,15 @@ func TestRollupsAreReadAndForgetWhatWasErased(t *testing.T) {
 		t.Fatalf("got %d clicks, %v", stats.Clicks, err)
 	}
 
+	q.Links = []string{"erased"}
+	if stats, err := a.statsFromRollups(ctx, q); err != nil || stats.Clicks != rollup.MinClicks {
+		t.Fatalf("the busy link has %d clicks, %v", stats.Clicks, err)
+	}
+	q.Links = []string{"quiet"}
+	if _, err := a.statsFromRollups(ctx, q); !errors.Is(err, errNoRollups) {
+		t.Fatalf("for a quiet link, got %v", err)
+	}
+
 	must(t, a.EraseLinks(ctx, "w", []string{"erased"}))
 	must(t, a.RollUp(ctx, time.Now()))
 	if named, err := a.has(ctx, rollupsTable+" FINAL", sql("position(totals, 'erased') > 0")); named || err != nil {

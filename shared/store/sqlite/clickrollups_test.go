@@ -1,8 +1,14 @@
 package sqlite
 
 import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
 	"testing"
 	"time"
+
+	"github.com/pressly/goose/v3"
 
 	"waypost/shared/click"
 	"waypost/shared/click/rollup"
@@ -29,8 +35,33 @@ func TestASummedDayIsNotScanned(t *testing.T) {
 	if _, err := db.exec(ctx, `UPDATE click_groups SET clicks = x''`); err != nil {
 		t.Fatal(err)
 	}
-	stats, err := s.Stats(ctx, click.Query{Workspace: "w", From: day, To: day.AddDate(0, 0, 2), Interval: click.Day, Zone: time.UTC})
-	if err != nil || stats.Clicks != rollup.MinClicks {
-		t.Errorf("got %d clicks, %v", stats.Clicks, err)
+	for _, links := range [][]string{nil, {"a"}} {
+		stats, err := s.Stats(ctx, click.Query{Workspace: "w", Links: links, From: day, To: day.AddDate(0, 0, 2), Interval: click.Day, Zone: time.UTC})
+		if err != nil || stats.Clicks != rollup.MinClicks {
+			t.Errorf("the links %v have %d clicks, %v", links, stats.Clicks, err)
+		}
+	}
+}
+
+func TestTheDaysThatVersion3SummedAreDueAgain(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	old, err := openPool(filepath.Join(dir, "analytics.db"), 1, "immediate", "journal_mode(WAL)")
+	noError(t, err)
+	files, err := fs.Sub(migrations, "migrations/analytics")
+	noError(t, err)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, old, files)
+	noError(t, err)
+	_, err = provider.UpTo(ctx, 3)
+	noError(t, err)
+	_, err = old.ExecContext(ctx, `INSERT INTO click_days VALUES (9, 'w', 7, 0), (9, 'v', 3, 0);
+		INSERT INTO rollups VALUES (9, 'w', 2, 1, 5000, 0, 0, 0, 0, x'00', x'00', NULL)`)
+	noError(t, errors.Join(err, old.Close()))
+
+	db, err := openDatabase(ctx, dir, "analytics")
+	noError(t, err)
+	defer db.close()
+	missing, err := allRows(ctx, db.reader, scanOne[int64], `SELECT missing FROM click_days ORDER BY workspace`)
+	if err != nil || !slices.Equal(missing, []int64{3, 5007}) {
+		t.Errorf("the days miss %v clicks, %v", missing, err)
 	}
 }

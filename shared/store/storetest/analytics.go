@@ -16,20 +16,23 @@ import (
 // Analytics holds an analytics store to its contract. Each call of open returns an empty store.
 func Analytics(t *testing.T, open func(*testing.T) store.Analytics) {
 	for name, test := range map[string]func(clickStore){
-		"a batch counts once however often it is sent":     batchCountsOnce,
-		"equal clicks in different batches all count":      equalBatchesCount,
-		"days begin at local midnight":                     daysAreLocal,
-		"rankings are bounded, but list every country":     rankingsAreBounded,
-		"a claimed link keeps its earlier clicks":          claimKeepsClicks,
-		"a moved link's clicks follow it, also in rollups": movesStayExact,
-		"erasing follows the moves":                        erasingFollowsMoves,
-		"a feed has each click once, also after a restore": func(s clickStore) { feedHasEachClick(s, clickStore{s.t, open(s.t)}) },
-		"totals outlive retention":                         totalsOutliveRetention,
-		"erasing takes only what was named":                erasingIsNarrow,
-		"statistics equal a slow count":                    statsEqualSlowCount,
-		"statistics from rollups equal a slow count":       rollupsStayExact,
-		"a dump restores the same statistics and totals":   func(s clickStore) { dumpRestores(s, clickStore{s.t, open(s.t)}) },
-		"a dump stops with the error that its visit gave":  dumpStops,
+		"a batch counts once however often it is sent":       batchCountsOnce,
+		"equal clicks in different batches all count":        equalBatchesCount,
+		"days begin at local midnight":                       daysAreLocal,
+		"rankings are bounded, but list every country":       rankingsAreBounded,
+		"a claimed link keeps its earlier clicks":            claimKeepsClicks,
+		"a moved link's clicks follow it, also in rollups":   movesStayExact,
+		"erasing follows the moves":                          erasingFollowsMoves,
+		"a feed has each click once, also after a restore":   func(s clickStore) { feedHasEachClick(s, clickStore{s.t, open(s.t)}) },
+		"a conversion counts once however often it is sent":  conversionCountsOnce,
+		"conversions move, go and restore with their clicks": func(s clickStore) { conversionsFollowTheirClicks(s, clickStore{s.t, open(s.t)}) },
+		"the most clicked links are listed page by page":     mostClickedAreListed,
+		"totals outlive retention":                           totalsOutliveRetention,
+		"erasing takes only what was named":                  erasingIsNarrow,
+		"statistics equal a slow count":                      statsEqualSlowCount,
+		"statistics from rollups equal a slow count":         rollupsStayExact,
+		"a dump restores the same statistics and totals":     func(s clickStore) { dumpRestores(s, clickStore{s.t, open(s.t)}) },
+		"a dump stops with the error that its visit gave":    dumpStops,
 	} {
 		t.Run(name, func(t *testing.T) { test(clickStore{t, open(t)}) })
 	}
@@ -101,6 +104,21 @@ func claimKeepsClicks(s clickStore) {
 	s.wantClicks("w", "", 2)
 	s.wantClicks("v", "", 0)
 	s.wantTotals([]string{"mine"}, 2)
+}
+
+func mostClickedAreListed(s clickStore) {
+	s.must(s.Restore(s.t.Context(), click.Part{Totals: []click.Total{
+		{Workspace: "w", Link: "a", Clicks: 2}, {Workspace: "w", Link: "b", Clicks: 2}, {Workspace: "w", Link: "c", Clicks: 1}, {Workspace: "w", Link: "left", Clicks: 9},
+		{Workspace: "v", Link: "came", Clicks: 2}, {Workspace: "w", Link: "came", Clicks: 1}, {Workspace: "v", Link: "theirs", Clicks: 5},
+	}, Clicks: []click.Click{clickAt("w", "imported", "2026-01-05T10:00:00Z")}}))
+	s.move("left", "w", "v")
+	s.move("came", "v", "w")
+	first, err := s.MostClicked(s.t.Context(), "w", nil, 2)
+	s.must(err)
+	s.equal("the first page", []click.Total{{Link: "came", Clicks: 3}, {Link: "b", Clicks: 2}}, first)
+	rest, err := s.MostClicked(s.t.Context(), "w", &click.Total{Link: "b", Clicks: 2}, 9)
+	s.must(err)
+	s.equal("the rest", []click.Total{{Link: "a", Clicks: 2}, {Link: "c", Clicks: 1}}, rest)
 }
 
 func totalsOutliveRetention(s clickStore) {

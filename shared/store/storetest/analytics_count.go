@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"reflect"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -32,7 +34,7 @@ func madeUpClicks(n int) []click.Click {
 		clicks[i] = click.Click{
 			UnixMilli: clickTime(madeUpStart).Add(offset).UnixMilli() + []int64{0, 1, 1_799_999, random.Int64N(1_800_000)}[random.IntN(4)],
 			Workspace: owner[0], Link: owner[1], Domain: pick("", "go.example"),
-			Visitor: random.Uint64N(12) << 60, Bot: random.IntN(5) == 0,
+			Visitor: random.Uint64N(12) << 60, Bot: random.IntN(5) == 0, QR: i%3 == 0,
 			Rule: uint8(random.UintN(3)), Variant: uint8(random.UintN(2) * 10),
 			Browser: pick("Chrome", "Firefox", `o'b\' OR 1=1 --`, "? $1 {a:String} @b"), System: pick(click.Systems()...),
 			Device: pick(click.Devices()...), Country: pick("DE", "IN", click.Unknown), City: pick("Köln", "東京", `"\`, click.Unknown),
@@ -48,17 +50,30 @@ func statsEqualSlowCount(s clickStore) {
 		s.add(batch...)
 	}
 	s.must(s.Claim(s.t.Context(), click.Claim{Workspace: "w", Link: "claimed"}))
+	conversions := madeUpConversions(clicks)
+	s.must(s.Restore(s.t.Context(), click.Part{Conversions: conversions}))
 	rapid.Check(s.t, func(t *rapid.T) {
 		q := drawStatsQuery(t, clicks)
 		got, err := s.Stats(s.t.Context(), q)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(slowCount(q, clicks), got); diff != "" {
-			t.Fatalf("statistics (-slow count +store):\n%s", diff)
+		want := slowCount(q, clicks)
+		if addSlowOutcomes(&want, q, conversions); !reflect.DeepEqual(want, got) {
+			t.Fatalf("statistics (-slow count +store):\n%s", cmp.Diff(want, got))
 		}
 	})
 	pagesHaveEachClick(s, clicks)
+
+	q := click.Query{Workspace: "w", Links: []string{"a", "claimed", "theirs"}, ExcludeBots: true, Interval: click.Month, Zone: time.UTC}
+	q.From, q.To = clickTime("2026-03-02T10:00:00Z"), clickTime("2026-03-20T10:00:00Z")
+	want := map[string]int64{}
+	for _, c := range slowSelect(q, clicks) {
+		want[c.Link]++
+	}
+	got, err := s.LinkClicks(s.t.Context(), q)
+	s.must(err)
+	s.equal("the clicks of each link", want, got)
 }
 
 // pagesHaveEachClick lists the made-up clicks, of which many share a millisecond.
@@ -106,6 +121,7 @@ func drawStatsQuery(t *rapid.T, clicks []click.Click) click.Query {
 		"interval": {string(interval)},
 		"tz":       {rapid.SampledFrom([]string{"Europe/Berlin", "America/Havana", "Asia/Kolkata", "Asia/Kathmandu", "Pacific/Kiritimati", "UTC"}).Draw(t, "tz")},
 		"bots":     {rapid.SampledFrom([]string{"include", "exclude"}).Draw(t, "bots")},
+		"event":    {rapid.SampledFrom([]string{"", "", "sale"}).Draw(t, "event")},
 	}
 	for _, d := range rapid.SliceOfN(rapid.SampledFrom(click.Dimensions()), 0, 2).Draw(t, "filters") {
 		values.Set(string(d), sample.Value(d))
@@ -115,38 +131,61 @@ func drawStatsQuery(t *rapid.T, clicks []click.Click) click.Query {
 		t.Fatal(err)
 	}
 	q.Workspace, q.Link = "w", rapid.SampledFrom([]string{"", "a", "claimed"}).Draw(t, "link")
-	q.Links = rapid.SampledFrom([][]string{nil, nil, {"a", "b"}, {"b", "claimed", "free", "theirs"}}).Draw(t, "links")
+	drawLinks(t, &q)
 	return q
+}
+
+// drawLinks may narrow a query to some links, and may give it groups, which overlap.
+func drawLinks(t *rapid.T, q *click.Query) {
+	q.Links = rapid.SampledFrom([][]string{nil, nil, {"a", "b"}, {"b", "claimed", "free", "theirs"}}).Draw(t, "links")
+	if rapid.Bool().Draw(t, "grouped") {
+		q.Groups = []click.LinkGroup{{Name: "ab", Links: []string{"a", "b"}}, {Name: "none"}, {Name: "rest", Links: []string{"b", "claimed", "theirs"}}}
+	}
 }
 
 // slowSelect returns those of the made-up clicks that a query selects.
 func slowSelect(q click.Query, all []click.Click) []click.Click {
-	return slices.DeleteFunc(slices.Clone(all), func(c click.Click) bool {
-		at := time.UnixMilli(c.UnixMilli)
-		return (c.Workspace != q.Workspace && c.Link != "claimed") || (q.Link != "" && c.Link != q.Link) ||
-			(q.Links != nil && !slices.Contains(q.Links, c.Link)) || at.Before(q.From) || !at.Before(q.To) || (q.ExcludeBots && c.Bot) ||
-			slices.ContainsFunc(q.Filters, func(f click.Filter) bool { return c.Value(f.Dimension) != f.Value })
-	})
+	return slices.DeleteFunc(slices.Clone(all), func(c click.Click) bool { return !slowKeeps(&q, &c) })
+}
+
+func slowKeeps(q *click.Query, c *click.Click) bool {
+	at := time.UnixMilli(c.UnixMilli)
+	return (c.Workspace == q.Workspace || c.Link == "claimed") && (q.Link == "" || c.Link == q.Link) &&
+		(q.Links == nil || slices.Contains(q.Links, c.Link)) && !at.Before(q.From) && at.Before(q.To) && (!q.ExcludeBots || !c.Bot) &&
+		!slices.ContainsFunc(q.Filters, func(f click.Filter) bool { return c.Value(f.Dimension) != f.Value })
+}
+
+func slowPoint(series []click.Point, unixMilli int64) int {
+	return sort.Search(len(series), func(i int) bool { return series[i].Start.UnixMilli() > unixMilli }) - 1
+}
+
+// slowSums fills a series, and returns the clicks and visitors of the whole.
+func slowSums(clicks []click.Click, series []click.Point) (count, visitors int64) {
+	byPoint := make([][]click.Click, len(series))
+	for _, c := range clicks {
+		point := slowPoint(series, c.UnixMilli)
+		byPoint[point] = append(byPoint[point], c)
+	}
+	for i, within := range byPoint {
+		series[i].Clicks, series[i].Visitors = int64(len(within)), slowVisitors(within)
+	}
+	return int64(len(clicks)), slowVisitors(clicks)
 }
 
 // slowCount answers a query on the made-up clicks in the plainest way.
 func slowCount(q click.Query, all []click.Click) click.Stats {
 	clicks := slowSelect(q, all)
-	stats := click.NewStats(q.Starts())
-	stats.Clicks, stats.Visitors = int64(len(clicks)), slowVisitors(clicks)
-	byPoint := make([][]click.Click, len(stats.Series))
+	stats := q.NewStats()
+	stats.Clicks, stats.Visitors = slowSums(clicks, stats.Series)
 	for _, c := range clicks {
-		point := len(stats.Series) - 1
-		for stats.Series[point].Start.UnixMilli() > c.UnixMilli {
-			point--
-		}
-		byPoint[point] = append(byPoint[point], c)
 		if c.Bot {
 			stats.Bots++
 		}
 	}
-	for i, within := range byPoint {
-		stats.Series[i].Clicks, stats.Series[i].Visitors = int64(len(within)), slowVisitors(within)
+	for i := range stats.Groups {
+		group := &stats.Groups[i]
+		members := slices.DeleteFunc(slices.Clone(clicks), func(c click.Click) bool { return !slices.Contains(q.Groups[i].Links, c.Link) })
+		group.Clicks, group.Visitors = slowSums(members, group.Series)
 	}
 	for _, d := range click.Dimensions() {
 		counts := map[string]int64{}
@@ -164,13 +203,13 @@ func slowCount(q click.Query, all []click.Click) click.Stats {
 
 func slowVisitors(clicks []click.Click) int64 {
 	type visit struct {
-		date    string
+		day     int64
 		visitor uint64
 	}
 	visits := map[visit]bool{}
 	for _, c := range clicks {
 		if !c.Bot {
-			visits[visit{time.UnixMilli(c.UnixMilli).UTC().Format(time.DateOnly), c.Visitor}] = true
+			visits[visit{c.UnixMilli / click.DayMillis, c.Visitor}] = true
 		}
 	}
 	return int64(len(visits))

@@ -42,6 +42,10 @@ func movesStayExact(s clickStore) {
 			got, err := s.Stats(ctx, q)
 			s.must(err)
 			s.equal(when+": "+of[0]+"/"+of[1], slowCount(q, owned), got)
+			q.Links = []string{"a", "claimed"}
+			got, err = s.Stats(ctx, q)
+			s.must(err)
+			s.equal(when+": the moving links of "+of[0]+"/"+of[1], slowCount(q, owned), got)
 		}
 	}
 

@@ -82,8 +82,16 @@ func drawRollupQuery(t *rapid.T, start time.Time, days int) click.Query {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return click.Query{
+	q := click.Query{
 		Workspace: "w", Zone: zone, From: start.Add(quarters("from", -1, 1)), To: start.AddDate(0, 0, days).Add(quarters("to", -1, 1) + time.Duration(rapid.IntRange(0, 1).Draw(t, "odd"))*time.Minute),
 		Interval: rapid.SampledFrom([]click.Interval{click.Hour, click.Day, click.Week}).Draw(t, "interval"), ExcludeBots: rapid.Bool().Draw(t, "no bots"),
 	}
+	// Half of the queries are those that the sums of a rollup answer, and the others need its columns.
+	if rapid.Bool().Draw(t, "narrowed") {
+		drawLinks(t, &q)
+		q.Filters = rapid.SampledFrom([][]click.Filter{
+			nil, {{Dimension: click.City, Value: "Köln"}}, {{Dimension: click.Variant, Value: "10"}, {Dimension: click.Trigger, Value: click.TriggerQR}},
+		}).Draw(t, "filters")
+	}
+	return q
 }

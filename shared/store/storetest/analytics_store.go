@@ -86,6 +86,7 @@ func (s clickStore) dump() (all click.Part) {
 		all.Totals = append(all.Totals, part.Totals...)
 		all.Claims = append(all.Claims, part.Claims...)
 		all.Moves = append(all.Moves, part.Moves...)
+		all.Conversions = append(all.Conversions, part.Conversions...)
 		return nil
 	}))
 	return all

@@ -34,10 +34,16 @@ type Remark struct {
 	Message string `json:"message"`
 }
 
+// ImportOptions say how to import a file. The texts may be empty.
+type ImportOptions struct {
+	DryRun            bool
+	DateOrder, Domain string
+}
+
 // Import sends a file, whose size is 0 when it is not known.
-func (c *Client) Import(ctx context.Context, file io.Reader, size int64, dryRun bool, dateOrder string) (Answer[ImportReport], error) {
+func (c *Client) Import(ctx context.Context, file io.Reader, size int64, o ImportOptions) (Answer[ImportReport], error) {
 	return decode[ImportReport](c.fetch(ctx, request{
-		method: http.MethodPost, path: "/imports", query: url.Values{"dry_run": {strconv.FormatBool(dryRun)}, "date_order": {dateOrder}},
+		method: http.MethodPost, path: "/imports", query: url.Values{"dry_run": {strconv.FormatBool(o.DryRun)}, "date_order": {o.DateOrder}, "domain": {o.Domain}},
 		body: file, length: size, contentType: "application/octet-stream",
 	}))
 }

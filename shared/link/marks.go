@@ -35,3 +35,15 @@ func WithoutScanMark(query string) string {
 	}
 	return strings.Join(kept, "&")
 }
+
+// WithClickID gives a destination the id, in place of any that it has. An address such as tel:123, which has no slash
+// after its scheme, stays as it is: no server sees it, and a query could break it.
+func WithClickID(destination, id string) string {
+	if _, rest, _ := strings.Cut(destination, ":"); !strings.HasPrefix(rest, "/") {
+		return destination
+	}
+	if !strings.ContainsAny(destination, "?#") {
+		return destination + "?" + ClickIDParameter + "=" + id
+	}
+	return WithQuery(destination, ClickIDParameter+"="+id)
+}

@@ -13,13 +13,18 @@ import (
 // headSize covers the time (8 bytes), the address (16), rule, variant, and the lengths of the first two headers (2 each).
 const headSize = 30
 
+// scanFlag marks a scan in the length of the user agent, which leaves that bit free. So version 1 of the spool reads as version 2.
+const scanFlag = 1 << 15
+
 // Visit is one answered redirect, not yet classified. Its encoding is part of the spool's format, and changes
 // only with its version. Its slices belong to the request or the batch that it came from.
 type Visit struct {
 	UnixMilli     int64
 	Addr          netip.Addr
 	Rule, Variant uint8
-	Owner         Owner
+	// Scan says that the visitor came from a QR code.
+	Scan  bool
+	Owner Owner
 
 	Agent, Referrer, Language []byte
 }
@@ -63,7 +68,11 @@ func (v *Visit) AppendTo(s *spool.Spool) {
 	binary.LittleEndian.PutUint64(head[:], uint64(v.UnixMilli))
 	*(*[16]byte)(head[8:]) = v.Addr.As16()
 	head[24], head[25] = v.Rule, v.Variant
-	binary.LittleEndian.PutUint16(head[26:], uint16(len(v.Agent)))
+	agent := uint16(len(v.Agent))
+	if v.Scan {
+		agent |= scanFlag
+	}
+	binary.LittleEndian.PutUint16(head[26:], agent)
 	binary.LittleEndian.PutUint16(head[28:], uint16(len(v.Referrer)))
 	s.Append(head[:], v.Owner, v.Agent, v.Referrer, v.Language)
 }
@@ -75,7 +84,8 @@ func (v *Visit) Decode(payload []byte) bool {
 	}
 	rest := payload[headSize:]
 	_, _, _, owner := Owner(rest).Fields()
-	agent := owner + int(binary.LittleEndian.Uint16(payload[26:]))
+	flagged := binary.LittleEndian.Uint16(payload[26:])
+	agent := owner + int(flagged&^scanFlag)
 	referrer := agent + int(binary.LittleEndian.Uint16(payload[28:]))
 	if owner == 0 || referrer > len(rest) {
 		return false
@@ -83,7 +93,7 @@ func (v *Visit) Decode(payload []byte) bool {
 	*v = Visit{
 		UnixMilli: int64(binary.LittleEndian.Uint64(payload)),
 		Addr:      netip.AddrFrom16([16]byte(payload[8:24])).Unmap(),
-		Rule:      payload[24], Variant: payload[25],
+		Rule:      payload[24], Variant: payload[25], Scan: flagged&scanFlag != 0,
 		Owner: rest[:owner], Agent: rest[owner:agent], Referrer: rest[agent:referrer], Language: rest[referrer:],
 	}
 	return true

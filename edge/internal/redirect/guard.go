@@ -73,7 +73,7 @@ func (h *Handler) guard(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.Ent
 			return h.fallBack(ctx, v, o)
 		}
 	}
-	h.send(ctx, v, h.choose(ctx, v, e, rest))
+	h.sendOn(ctx, v, o, h.choose(ctx, v, e, rest))
 	applyStatus(ctx, e)
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // decide answers for a link that has options. rest is the raw path that it is to forward, if any.
-func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry, rest string) error {
+func (h *Handler) decide(ctx *fasthttp.RequestCtx, domain *link.Domain, e *lookup.Entry, rest string) error {
 	o := e.Options
 	v := h.describe(ctx, e)
 	v.Trim()
@@ -21,12 +21,14 @@ func (h *Handler) decide(ctx *fasthttp.RequestCtx, e *lookup.Entry, rest string)
 		return errUnknown
 	case expired(ctx, e):
 		return h.fallBack(ctx, &v, o)
+	case h.wantsCard(ctx, &v, o):
+		return h.showCard(ctx, &v, domain, e, rest)
 	case guarded(o):
 		return h.guard(ctx, &v, e, rest)
 	case ctx.IsPost() && !keepsMethod(o):
 		return WrongMethod(ctx)
 	}
-	h.send(ctx, &v, h.choose(ctx, &v, e, rest))
+	h.sendOn(ctx, &v, o, h.choose(ctx, &v, e, rest))
 	applyStatus(ctx, e)
 	return nil
 }
@@ -36,8 +38,16 @@ func (h *Handler) fallBack(ctx *fasthttp.RequestCtx, v *clicks.Visit, o *link.Op
 	if o.FallbackURL == "" {
 		return errEnded
 	}
-	h.send(ctx, v, []byte(o.FallbackURL))
+	h.sendOn(ctx, v, o, []byte(o.FallbackURL))
 	return nil
+}
+
+// sendOn is send for a link that has options. A HEAD is no click, and so gets no click id.
+func (h *Handler) sendOn(ctx *fasthttp.RequestCtx, v *clicks.Visit, o *link.Options, location []byte) {
+	if o.TrackConversions && !ctx.IsHead() {
+		location = h.withClickID(location, v)
+	}
+	h.send(ctx, v, location)
 }
 
 // choose returns this visitor's destination, and notes in v which rule or variant gave it.
@@ -53,7 +63,7 @@ func (h *Handler) choose(ctx *fasthttp.RequestCtx, v *clicks.Visit, e *lookup.En
 		location = []byte(link.WithPath(string(location), rest))
 	}
 	if query := ctx.URI().QueryString(); o.ForwardQuery && len(query) > 0 {
-		location = []byte(link.WithQuery(string(location), string(query)))
+		location = []byte(link.WithQuery(string(location), link.WithoutScanMark(string(query))))
 	}
 	return location
 }

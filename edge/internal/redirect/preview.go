@@ -26,9 +26,7 @@ type previewView struct {
 // preview shows where a link would send this visitor, and a form to report it. It is not a click.
 func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *link.Domain, e *lookup.Entry, rest string) error {
 	view := previewView{Meta: page.Meta{Title: "Where this link leads"}, Name: nameOn(domain, e.Key()), IsPoll: e.Poll != nil, Form: page.NewForm(nil)}
-	if view.ShortURL = view.Name.ShortURL(h.baseURL); rest != "" {
-		view.ShortURL = link.WithPath(view.ShortURL, rest)
-	}
+	view.ShortURL = h.shortURL(view.Name, rest)
 
 	o := e.Options
 	switch {
@@ -56,4 +54,12 @@ func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *
 	}
 	h.replies.Page(ctx, fasthttp.StatusOK, page.Strict, "preview", view)
 	return nil
+}
+
+// shortURL is the address that was visited, without its query.
+func (h *Handler) shortURL(name link.Name, rest string) string {
+	if rest == "" {
+		return name.ShortURL(h.baseURL)
+	}
+	return link.WithPath(name.ShortURL(h.baseURL), rest)
 }

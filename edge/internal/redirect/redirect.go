@@ -16,6 +16,7 @@ import (
 	"waypost/edge/internal/misses"
 	"waypost/edge/internal/server"
 	"waypost/shared/click/classify"
+	"waypost/shared/clickid"
 	"waypost/shared/fault"
 	"waypost/shared/link"
 	"waypost/shared/ops"
@@ -60,6 +61,7 @@ type Handler struct {
 	Parts
 	replies    *server.Replies
 	passwords  *secret.Passwords
+	clickIDs   clickid.Codec
 	baseURL    *url.URL
 	rateLimits bool
 }
@@ -69,7 +71,9 @@ func New(parts Parts, env ops.Env) (*Handler, error) {
 	replies, err := server.NewReplies(page.Source{Files: files}, env.Log)
 	// Half the cores at most go to passwords, so that guessing cannot starve redirects.
 	passwords := secret.NewPasswords(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
-	return &Handler{Parts: parts, replies: replies, passwords: passwords, baseURL: env.BaseURL, rateLimits: env.RateLimits}, err
+	return &Handler{
+		Parts: parts, replies: replies, passwords: passwords, clickIDs: clickid.New(env.Secret), baseURL: env.BaseURL, rateLimits: env.RateLimits,
+	}, err
 }
 
 // Serve answers a request for /{key}. If the key is a poll's it answers nothing, and returns the poll.
@@ -110,7 +114,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 	case site.Blocks(e):
 		return nil, errEnded
 	case e.Options != nil:
-		return nil, h.decide(ctx, e, rest)
+		return nil, h.decide(ctx, domain, e, rest)
 	case expired(ctx, e):
 		return nil, errEnded
 	case ctx.IsPost():
@@ -124,7 +128,7 @@ func (h *Handler) serve(ctx *fasthttp.RequestCtx) (*poll.Poll, error) {
 func (h *Handler) describe(ctx *fasthttp.RequestCtx, e *lookup.Entry) clicks.Visit {
 	header := &ctx.Request.Header
 	return clicks.Visit{
-		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Addrs.Addr(ctx), Owner: e.Owner,
+		UnixMilli: ctx.Time().UnixMilli(), Addr: h.Addrs.Addr(ctx), Owner: e.Owner, Scan: link.HasScanMark(ctx.URI().QueryString()),
 		Agent: header.UserAgent(), Referrer: header.Referer(), Language: header.PeekCanonical(acceptLanguage),
 	}
 }

@@ -26,7 +26,8 @@ func applyStatus(ctx *fasthttp.RequestCtx, e *lookup.Entry) {
 		return
 	}
 	ctx.SetStatusCode(int(o.RedirectStatus))
-	if guarded(o) || o.RedirectStatus != fasthttp.StatusMovedPermanently && o.RedirectStatus != fasthttp.StatusPermanentRedirect {
+	// A remembered click id would stand for many clicks.
+	if guarded(o) || o.TrackConversions || o.RedirectStatus != fasthttp.StatusMovedPermanently && o.RedirectStatus != fasthttp.StatusPermanentRedirect {
 		return
 	}
 	millis := rememberedFor.Milliseconds()

@@ -19,6 +19,8 @@ type Agent struct {
 	// Crawler is a bot that follows links of its own accord: a search engine, a scanner, or a chat's preview
 	// fetcher. The other bots are plain HTTP tools, which fetch what their user told them to.
 	Crawler bool
+	// Unfurler is a crawler that makes the preview of a link in a chat or a social network.
+	Unfurler bool
 	// Fingerprint stands for the whole header, and is the same in every process.
 	Fingerprint uint64
 }
@@ -49,7 +51,7 @@ func parseAgent(parser *useragent.Parser, header string) Agent {
 	lower := strings.ToLower(strings.TrimSpace(header))
 	agent := Agent{Fingerprint: xxhash.Sum64String(header)}
 	if name, crawler := identifyBot(lower); name != "" {
-		agent.Bot, agent.Crawler = true, crawler
+		agent.Bot, agent.Crawler, agent.Unfurler = true, crawler, crawler && unfurls(lower)
 		agent.Browser, agent.System, agent.Device = name, click.Unknown, "bot"
 		return agent
 	}

@@ -8,8 +8,8 @@ import (
 	"waypost/shared/click"
 )
 
-// namedCrawlers get their own line in the statistics. The order matters: Telegram's and Apple's fetchers also call themselves Twitterbot.
-var namedCrawlers = []marker{
+// namedUnfurlers get their own line in the statistics. The order matters: Telegram's and Apple's fetchers also call themselves Twitterbot.
+var namedUnfurlers = []marker{
 	{"telegrambot", "Telegram"}, {"facebot twitterbot", "iMessage"}, {"twitterbot", "X"},
 	{"facebookexternalhit", "Facebook"}, {"slackbot", "Slack"}, {"slack-imgproxy", "Slack"},
 	{"discordbot", "Discord"}, {"linkedinbot", "LinkedIn"}, {"skypeuripreview", "Teams"},
@@ -18,7 +18,12 @@ var namedCrawlers = []marker{
 	{"synapse (bot", "Matrix"}, {"viberbot", "Viber"}, {"snap url preview", "Snapchat"},
 	{"google-pagerenderer", "Google Messages"}, {"googlemessages", "Google Messages"},
 	{"kakaotalk-scrap", "KakaoTalk"}, {"vkshare", "VK"}, {"iframely", "Iframely"}, {"embedly", "Embedly"},
-	{"discourse forum onebox", "Discourse"}, {"googlebot", "Googlebot"}, {"bingbot", "Bingbot"}, {"applebot", "Applebot"},
+	{"discourse forum onebox", "Discourse"},
+}
+
+// namedCrawlers are the other crawlers that get their own line.
+var namedCrawlers = []marker{
+	{"googlebot", "Googlebot"}, {"bingbot", "Bingbot"}, {"applebot", "Applebot"},
 	{"gptbot", "GPTBot"}, {"claudebot", "ClaudeBot"}, {"bytespider", "Bytespider"}, {"scrapy", "Scrapy"},
 	{"headlesschrome", "Headless Chrome"},
 }
@@ -61,11 +66,8 @@ var disguised = []string{
 // identifyBot returns the name of the program that sent a lower-case header, which may be click.Unknown, or "" for a
 // person's browser. No list holds every crawler, so whatever lacks the narrow shape of a browser's header is a bot.
 func identifyBot(header string) (name string, crawler bool) {
-	product := header
-	if end := strings.IndexAny(header, "/ "); end >= 0 {
-		product = header[:end]
-	}
-	if name := cmp.Or(nameIn(header, namedCrawlers), chatApps[product]); name != "" {
+	product := productOf(header)
+	if name := cmp.Or(nameIn(header, namedUnfurlers), nameIn(header, namedCrawlers), chatApps[product]); name != "" {
 		return name, true
 	}
 	if name, ok := tools[product]; ok {
@@ -79,6 +81,20 @@ func identifyBot(header string) (name string, crawler bool) {
 		return click.Unknown, true
 	}
 	return "", false
+}
+
+// unfurls reports whether a crawler's lower-case header is that of a preview fetcher, by its name or by what it says it does.
+func unfurls(header string) bool {
+	return nameIn(header, namedUnfurlers) != "" || chatApps[productOf(header)] != "" ||
+		containsAny(header, "linkpreview", "link preview", "link-preview", "urlpreview", "url preview", "unfurl", "opengraph")
+}
+
+// productOf returns the first word of a header.
+func productOf(header string) string {
+	if end := strings.IndexAny(header, "/ "); end >= 0 {
+		return header[:end]
+	}
+	return header
 }
 
 func shapedLikeBrowser(product, header string) bool {

@@ -4,6 +4,7 @@ package classify
 
 import (
 	"bytes"
+	"net/netip"
 	"net/url"
 	"strings"
 
@@ -42,6 +43,14 @@ func New(geoIPFile string) (*Classifier, error) {
 		languages: newMemo(1<<12, parseLanguage),
 		geoIP:     places,
 	}, nil
+}
+
+// Describe sets the visitor's dimensions of a click, but not the visitor. It returns the agent that it found.
+func (c *Classifier) Describe(k *click.Click, addr netip.Addr, userAgent, referrer, language []byte) *Agent {
+	agent, place := c.Agent(userAgent), c.Place(addr)
+	k.Bot, k.Browser, k.System, k.Device = agent.Bot, agent.Browser, agent.System, agent.Device
+	k.Country, k.City, k.Referrer, k.Language = place.Country, place.City, c.Referrer(referrer), c.Language(language).Base
+	return agent
 }
 
 // Agent classifies a User-Agent header.

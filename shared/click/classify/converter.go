@@ -37,10 +37,7 @@ func NewConverter(classifier *Classifier, key secret.Key) (*Converter, error) {
 
 // Fill sets the visitor and the visitor's dimensions of a click that has its time. It keeps none of the bytes.
 func (c *Converter) Fill(k *click.Click, addr netip.Addr, userAgent, referrer, language []byte) {
-	agent, place := c.classifier.Agent(userAgent), c.classifier.Place(addr)
-	k.Visitor, k.Bot = c.visitor(addr, agent, k.UnixMilli), agent.Bot
-	k.Browser, k.System, k.Device, k.Country, k.City = agent.Browser, agent.System, agent.Device, place.Country, place.City
-	k.Referrer, k.Language = c.classifier.Referrer(referrer), c.classifier.Language(language).Base
+	k.Visitor = c.visitor(addr, c.classifier.Describe(k, addr, userAgent, referrer, language), k.UnixMilli)
 }
 
 // visitor is the CBC-MAC of two blocks: the address, then the user agent and the UTC day.

@@ -20,7 +20,7 @@ import (
 // cannot reach them. Its first word holds the number of the first batch not yet stored, and that
 // number's complement. That only saves resending, so it is never synced.
 const (
-	formatVersion = 1
+	formatVersion = 2
 	nameFormat    = "%s.v%d.clicks"
 )
 

@@ -238,7 +238,7 @@ func TestASpoolHasOneOwner(t *testing.T) {
 }
 
 func TestANewerSegmentIsRefusedAndLeftAlone(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "abc.v2.clicks")
+	path := filepath.Join(t.TempDir(), "abc.v3.clicks")
 	must(t, os.WriteFile(path, []byte("from the future"), 0o600))
 	_, err := Open(filepath.Dir(path), MinSize)
 	if _, ok := errors.AsType[*store.NewerError](err); !ok || !strings.Contains(err.Error(), path) {

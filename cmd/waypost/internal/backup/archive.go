@@ -17,7 +17,7 @@ import (
 const (
 	formatName = "waypost-backup"
 	// formatVersion is incremented with every change to an entry, and to the stored form of anything in one.
-	formatVersion = 2
+	formatVersion = 3
 )
 
 type header struct {
@@ -27,7 +27,7 @@ type header struct {
 }
 
 // entry is one line: a link with its spent visits, a poll with its tally, a piece of the next poll's tally, a record,
-// some clicks, or the end. Visits is absent where the live store had none, and the archived copy among the records is
+// some clicks and conversions, or the end. Visits is absent where the live store had none, and the archived copy among the records is
 // the latest. In version 1 the same went for Tally, which had no pieces however large it was.
 type entry struct {
 	Link   *link.Link   `json:"link,omitempty"`
@@ -57,10 +57,11 @@ type record struct {
 // Contents counts what an archive holds.
 type Contents struct {
 	// Links includes the deleted ones that still hold their keys.
-	Links   int64 `json:"links"`
-	Polls   int64 `json:"polls"`
-	Records int64 `json:"records"`
-	Clicks  int64 `json:"clicks"`
+	Links       int64 `json:"links"`
+	Polls       int64 `json:"polls"`
+	Records     int64 `json:"records"`
+	Clicks      int64 `json:"clicks"`
+	Conversions int64 `json:"conversions,omitempty"`
 }
 
 func (c *Contents) count(e entry) {
@@ -73,9 +74,14 @@ func (c *Contents) count(e entry) {
 		c.Records++
 	case e.Analytics != nil:
 		c.Clicks += int64(len(e.Analytics.Clicks))
+		c.Conversions += int64(len(e.Analytics.Conversions))
 	}
 }
 
 func (c Contents) String() string {
-	return fmt.Sprintf("links: %d, polls: %d, clicks: %d, accounts and other records: %d", c.Links, c.Polls, c.Clicks, c.Records)
+	text := fmt.Sprintf("links: %d, polls: %d, clicks: %d, accounts and other records: %d", c.Links, c.Polls, c.Clicks, c.Records)
+	if c.Conversions > 0 {
+		text += fmt.Sprintf(", conversions: %d", c.Conversions)
+	}
+	return text
 }

@@ -128,7 +128,7 @@ func TestAnArchiveIsRefusedByName(t *testing.T) {
 		"an empty file":    {nil, "cut off"},
 		"plain text":       {[]byte("key,url\na,https://example.com\n"), "not a Waypost backup"},
 		"other gzip":       {packed(t, `{"links": []}`), "not a Waypost backup"},
-		"a later version":  {packed(t, `{"format":"waypost-backup","version":3,"more":1}`+"\n<>"), "format version 3"},
+		"a later version":  {packed(t, `{"format":"waypost-backup","version":4,"more":1}`+"\n<>"), "format version 4"},
 		"no last line":     {packed(t, firstLine), "cut off"},
 		"a line missing":   {packed(t, firstLine+`{"end":{"links":1}}`), "should hold links: 1"},
 		"an unknown field": {packed(t, firstLine+`{"link":{"colour":1}}`+end), `unknown field "colour"`},

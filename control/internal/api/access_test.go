@@ -44,6 +44,9 @@ stranger outsider viewer editor owner read write token admin
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats
 401 404 200 200 200 200 200 404 404  GET /api/v1/stats?workspace=<team>
 401 404 200 200 200 200 200 404 404  GET /api/v1/clicks?workspace=<team>
+401 404 403 201 201 403 201 401 404  POST /api/v1/conversions {"click_id":"<clickID>","event":"signup"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/links/<splitLink>/split-test
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/<splitLink>/split-test/keep {"variant":2}
 401 404 200 200 200 200 200 404 404  GET /api/v1/tags?workspace=<team>
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/tags/<tag>?workspace=<team> {"name":"x"}
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/tags/<tag>?workspace=<team>
@@ -158,7 +161,7 @@ edge  GET /api/v1/polls/id/events
 401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
-var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose`)
+var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/(reports|conversions)|(PATCH|DELETE) .*<loose`)
 
 func (w *world) newestEntry(t *testing.T) string {
 	t.Helper()
@@ -274,6 +277,8 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<team>":       func() string { return f.owner.Workspace },
 		"<token>":      func() string { return f.token },
 		"<link>":       func() string { return own("links", aliased("")).ID },
+		"<splitLink>":  func() string { return own("links", splitLink).ID },
+		"<clickID>":    func() string { return f.w.idOf(f.w.clickOn(own("links", splitLink))) },
 		"<key>":        func() string { return own("links", aliased("")).Key },
 		"<tag>":        func() string { return own("links", `{"url":"example.com","tags":["old"]}`).Tags[0] },
 		"<poll>":       func() string { return own("polls", newPoll).ID },

@@ -13,7 +13,7 @@ import (
 // webhookFields is a new webhook, or the changes to one.
 type webhookFields struct {
 	URL      optional[string]   `json:"url,omitzero" doc:"http or https, up to 2,048 bytes. A new webhook needs it."`
-	Events   optional[[]string] `json:"events,omitzero" doc:"Some of link.created, link.updated, link.deleted, link.clicked, poll.created and poll.closed. A new webhook needs them."`
+	Events   optional[[]string] `json:"events,omitzero" doc:"Some of link.created, link.updated, link.deleted, link.clicked, poll.created, poll.closed and conversion.created. A new webhook needs them."`
 	Disabled optional[bool]     `json:"disabled,omitzero" doc:"A disabled webhook gets no events, and drops those that wait. false also starts one that was stopped."`
 }
 

@@ -12,6 +12,7 @@ import (
 	"waypost/control/internal/audit"
 	"waypost/control/internal/certificates"
 	"waypost/control/internal/config"
+	"waypost/control/internal/conversions"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/jobs"
@@ -40,6 +41,7 @@ type App struct {
 	Accounts     *accounts.Service
 	Audit        *audit.Service
 	Certificates *certificates.Service
+	Conversions  *conversions.Service
 	Domains      *domains.Service
 	Jobs         *jobs.Queue
 	Links        *links.Service
@@ -79,6 +81,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
+	a.Conversions = conversions.New(a.Settings, stores, a.Links, a.Stats, a.Webhooks)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
 	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Workspaces)

@@ -43,8 +43,10 @@ func anyLink(t *rapid.T) link.Link {
 			StartsAt: moment(1e12), MaxVisits: rapid.Int64Min(0).Draw(t, "limit"), FallbackURL: maybe(address),
 			PasswordHash: maybe("$argon2id$v=19$m=19456,t=2,p=1$c2FsdA$c3Vt"),
 			ForwardQuery: rapid.Bool().Draw(t, "forward"), Disabled: rapid.Bool().Draw(t, "disabled"),
-			Rules:    rapid.SliceOfN(rapid.Just(link.Rule{Countries: []string{"DE", "AT"}, Languages: []string{"de"}, URL: address}), 0, 2).Draw(t, "rules"),
-			Variants: rapid.SliceOfN(rapid.Just(link.Variant{URL: address, Weight: 3}), 0, 2).Draw(t, "variants"),
+			Rules:            rapid.SliceOfN(rapid.Just(link.Rule{Countries: []string{"DE", "AT"}, Languages: []string{"de"}, URL: address}), 0, 2).Draw(t, "rules"),
+			Variants:         rapid.SliceOfN(rapid.Just(link.Variant{URL: address, Weight: 3}), 0, 2).Draw(t, "variants"),
+			Card:             link.Card{Title: maybe(awkwardText().Draw(t, "card")), Description: maybe("a, \"b\" & <c>"), ImageURL: maybe(address)},
+			TrackConversions: rapid.Bool().Draw(t, "track"),
 		},
 	}
 	if err := l.Clean(func(link.Destination) error { return nil }); err != nil {

@@ -37,6 +37,11 @@ func declared() (options []Option) {
 	return options
 }
 
+// Named returns the option with a name, which must exist.
+func Named(name string) Option {
+	return All[slices.IndexFunc(All, func(o Option) bool { return o.Name == name })]
+}
+
 func (o Option) field(in *link.Options) reflect.Value {
 	return reflect.ValueOf(in).Elem().Field(o.index)
 }

@@ -43,12 +43,13 @@ type clickData struct {
 	Language string    `json:"language"`
 	Rule     uint8     `json:"rule"`
 	Variant  uint8     `json:"variant"`
+	Trigger  string    `json:"trigger"`
 }
 
 func dataOfClick(c click.Click) clickData {
 	return clickData{
 		Link: c.Link, At: time.UnixMilli(c.UnixMilli).UTC(), Domain: c.Domain, Bot: c.Bot, Browser: c.Browser, System: c.System, Device: c.Device,
-		Country: c.Country, City: c.City, Referrer: c.Referrer, Language: c.Language, Rule: c.Rule, Variant: c.Variant,
+		Country: c.Country, City: c.City, Referrer: c.Referrer, Language: c.Language, Rule: c.Rule, Variant: c.Variant, Trigger: c.Value(click.Trigger),
 	}
 }
 

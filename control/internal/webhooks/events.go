@@ -19,13 +19,15 @@ const (
 	linkClicked = "link.clicked"
 	pollCreated = "poll.created"
 	pollClosed  = "poll.closed"
+
+	conversionCreated = "conversion.created"
 	// testEvent is sent only on request, whatever the webhook takes.
 	testEvent = "webhook.test"
 )
 
 // Events lists what a webhook can take.
 func Events() []string {
-	return []string{linkCreated, linkUpdated, linkDeleted, linkClicked, pollCreated, pollClosed}
+	return []string{linkCreated, linkUpdated, linkDeleted, linkClicked, pollCreated, pollClosed, conversionCreated}
 }
 
 // event is the body of a delivery.

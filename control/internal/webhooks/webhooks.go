@@ -21,6 +21,7 @@ import (
 	"waypost/control/internal/parallel"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/record"
+	"waypost/shared/click"
 	"waypost/shared/store"
 )
 
@@ -38,9 +39,10 @@ type Service struct {
 	// reads lets the concurrent changes in a workspace share one read of its webhooks.
 	reads *batch.Group[string, []store.Webhook]
 
-	sendings  jobs.Kind[sending]
-	deadlines jobs.Kind[deadline]
-	pollScans jobs.Kind[pollScan]
+	sendings    jobs.Kind[sending]
+	deadlines   jobs.Kind[deadline]
+	pollScans   jobs.Kind[pollScan]
+	conversions jobs.Kind[click.Conversion]
 }
 
 type stores struct {
@@ -63,6 +65,7 @@ func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access 
 	s.sendings = jobs.Register(queue, "send_webhook", s.send).AtOnce(receiversAtOnce)
 	s.deadlines = jobs.Register(queue, "announce_poll_deadline", s.announceDeadline)
 	s.pollScans = jobs.Register(queue, "find_poll_deadlines", s.findDeadlines)
+	s.conversions = jobs.Register(queue, "announce_conversion", s.announceConversion).AtOnce(conversionsAtOnce)
 	queue.Every(time.Second, "find_webhook_messages", s.findDue)
 	queue.Every(2*time.Second, "collect_webhook_clicks", s.collectClicks)
 	links.Observe(s.linksChanged)

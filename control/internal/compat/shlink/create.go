@@ -76,7 +76,7 @@ func (q *request) create(c creation) (l links.Link, err error) {
 			return l, err
 		}
 	}
-	if forward := option("forward_query"); !slices.Contains(c.Given, forward) {
+	if forward := linkoption.Named("forward_query"); !slices.Contains(c.Given, forward) {
 		c.Options.ForwardQuery, c.Given = true, append(c.Given, forward)
 	}
 	generate := c.Alias == "" && (c.prefix != "" || c.length != usualCode)

@@ -3,7 +3,6 @@ package shlink
 import (
 	"encoding/json"
 	"math"
-	"slices"
 	"time"
 
 	"waypost/control/internal/input"
@@ -109,13 +108,13 @@ func (q *request) linkInput(was link.Link) (in links.Input, err error) {
 		in.Expiry.At = until
 	}
 	if since := body.time("validSince"); changes(since, was.StartsAt) {
-		in.Options.StartsAt, in.Given = since.Value, append(in.Given, option("starts_at"))
+		in.Options.StartsAt, in.Given = since.Value, append(in.Given, linkoption.Named("starts_at"))
 	}
 	if most := body.number("maxVisits", 1, math.MaxInt32); most.Set && most.Value != was.MaxVisits {
-		in.Options.MaxVisits, in.Given = most.Value, append(in.Given, option("max_visits"))
+		in.Options.MaxVisits, in.Given = most.Value, append(in.Given, linkoption.Named("max_visits"))
 	}
 	if body.given("forwardQuery") {
-		in.Options.ForwardQuery, in.Given = body.flag("forwardQuery"), append(in.Given, option("forward_query"))
+		in.Options.ForwardQuery, in.Given = body.flag("forwardQuery"), append(in.Given, linkoption.Named("forward_query"))
 	}
 	body.flag("crawlable") // it is advice to crawlers, and clients send false by default, so both values pass
 	refuseFormerFields(body)
@@ -144,8 +143,4 @@ func refuseFormerFields(body *fields) {
 			}
 		}
 	}
-}
-
-func option(name string) linkoption.Option {
-	return linkoption.All[slices.IndexFunc(linkoption.All, func(o linkoption.Option) bool { return o.Name == name })]
 }

@@ -60,7 +60,7 @@ func (q *request) setRules() error {
 	if json.Unmarshal(q.body.values["redirectRules"], &given) != nil || given == nil {
 		return invalid("redirectRules must be a list of rules, each with a longUrl and conditions.", "redirectRules")
 	}
-	in := links.Input{Given: []linkoption.Option{option("rules")}}
+	in := links.Input{Given: []linkoption.Option{linkoption.Named("rules")}}
 	for _, r := range given {
 		own, err := r.own()
 		if err != nil {

@@ -33,8 +33,8 @@ type Arm struct {
 	Clicks, Converted int64
 }
 
-// Variant is an Arm with its rate.
-type Variant struct {
+// Score is an Arm with its rate.
+type Score struct {
 	Number    int     `json:"number" doc:"Its place among the link's variants, from 1."`
 	URL       string  `json:"url"`
 	Clicks    int64   `json:"clicks" doc:"The clicks of people that it got."`
@@ -46,21 +46,21 @@ type Variant struct {
 
 // Result is a judged test. Its JSON form is the API's.
 type Result struct {
-	Verdict  Verdict   `json:"verdict" enum:"too_early,no_clear_winner,winner"`
-	Winner   int       `json:"winner,omitempty" doc:"The number of the winning variant, if there is one."`
-	Summary  string    `json:"summary" doc:"The verdict in words."`
-	Variants []Variant `json:"variants" nullable:"false"`
+	Verdict  Verdict `json:"verdict" enum:"too_early,no_clear_winner,winner"`
+	Winner   int     `json:"winner,omitempty" doc:"The number of the winning variant, if there is one."`
+	Summary  string  `json:"summary" doc:"The verdict in words."`
+	Variants []Score `json:"variants" nullable:"false"`
 }
 
 // Judge names a winner once its interval lies above all the others. That is stricter
 // than a test of the difference at 5%, because owners look again and again.
 func Judge(arms []Arm) Result {
-	r := Result{Verdict: TooEarly, Variants: make([]Variant, len(arms))}
+	r := Result{Verdict: TooEarly, Variants: make([]Score, len(arms))}
 	if len(arms) < 2 {
-		r.Variants, r.Summary = []Variant{}, "A split test takes at least two variants."
+		r.Variants, r.Summary = []Score{}, "A split test takes at least two variants."
 		return r
 	}
-	var best Variant
+	var best Score
 	var converted int64
 	for i, arm := range arms {
 		v := measure(i+1, arm)
@@ -68,7 +68,7 @@ func Judge(arms []Arm) Result {
 			best = v
 		}
 	}
-	contenders := slices.DeleteFunc(slices.Clone(r.Variants), func(v Variant) bool { return v.High < best.Low })
+	contenders := slices.DeleteFunc(slices.Clone(r.Variants), func(v Score) bool { return v.High < best.Low })
 	switch {
 	case slices.ContainsFunc(arms, func(a Arm) bool { return a.Clicks < MinClicks }):
 		r.Summary = fmt.Sprintf("It is too early to tell: each variant needs at least %d clicks.", MinClicks)
@@ -77,7 +77,7 @@ func Judge(arms []Arm) Result {
 	case len(contenders) == 1:
 		r.Verdict, r.Winner = Decided, best.Number
 		r.Summary = fmt.Sprintf("Variant %d converts best, by more than chance would explain.", best.Number)
-	case slices.ContainsFunc(contenders, func(v Variant) bool { return (v.High-v.Low)/2 > closeEnough*best.Rate }):
+	case slices.ContainsFunc(contenders, func(v Score) bool { return (v.High-v.Low)/2 > closeEnough*best.Rate }):
 		r.Summary = "It is too early to tell: the difference so far could be chance."
 	default:
 		r.Verdict, r.Summary = NoDifference, "There is no clear winner: the best variants convert about equally well."
@@ -86,8 +86,8 @@ func Judge(arms []Arm) Result {
 }
 
 // measure caps the converted clicks, since a conversion can be counted before its click is, or outlast it.
-func measure(number int, arm Arm) Variant {
-	v := Variant{Number: number, URL: arm.URL, Clicks: arm.Clicks, Converted: min(arm.Converted, arm.Clicks), High: 1}
+func measure(number int, arm Arm) Score {
+	v := Score{Number: number, URL: arm.URL, Clicks: arm.Clicks, Converted: min(arm.Converted, arm.Clicks), High: 1}
 	if v.Clicks == 0 {
 		return v
 	}

@@ -28,6 +28,10 @@ The Waypost demo is running. Its links, polls and clicks are made up, and Ctrl-C
   Email      %[2]s
   Password   %[3]s
 
+A shared page, as a client would see it:
+
+  %[1]s%[5]s
+
 Or try the command line in another terminal:
 
   export WAYPOST_SERVER=%[1]s WAYPOST_KEY=%[4]s
@@ -57,7 +61,9 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 		if err != nil {
 			return fmt.Errorf("making up the demo's data: %w", err)
 		}
-		env.Ready = func() { _, _ = fmt.Fprintf(env.Out, demoGreeting, env.BaseURL, login.Email, login.Password, login.Key) }
+		env.Ready = func() {
+			_, _ = fmt.Fprintf(env.Out, demoGreeting, env.BaseURL, login.Email, login.Password, login.Key, login.Shared)
+		}
 		return serve.runPlanes(ctx, env, stores)
 	})
 }

@@ -20,6 +20,7 @@ type Tables struct {
 	Members      Table[account.Member]
 	APIKeys      Table[account.APIKey]
 	Tickets      Table[account.Ticket]
+	Shares       Table[account.Share]
 	Identities   Table[account.Identity]
 	LoginPolicy  Table[account.LoginPolicy]
 	Domains      Table[link.Domain]
@@ -61,6 +62,9 @@ func NewTables(records Records) Tables {
 	})
 	t.Tickets = addTable(&t, "tickets", func(k account.Ticket) RecordKeys {
 		return RecordKeys{ID: k.ID, Unique: k.Hash, Workspace: k.Workspace, User: k.User, ExpiresAt: k.ExpiresAt}
+	})
+	t.Shares = addTable(&t, "shares", func(s account.Share) RecordKeys {
+		return RecordKeys{ID: s.ID, Unique: s.Hash, Workspace: s.Workspace, ExpiresAt: s.ExpiresAt}
 	})
 	t.Identities = addTable(&t, "identities", func(i account.Identity) RecordKeys {
 		return RecordKeys{ID: i.ID, Unique: i.User + " " + i.Issuer, User: i.User}

@@ -47,6 +47,11 @@ stranger outsider viewer editor owner read write token admin
 401 404 403 201 201 403 201 401 404  POST /api/v1/conversions {"click_id":"<clickID>","event":"signup"}
 401 404 200 200 200 200 200 404 404  GET /api/v1/links/<splitLink>/split-test
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/<splitLink>/split-test/keep {"variant":2}
+401 404 403 201 201 403 201 404 404  POST /api/v1/shares {"link":"<link>"}
+401 404 404 404 404 404 404 403 404  POST /api/v1/shares {"link":"<looseLink>"}
+401 404 403 201 201 403 201 404 404  POST /api/v1/shares?workspace=<team> {"tag":"<tag>"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/shares?workspace=<team>
+401 404 403 204 204 403 204 401 404  DELETE /api/v1/shares/<share>
 401 404 200 200 200 200 200 404 404  GET /api/v1/tags?workspace=<team>
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/tags/<tag>?workspace=<team> {"name":"x"}
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/tags/<tag>?workspace=<team>
@@ -281,6 +286,7 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<clickID>":    func() string { return f.w.idOf(f.w.clickOn(own("links", splitLink))) },
 		"<key>":        func() string { return own("links", aliased("")).Key },
 		"<tag>":        func() string { return own("links", `{"url":"example.com","tags":["old"]}`).Tags[0] },
+		"<share>":      func() string { return own("shares", `{"link":"`+own("links", aliased("")).ID+`"}`).ID },
 		"<poll>":       func() string { return own("polls", newPoll).ID },
 		"<looseLink>":  func() string { return loose("links", aliased("")).ID },
 		"<looseKey>":   func() string { return loose("links", aliased("")).Key },

@@ -24,6 +24,7 @@ import (
 	"waypost/control/internal/polls"
 	"waypost/control/internal/release"
 	"waypost/control/internal/secondfactor"
+	"waypost/control/internal/shares"
 	"waypost/control/internal/sso"
 	"waypost/control/internal/stats"
 	"waypost/control/internal/tickets"
@@ -51,6 +52,7 @@ type App struct {
 	Polls        *polls.Service
 	Release      *release.Service
 	SecondFactor *secondfactor.Service
+	Shares       *shares.Service
 	SSO          *sso.Service
 	Stats        *stats.Service
 	Tickets      *tickets.Service
@@ -82,6 +84,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
 	a.Conversions = conversions.New(a.Settings, stores, a.Links, a.Stats, a.Webhooks)
+	a.Shares = shares.New(a.Settings, stores, a.Access, a.Audit, a.Links, a.Stats)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Webhooks)
 	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Workspaces)
@@ -90,6 +93,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 
 	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
 	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)
+	a.Jobs.Every(time.Hour, "expire_shares", a.Shares.DeleteExpired)
 	a.Jobs.Every(time.Hour, "find_former_domains", a.Domains.FindFormer)
 	a.Jobs.Every(time.Hour, "expire_clicks", a.Stats.ExpireClicks)
 	a.Jobs.Every(time.Hour, "expire_audit_entries", a.Audit.Expire)

@@ -30,15 +30,16 @@ import (
 // Service manages links.
 type Service struct {
 	*config.Settings
-	stores     stores
-	access     *access.Service
-	audit      *audit.Service
-	edges      *edgecache.Notifier
-	domains    *domains.Service
-	release    *release.Service
-	moves      jobs.Kind[move]
-	retaggings jobs.Kind[retagging]
-	observer   Observer
+	stores      stores
+	access      *access.Service
+	audit       *audit.Service
+	edges       *edgecache.Notifier
+	domains     *domains.Service
+	release     *release.Service
+	moves       jobs.Kind[move]
+	retaggings  jobs.Kind[retagging]
+	observer    Observer
+	tagObserver TagObserver
 	// scans keeps one workspace's scans from holding up the others'. maxScan is MaxScan, which tests lower.
 	scans   *fairqueue.Queue[struct{}]
 	maxScan int

@@ -68,10 +68,11 @@ func ofTag(actor access.Actor, name string) audit.Snapshot {
 }
 
 func (s *Service) startRetagging(ctx context.Context, actor access.Actor, from, to string, event audit.Event) (done bool, _ error) {
-	err := s.audit.Around(ctx, actor, func() (err error) {
+	start := func() (err error) {
 		done, err = s.retaggings.Start(ctx, retagging{Workspace: actor.Workspace, From: from, To: to, At: s.Now()}, jobs.RequestPatience)
 		return err
-	}, event)
+	}
+	err := s.aroundRetagging(ctx, actor, from, to, func() error { return s.audit.Around(ctx, actor, start, event) })
 	return done, err
 }
 

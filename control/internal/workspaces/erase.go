@@ -32,6 +32,9 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 			return record.DeleteWhere(ctx, s.stores.Tickets, in, func(t account.Ticket) (string, bool) { return t.ID, true })
 		},
 		func() error {
+			return record.DeleteWhere(ctx, s.stores.Shares, in, func(share account.Share) (string, bool) { return share.ID, true })
+		},
+		func() error {
 			return record.DeleteWhere(ctx, s.stores.APIKeys, in, func(k account.APIKey) (string, bool) { return k.ID, true })
 		},
 		func() error {

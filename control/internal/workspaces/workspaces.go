@@ -47,12 +47,13 @@ type stores struct {
 	APIKeys    store.Table[account.APIKey]
 	Tickets    store.Table[account.Ticket]
 	Logos      store.Table[account.Logo]
+	Shares     store.Table[account.Share]
 	Analytics  store.Analytics
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, queue *jobs.Queue, access *access.Service, audit *audit.Service, tickets *tickets.Service, domains *domains.Service, links *links.Service, polls *polls.Service, webhooks *webhooks.Service) *Service {
-	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Logos, all.Analytics}
+	own := stores{all.Workspaces, all.Members, all.Users, all.APIKeys, all.Tickets, all.Logos, all.Shares, all.Analytics}
 	s := &Service{Settings: settings, stores: own, access: access, audit: audit, tickets: tickets, domains: domains, links: links, polls: polls, webhooks: webhooks}
 	s.uploads = fairqueue.New[struct{}](1, maxUploadWait)
 	s.erasures = jobs.Register(queue, "erase_workspace", s.erase)

@@ -22,6 +22,8 @@ type Login struct {
 	Email, Password string
 	// Key is an API key that may read and write.
 	Key string
+	// Shared is the path of a shared page, which needs no login.
+	Shared string
 }
 
 // filler makes up one workspace.
@@ -41,6 +43,10 @@ func Fill(ctx context.Context, stores store.Stores, now time.Time) (Login, error
 		return Login{}, err
 	}
 	if err := f.links(ctx, login.Password); err != nil {
+		return Login{}, err
+	}
+	shared, err := f.share(ctx)
+	if login.Shared = shared; err != nil {
 		return Login{}, err
 	}
 	return login, f.polls(ctx)

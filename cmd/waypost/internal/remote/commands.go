@@ -20,6 +20,7 @@ type Commands struct {
 	Stats      stats       `cmd:"" group:"Links" help:"Chart the clicks of a link or of the workspace."`
 	Convert    convert     `cmd:"" group:"Links" help:"Report a conversion that followed a click."`
 	SplitTest  splitTest   `cmd:"" group:"Links" help:"Show which of a link's variants converts best, or keep one."`
+	Shares     shares      `cmd:"" group:"Links" help:"Share statistics with people who have no account."`
 	QR         qrCode      `cmd:"" group:"Links" name:"qr" help:"Show a link's QR code, or save it."`
 	Import     importFile  `cmd:"" group:"Links" help:"Import a file from Waypost, Bitly, Dub, golink, Kutt, Shlink, Sink, YOURLS or a spreadsheet, or read a running Shlink."`
 	Export     export      `cmd:"" group:"Links" help:"Export the workspace's links."`

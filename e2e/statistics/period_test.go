@@ -11,7 +11,7 @@ import (
 
 const firefox = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:130.0) Gecko/20100101 Firefox/130.0"
 
-func TestChangingOnlyTheTimeZoneKeepsThePeriod(t *testing.T) {
+func TestTheOverviewKeepsItsPeriodAndFollowsACampaign(t *testing.T) {
 	chromium := browser.Start(t)
 	stack.Each(t, stack.Options{}, func(t *testing.T, s *stack.Stack) {
 		owner := s.SignUp(t, "owner@example.com")
@@ -48,5 +48,7 @@ func TestChangingOnlyTheTimeZoneKeepsThePeriod(t *testing.T) {
 		if tab.Count(".ranges [aria-current]") > 0 {
 			t.Error("dates that were changed still count as a named period")
 		}
+
+		followCampaign(t, s, owner, chromium, tab)
 	})
 }

@@ -24,7 +24,7 @@
 //	{{template "copy" "text"}}     a copy button; "share" is a read-only field with one
 //	{{template "time" .When}}      shown in the browser's time zone
 //	{{template "qr" .Code}}        a qr.Code
-//	{{template "bars" .Bars}}, "donut", "series"   the types of package chart
+//	{{template "bars" .Bars}}, "donut", "series", "line-chart"   the types of package chart
 //
 // The files in assets name the classes that a page can use.
 package page

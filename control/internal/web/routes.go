@@ -112,6 +112,7 @@ func (s *site) workspaceRoutes() {
 	s.route(both, root+"/domains/{host}/missed", member, (*request).missedKeys)
 	s.route(both, root+"/import", member, (*request).transfer)
 	s.webhookRoutes(root)
+	s.statisticsRoutes(root)
 }
 
 func (s *site) adminRoutes() {

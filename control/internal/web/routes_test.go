@@ -18,6 +18,7 @@ import (
 	"waypost/control/internal/input"
 	"waypost/control/internal/links"
 	"waypost/control/internal/polls"
+	"waypost/control/internal/shares"
 	"waypost/control/internal/webhooks"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -80,6 +81,9 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	template, err := features.Links.CreateUTMTemplate(ctx, owner, links.UTMTemplateInput{Name: input.Set("Ads"), Source: input.Set("ads")})
 	check(err)
 	in.ids["utm-templates"] = template.ID
+	share, err := features.Shares.Create(ctx, owner, shares.Input{Link: l.ID})
+	check(err)
+	in.ids["shares"] = share.ID
 	s, err := newSite(features)
 	check(err)
 	in.patterns = slices.Sorted(maps.Keys(s.routes))

@@ -1,5 +1,5 @@
-// Package chart lays out ranked bars, donuts and time series. Its templates "bars", "donut" and "series"
-// draw them as SVG, with every label escaped like any other text of a page.
+// Package chart lays out ranked bars, donuts and time series. Its templates "bars", "donut", "series"
+// and "line-chart" draw them as SVG, with every label escaped like any other text of a page.
 package chart
 
 import (

@@ -2,7 +2,7 @@ package chart
 
 import (
 	"fmt"
-	"strconv"
+	"math"
 	"strings"
 )
 
@@ -53,7 +53,7 @@ func NewSeries(points []Point) Series {
 
 	var s Series
 	for i := range int64(gridSteps + 1) {
-		s.Grid = append(s.Grid, Tick{At: 100 - percent(i, gridSteps), Label: abbreviate(i * step)})
+		s.Grid = append(s.Grid, Tick{At: 100 - percent(i, gridSteps), Label: abbreviate(float64(i * step))})
 	}
 	var clicks, visitors strings.Builder
 	gaps := max(len(points)-1, 1)
@@ -100,12 +100,14 @@ func anchor(x, margin float64) string {
 	return "middle"
 }
 
-func abbreviate(n int64) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%gM", float64(n)/1e6)
-	case n >= 1e3:
-		return fmt.Sprintf("%gk", float64(n)/1e3)
+func abbreviate(n float64) string {
+	for _, large := range []struct {
+		size   float64
+		suffix string
+	}{{1e9, "B"}, {1e6, "M"}, {1e3, "k"}} {
+		if math.Abs(n) >= large.size {
+			return fmt.Sprintf("%g%s", round(n/large.size), large.suffix)
+		}
 	}
-	return strconv.FormatInt(n, 10)
+	return fmt.Sprintf("%g", round(n))
 }

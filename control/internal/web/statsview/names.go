@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
@@ -15,13 +16,14 @@ import (
 
 // Names says what the ids and numbers in statistics stand for.
 type Names struct {
-	// Links maps ids to short addresses. A link that is missing has been deleted.
+	// Links maps ids to short addresses. MissingLink is the name of any other.
 	Links    map[string]string
+	MissingLink string
 	Rules    []link.Rule
 	Variants []link.Variant
 }
 
-func heading(d click.Dimension) string { return strings.ToUpper(string(d[:1])) + string(d[1:]) }
+func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 func (n Names) label(d click.Dimension, value string) string {
 	if value == click.Unknown {
@@ -38,7 +40,20 @@ func (n Names) label(d click.Dimension, value string) string {
 			return cmp.Or(display.English.Tags().Name(tag), value)
 		}
 	case click.Link:
-		return cmp.Or(n.Links[value], "A deleted link")
+		if count := strings.Count(value, ","); count > 0 {
+			return strconv.Itoa(count+1) + " links"
+		}
+		return cmp.Or(Bare(n.Links[value]), n.MissingLink)
+	case click.Device:
+		if value == "tv" {
+			return "TV"
+		}
+		return cases.Title(language.English).String(value)
+	case click.Trigger:
+		if value == click.TriggerQR {
+			return "QR code scanned"
+		}
+		return "Link followed"
 	case click.Rule:
 		return numbered(value, n.Rules, func(r link.Rule) string { return r.URL })
 	case click.Variant:

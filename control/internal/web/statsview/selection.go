@@ -9,8 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"waypost/shared/click"
+	"waypost/control/internal/stats"
 	"waypost/shared/fault"
+	"waypost/shared/page"
 	"waypost/shared/timezone"
 )
 
@@ -42,17 +43,25 @@ func (p period) from(now time.Time) string {
 	return time.Date(now.Year(), now.Month(), now.Day()+1-p.days, 12, 0, 0, 0, time.UTC).Format(time.DateOnly)
 }
 
-// Selection is a page's query: the parameters of the statistics API, and "range" for one of the named periods.
+// Selection is a page's query: the parameters of the statistics API, "range" for one of the named periods,
+// and "metric" for the number that is charted.
 type Selection struct {
 	values url.Values
 	zone   *time.Location
+	allows Allows
 }
 
+// Allows reports whether a page takes a value for a parameter of the statistics API.
+type Allows func(name, value string) bool
+
+// Everything is what a member's page allows.
+func Everything(_, _ string) bool { return true }
+
 // Select reads a page's query. The reader's zone applies unless the query names another.
-func Select(query url.Values, zone *time.Location) Selection {
-	s := Selection{values: url.Values{}, zone: zone}
-	for _, name := range append(click.Parameters(), "range") {
-		if query.Get(name) != "" {
+func Select(query url.Values, zone *time.Location, allows Allows) Selection {
+	s := Selection{values: url.Values{}, zone: zone, allows: allows}
+	for _, name := range append(stats.Parameters(), "range", "metric") {
+		if value := query.Get(name); value != "" && (name == "range" || name == "metric" || allows(name, value)) {
 			s.values[name] = query[name]
 		}
 	}
@@ -80,10 +89,11 @@ func (s Selection) period() string {
 	return cmp.Or(s.values.Get("range"), defaultRange)
 }
 
-// Parameters returns the selection in the terms of click.ParseQuery.
+// Parameters returns the selection in the terms of the statistics API.
 func (s Selection) Parameters(now time.Time) (url.Values, error) {
 	values := maps.Clone(s.values)
 	values.Del("range")
+	values.Del("metric")
 	if !values.Has("tz") {
 		values.Set("tz", s.zone.String())
 	}
@@ -111,4 +121,15 @@ func (s Selection) with(name, value string, without ...string) string {
 		values.Set(name, value)
 	}
 	return "?" + values.Encode()
+}
+
+// hidden returns the selection as the hidden fields of a form that has the named ones itself.
+func (s Selection) hidden(except ...string) []page.Option {
+	var fields []page.Option
+	for _, name := range slices.Sorted(maps.Keys(s.values)) {
+		if !slices.Contains(except, name) {
+			fields = append(fields, page.Option{Label: name, Value: s.values.Get(name)})
+		}
+	}
+	return fields
 }

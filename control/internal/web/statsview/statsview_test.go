@@ -1,10 +1,13 @@
 package statsview_test
 
 import (
+	"fmt"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
+	"waypost/control/internal/stats"
 	"waypost/control/internal/web/statsview"
 	"waypost/shared/click"
 	"waypost/shared/fault"
@@ -21,7 +24,7 @@ func selection(t *testing.T, query string) statsview.Selection {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return statsview.Select(values, zone)
+	return statsview.Select(values, zone, statsview.Everything)
 }
 
 func TestARangeBeginsByTheReadersCalendar(t *testing.T) {
@@ -43,26 +46,70 @@ func TestARangeBeginsByTheReadersCalendar(t *testing.T) {
 	}
 }
 
-func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
-	s := selection(t, "country=DE&from=2026-01-01&stray=1")
-	stats := click.NewStats(nil)
-	stats.SetRanking(click.Referrer, []click.Rank{{Name: "a&b.example", Clicks: 1}})
-	stats.SetRanking(click.Variant, []click.Rank{{Name: "1", Clicks: 2}, {Name: "7", Clicks: 1}})
-	names := statsview.Names{Variants: []link.Variant{{URL: "https://example.com/a"}}}
-	controls, panels := s.Controls(names), s.Figures(click.Query{Link: "id"}, stats, names, nil, time.Time{}).Panels
-
-	for _, pair := range [][2]string{
-		{panels[0].Top.Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},
-		{panels[1].Top.Rows[0].Label, "1 · example.com/a"},
-		{panels[1].Top.Rows[1].Label, "7"},
-		{controls.Ranges[2].URL, "?country=DE&range=7d"},
-		{controls.WithoutBots, "?bots=exclude&country=DE&from=2026-01-01"},
-		{controls.OnlyBots, "?country=DE&device=bot&from=2026-01-01"},
-		{controls.Filters[0].Label, "Country: Germany"},
-		{controls.Filters[0].URL, "?from=2026-01-01"},
-	} {
+func expectAll(t *testing.T, pairs [][2]string) {
+	t.Helper()
+	for _, pair := range pairs {
 		if pair[0] != pair[1] {
 			t.Errorf("got %q, want %q", pair[0], pair[1])
 		}
 	}
+}
+
+func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
+	s := selection(t, "country=DE&from=2026-01-01&stray=1")
+	found := stats.Stats{Stats: click.NewStats(nil), Query: click.Query{Link: "id", Zone: time.UTC}}
+	found.SetRanking(click.Referrer, []click.Rank{{Name: "a&b.example", Clicks: 1}})
+	found.SetRanking(click.Country, []click.Rank{{Name: "DE", Clicks: 1}})
+	found.SetRanking(click.Variant, []click.Rank{{Name: "1", Clicks: 2}, {Name: "7", Clicks: 1}})
+	names := statsview.Names{Variants: []link.Variant{{URL: "https://example.com/a"}}}
+	controls, figures := s.Controls(names, false), s.Figures(found, names, nil, time.Time{})
+
+	expectAll(t, [][2]string{
+		{figures.Cards[0].Tabs[0].Rows[0].Label, "1 · example.com/a"},
+		{figures.Cards[0].Tabs[0].Rows[1].Label, "7"},
+		{figures.Cards[1].Tabs[0].Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},
+		{figures.Cards[2].Tabs[0].Rows[0].Symbol.Flag, "🇩🇪"},
+		{figures.Headline[1].URL, "?country=DE&from=2026-01-01&metric=visitors"},
+		{controls.Ranges[2].URL, "?country=DE&range=7d"},
+		{controls.Groupings[1].URL, "?country=DE&from=2026-01-01&group=tag"},
+		{controls.WithoutBots, "?bots=exclude&country=DE&from=2026-01-01"},
+		{controls.Filters[0].Label, "Country: Germany"},
+		{controls.Filters[0].URL, "?from=2026-01-01"},
+	})
+}
+
+func TestEveryHeadlineNumberHasItsChange(t *testing.T) {
+	found := stats.Stats{
+		Stats:    click.Stats{Clicks: 2000, Visitors: 975, Bots: 7, Outcome: click.Outcome{Conversions: 50, Converted: 40, Value: 1234.5}},
+		Previous: &stats.Period{Clicks: 1000, Visitors: 1000, Bots: 7, Outcome: click.Outcome{Conversions: 100, Converted: 100}},
+		Query:    click.Query{Zone: time.UTC},
+	}
+	var got []string
+	for _, h := range selection(t, "").Figures(found, statsview.Names{}, nil, time.Time{}).Headline {
+		got = append(got, fmt.Sprintf("%s %s %v", h.Label, h.Text, h.Change))
+	}
+	want := []string{
+		"Clicks 2,000 {up 100% 1,000}", "Visitors 975 {down 2.5% 1,000}", "Conversions 50 {down 50% 100}",
+		"Conversion rate 2.0% {down 80% 10.0%}", "Value 1,234.50 {up new 0.00}", "Bots 7 {flat 0% 7}",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestGroupsAreSortedAndComparedByTheChartedMetric(t *testing.T) {
+	group := func(name string, clicks, visitors int64) click.Group {
+		return click.Group{Name: name, Clicks: clicks, Visitors: visitors, Series: []click.Point{{Clicks: clicks, Visitors: visitors}}}
+	}
+	found := stats.Stats{
+		Stats:    click.Stats{Series: make([]click.Point, 1), Groups: []click.Group{group("a", 9, 1), group("b", 5, 3), group("c", 0, 0)}},
+		Previous: &stats.Period{Groups: []click.Group{group("a", 1, 1), group("b", 2, 2), group("c", 4, 4)}},
+		Query:    click.Query{Zone: time.UTC}, GroupBy: "tag",
+	}
+	figures := selection(t, "group=tag&metric=visitors").Figures(found, statsview.Names{}, nil, time.Time{})
+	expectAll(t, [][2]string{
+		{fmt.Sprint(figures.Groups.Rows[0]), "{{b ?metric=visitors&tag=b false} tone-0 [5 3] {up 50% 2}}"},
+		{fmt.Sprint(figures.Groups.Rows[2]), "{{c ?metric=visitors&tag=c false}  [0 0] {down 100% 4}}"},
+		{fmt.Sprint(figures.Chart.Stops[0].Readings), "[{tone-0 b 3} {tone-1 a 1}]"},
+	})
 }

@@ -24,7 +24,7 @@ const (
 // The difference in luma is what is left of them in the grey picture that a scanner works on.
 const (
 	minContrastRatio  = 3.5
-	minLumaDifference = 0.4
+	minLumaDifference = 0.5
 )
 
 // Style is how a code looks.

@@ -13,10 +13,15 @@ import (
 	"github.com/makiuchi-d/gozxing/qrcode"
 )
 
-// Scan finds a code in a picture and returns its text, as a camera would with the picture on white paper.
+// Scan finds a code in a picture and returns its text, as a camera would with the picture on paper of its background's colour.
 func Scan(picture image.Image) (string, error) {
+	// The diagonal crosses the margin, if there is one, and then the light ring of a finder pattern.
+	var background color.Gray
+	for i := range picture.Bounds().Dx() / 3 {
+		background.Y = max(background.Y, color.GrayModel.Convert(picture.At(i, i)).(color.Gray).Y)
+	}
 	paper := image.NewGray(picture.Bounds().Inset(-picture.Bounds().Dx() / 8))
-	draw.Draw(paper, paper.Rect, image.NewUniform(color.White), image.Point{}, draw.Src)
+	draw.Draw(paper, paper.Rect, image.NewUniform(background), image.Point{}, draw.Src)
 	draw.Draw(paper, picture.Bounds(), picture, picture.Bounds().Min, draw.Over)
 	width, height := paper.Rect.Dx(), paper.Rect.Dy()
 	frame, err := gozxing.NewPlanarYUVLuminanceSource(paper.Pix, width, height, 0, 0, width, height, false)

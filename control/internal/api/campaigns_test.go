@@ -210,7 +210,9 @@ func plainAnswer(known []knownClick, links []url.Values, query url.Values, from 
 func TestEveryFilterGroupAndComparisonEqualsAPlainCount(t *testing.T) {
 	bothSetups(t, func(t *testing.T, w *world) {
 		owner := w.signUp(t, "")
-		workspace := shorten(t, owner.Client, aliased("first")).Workspace
+		deleted := shorten(t, owner.Client, aliased("deleted"))
+		owner.Do(t, "DELETE", deleted.api(), "").Expect(t, 204)
+		workspace := deleted.Workspace
 		links := []url.Values{
 			{"tag": {"spring", "mail"}, "utm_source": {"news letter"}, "utm_medium": {"email"}, "utm_campaign": {"größe&co"}},
 			{"tag": {"spring"}, "utm_source": {"news letter"}, "utm_campaign": {"launch"}, "domain": {"brand.example"}},

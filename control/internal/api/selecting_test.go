@@ -179,7 +179,7 @@ func clicksAreSelected(t *testing.T, s shop) {
 	rows := strings.Split(s.Get(t, "/api/v1/clicks?format=csv&country=IT").Expect(t, 200).Body, "\n")
 	equal(t, "the header", rows[0], "at,link,short_url,bot,browser,system,device,country,city,referrer,language,rule,variant,trigger")
 	_, row, _ := strings.Cut(rows[1], ",")
-	equal(t, "a row", row, c.ID+",https://go.example.net/last,false,Firefox,Linux,desktop,IT,'=1+1,unknown,de,0,0")
+	equal(t, "a row", row, c.ID+",https://go.example.net/last,false,Firefox,Linux,desktop,IT,'=1+1,unknown,de,0,0,link")
 	if body := s.Get(t, "/api/v1/clicks").Body; strings.Contains(body, "visitor") {
 		t.Errorf("the clicks name their visitors: %s", body)
 	}

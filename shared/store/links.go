@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"waypost/shared/click"
 	"waypost/shared/link"
 )
 
@@ -26,6 +27,8 @@ type Links interface {
 	// Count returns how many links List has for a query with only a workspace and at most one of Tag, Domain and URL.
 	// It reads an index and no link, and stops at the query's Limit.
 	Count(ctx context.Context, q LinkQuery) (int64, error)
+	// MostCarried is Analytics.MostClicked for the clicks that links carry from an import. It reads an index, and lists no deleted link.
+	MostCarried(ctx context.Context, workspace string, after *click.Total, limit int) ([]click.Total, error)
 	// Tags returns up to limit of a workspace's tags that sort after the given one, by their bytes. It reads every link.
 	Tags(ctx context.Context, workspace, after string, limit int) ([]TagCount, error)
 }

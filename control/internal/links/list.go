@@ -20,6 +20,8 @@ func (s *Service) List(ctx context.Context, actor access.Actor, f Filter) (pagin
 	read := s.sortedPage
 	if f.Sort.byAge() {
 		read = s.newestPage
+	} else if f.Sort == ByClicks {
+		read = s.mostClickedPage
 	}
 	found, err := read(ctx, sel)
 	if err != nil {
@@ -114,18 +116,4 @@ func (s *Service) EachMatch(ctx context.Context, actor access.Actor, f Filter, v
 // EachPage passes all of a workspace's links to visit, a thousand at a time, newest first. It checks no rights.
 func (s *Service) EachPage(ctx context.Context, workspace string, visit func([]link.Link) error) error {
 	return s.each(ctx, &selection{query: store.LinkQuery{Workspace: workspace}}, visit)
-}
-
-// MatchingIDs returns the ids of the workspace's links that a filter selects, and never nil. It checks no rights.
-func (s *Service) MatchingIDs(ctx context.Context, workspace string, f Filter) ([]string, error) {
-	sel, err := s.selection(ctx, workspace, f)
-	if err != nil {
-		return nil, err
-	}
-	ids := []string{}
-	err = s.scan(ctx, sel, func(links []link.Link) error {
-		ids = append(ids, idsOf(links)...)
-		return nil
-	})
-	return ids, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"waypost/shared/fault"
 	"waypost/shared/link"
+	"waypost/shared/store"
 )
 
 // Sort is the order of a list. The empty one is ByCreated.
@@ -69,7 +70,9 @@ func (s *Service) placesOf(ctx context.Context, links []link.Link, by Sort) (_ [
 		l, p := &links[i], &places[i]
 		switch p.id = l.ID; by {
 		case ByClicks:
-			p.number = clicks[i]
+			if p.number = clicks[i]; p.number == 0 {
+				*p = unclickedPlace(store.Position{CreatedAt: l.CreatedAt, ID: l.ID})
+			}
 		case ByKey:
 			p.text = l.Key
 		case ByTitle:

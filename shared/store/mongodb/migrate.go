@@ -40,7 +40,7 @@ type format struct {
 // migrations lists the steps from each format version to the next. Several controls
 // may take a step at once, and one may die in it, so each must be safe to repeat.
 func (c *Client) migrations() []func(context.Context) error {
-	return []func(context.Context) error{c.indexKeys, c.foldKeys, c.markLinks}
+	return []func(context.Context) error{c.indexKeys, c.foldKeys, c.markLinks, c.indexCarried}
 }
 
 // Migrate brings the database to this release's format, and shards the keys when it is reached through mongos.

@@ -173,17 +173,17 @@ func (s analytics) Totals(ctx context.Context, linkIDs []string) ([]int64, error
 const totalsOfWorkspace = `(workspace = ?1 AND link NOT IN (SELECT link FROM moves WHERE former = ?1) OR link IN (SELECT link FROM moves WHERE owner = ?1))`
 
 // MostClicked has no index, since every batch of clicks would have to change that.
-// It reads the links in falling order, so that one with as many clicks as those before it never enters the sorter.
 func (s analytics) MostClicked(ctx context.Context, workspace string, after *click.Total, limit int) ([]click.Total, error) {
 	if after == nil {
 		after = &click.Total{Clicks: math.MaxInt64}
 	}
-	return allRows(ctx, s.db.reader, func(rows *sql.Rows) (total click.Total, err error) {
-		err = rows.Scan(&total.Link, &total.Clicks)
-		return total, err
-	}, `SELECT link, clicks FROM (SELECT link, workspace, clicks FROM totals ORDER BY link DESC LIMIT -1)
-		WHERE clicks > 0 AND (clicks, link) < (?2, ?3) AND `+totalsOfWorkspace+` ORDER BY clicks DESC, link DESC LIMIT ?4`,
+	return allRows(ctx, s.db.reader, scanTotal, `SELECT link, clicks FROM totals WHERE clicks > 0 AND (clicks, link) < (?2, ?3) AND `+totalsOfWorkspace+` ORDER BY clicks DESC, link DESC LIMIT ?4`,
 		workspace, after.Clicks, after.Link, limit)
+}
+
+func scanTotal(rows *sql.Rows) (total click.Total, err error) {
+	err = rows.Scan(&total.Link, &total.Clicks)
+	return total, err
 }
 
 func scanOne[T int64 | string](rows *sql.Rows) (value T, err error) {

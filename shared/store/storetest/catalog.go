@@ -32,6 +32,7 @@ func Catalog(t *testing.T, c store.Catalog) {
 		{"every holder is visited once", eachVisitsAll},
 		{"pages follow each other newest first", pagesFollow},
 		{"a search finds what a look at every link finds", searchMatchesScan},
+		{"carried clicks are listed from the highest down", carriedClicksAreRanked},
 		{"a search follows edits", searchFollowsEdits},
 		{"records keep their ids and unique keys apart", recordsAreUnique},
 		{"records are found by each key, in pages", recordsAreFound},

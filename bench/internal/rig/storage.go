@@ -16,6 +16,7 @@ import (
 
 	"waypost/shared/store"
 	"waypost/shared/store/clickhouse"
+	"waypost/shared/store/mongodb"
 	"waypost/shared/store/sqlite"
 )
 
@@ -33,6 +34,22 @@ func (in *Installation) OpenAnalytics(ctx context.Context) (store.Analytics, io.
 		return nil, nil, err
 	}
 	return folder.Stores.Analytics, folder, nil
+}
+
+// OpenLinks opens the installation's links, to store more of them than an import could bring in the time.
+func (in *Installation) OpenLinks(ctx context.Context) (store.Links, io.Closer, error) {
+	if in.mongo != nil {
+		client, err := mongodb.Open(in.MongoURL)
+		if err != nil {
+			return nil, nil, err
+		}
+		return client.Catalog().Links, client, nil
+	}
+	folder, err := sqlite.Open(ctx, in.Edge.DataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	return folder.Stores.Links, folder, nil
 }
 
 // AnalyticsBytes is the disk space of the clicks and their totals.

@@ -14,7 +14,10 @@ import (
 )
 
 type linkPage struct {
-	Items      []struct{ ID string }
+	Items []struct {
+		ID, Workspace string
+		Clicks        int64
+	}
 	NextCursor string `json:"next_cursor"`
 }
 

@@ -16,7 +16,7 @@ const fullSize = 100_000
 
 // Options are the command line.
 type Options struct {
-	Only     []string      `placeholder:"NAME,..." help:"The scenarios to run, of: ${scenarios}. Without it, all but soak and million."`
+	Only     []string      `placeholder:"NAME,..." help:"The scenarios to run, of: ${scenarios}. Without it, all but soak, million and sorting."`
 	Setup    string        `default:"both" enum:"cluster,standalone,both" help:"The set-ups to start: ${enum}."`
 	Rounds   int           `default:"3" help:"How often a figure that has a target is measured; the median counts."`
 	Duration time.Duration `default:"3s" help:"The length of a round, in whole seconds."`

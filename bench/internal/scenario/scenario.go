@@ -39,8 +39,10 @@ func all() []scenario {
 		{name: "create", about: "Creating links, one a request.", run: (*session).create},
 		{name: "statistics", about: "The 30-day statistics of one busy link.", run: (*session).statistics, localOnly: true},
 		{name: "rollups", about: "The 30-day statistics of a workspace, and of ten times its clicks.", run: (*session).rollups, localOnly: true},
+		{name: "campaigns", about: "The 30-day statistics of a tag on many links.", run: (*session).campaigns, localOnly: true},
 		{name: "soak", about: "The mix for a long time.", run: (*session).soak, localOnly: true, long: true},
 		{name: "million", about: "Importing ten times the links, and what they change.", run: (*session).million, localOnly: true, long: true},
+		{name: "sorting", about: "The list by clicks, with ten times the links.", run: (*session).sorting, localOnly: true, long: true},
 	}
 }
 

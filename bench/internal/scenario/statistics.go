@@ -32,7 +32,7 @@ func (s *session) statistics(ctx context.Context) error {
 	if err := s.storeClicks(ctx, link.Workspace, []string{link.ID}, total, batchSize); err != nil {
 		return fmt.Errorf("storing the clicks: %w", err)
 	}
-	took, err := s.timeStatistics(ctx, s.api, "/api/v1/links/"+link.ID+"/stats", total)
+	took, err := s.timeStatistics(ctx, s.api, "/api/v1/links/"+link.ID+"/stats?", total)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (s *session) rollups(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		took, err := s.timeStatistics(ctx, api, "/api/v1/stats", total)
+		took, err := s.timeStatistics(ctx, api, "/api/v1/stats?", total)
 		if err != nil {
 			return err
 		}
@@ -90,11 +90,11 @@ func (s *session) rollUp(ctx context.Context) error {
 	return analytics.RollUp(ctx, time.Now())
 }
 
-// timeStatistics returns the milliseconds that the default 30 days take, and checks their counts.
+// timeStatistics returns the milliseconds that the default 30 days take, and checks their counts. The path has a query, which may be empty.
 func (s *session) timeStatistics(ctx context.Context, api rig.API, path string, clicks int) (float64, error) {
 	return timed(s.Rounds, func() error {
 		// In this zone no day of the series is a UTC day, so visitors must be counted twice over.
-		stats, err := rig.Get[click.Stats](ctx, api, path+"?tz=Asia/Kolkata")
+		stats, err := rig.Get[click.Stats](ctx, api, path+"&tz=Asia/Kolkata")
 		if err == nil && (stats.Clicks != int64(clicks) || stats.Visitors != int64(clicks)) {
 			return fmt.Errorf("the statistics have %d clicks and %d visitors, not %d", stats.Clicks, stats.Visitors, clicks)
 		}

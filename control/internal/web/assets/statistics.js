@@ -63,7 +63,7 @@ function keepLive(button) {
     const next = page.getElementById("report");
     if (!next) throw new Error(`the server answered ${response.status}`);
     // An open dialog must go on asking about what it was opened for.
-    if (paused || report.querySelector("form:is(:popover-open *)")) return;
+    if (paused || report.querySelector(":popover-open form")) return;
     morph(report, next);
     morph(document.querySelector(".period summary"), page.querySelector(".period summary"));
     restoreTabs();

@@ -51,7 +51,7 @@ func (l *layout) groups() (chart.Lines, *Groups) {
 	for i, g := range groups {
 		row := GroupRow{Choice: Choice{Label: g.Name, URL: l.with(table.Name, g.Name, "group")}, Change: l.charted.change(sumsOfGroup(g), before[g.Name])}
 		if table.Name == string(click.Link) {
-			row.Label = l.names.label(click.Link, g.Name)
+			row.Label = l.names.row(click.Link, g.Name)
 		}
 		for _, m := range l.metrics {
 			row.Cells = append(row.Cells, m.text(sumsOfGroup(g)))

@@ -94,6 +94,8 @@ func (m metric) change(now, before sums) Change {
 		c.Direction, c.Text = "flat", "0%"
 	case was == 0:
 		c.Text = "new"
+	case is >= 10*was:
+		c.Text = strings.TrimSuffix(english.Sprintf("%.1f", is/was), ".0") + "×"
 	case size < 0.1:
 		c.Text = "<0.1%"
 	case size < 10:

@@ -2,6 +2,9 @@ package statsview
 
 import (
 	"cmp"
+	"iter"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,10 +20,10 @@ import (
 // Names says what the ids and numbers in statistics stand for.
 type Names struct {
 	// Links maps ids to short addresses. MissingLink is the name of any other.
-	Links    map[string]string
+	Links       map[string]string
 	MissingLink string
-	Rules    []link.Rule
-	Variants []link.Variant
+	Rules       []link.Rule
+	Variants    []link.Variant
 }
 
 func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
@@ -51,9 +54,9 @@ func (n Names) label(d click.Dimension, value string) string {
 		return cases.Title(language.English).String(value)
 	case click.Trigger:
 		if value == click.TriggerQR {
-			return "QR code scanned"
+			return "QR scans"
 		}
-		return "Link followed"
+		return "Other clicks"
 	case click.Rule:
 		return numbered(value, n.Rules, func(r link.Rule) string { return r.URL })
 	case click.Variant:
@@ -69,7 +72,41 @@ func numbered[T any](number string, list []T, destination func(T) string) string
 	if err != nil || i < 1 || i > len(list) {
 		return number
 	}
-	return number + " · " + Bare(destination(list[i-1]))
+	addresses := make([]string, len(list))
+	for at, item := range list {
+		addresses[at] = destination(item)
+	}
+	if host, path := split(addresses[i-1]); len(list) > 1 && allOn(host, slices.Values(addresses)) {
+		return number + " · " + path
+	}
+	return number + " · " + Bare(addresses[i-1])
+}
+
+// row is label for a narrow place, which is cut off at its end. So a link's key comes first, and its host only if hosts differ.
+func (n Names) row(d click.Dimension, value string) string {
+	address, known := n.Links[value]
+	if d != click.Link || !known {
+		return n.label(d, value)
+	}
+	host, path := split(address)
+	if allOn(host, maps.Values(n.Links)) {
+		return path
+	}
+	return path + " · " + host
+}
+
+func split(address string) (host, path string) {
+	host, path, _ = strings.Cut(Bare(address), "/")
+	return host, "/" + path
+}
+
+func allOn(host string, addresses iter.Seq[string]) bool {
+	for address := range addresses {
+		if other, _ := split(address); other != host {
+			return false
+		}
+	}
+	return true
 }
 
 // Bare returns an address without its scheme, as lists and headings show it.

@@ -63,15 +63,15 @@ func (l *layout) cards(world worldmap.Map) []Card {
 		return []Card{sources, devices, places, {"map", "Map", []Ranking{l.world(world)}}}
 	}
 	places.Tabs = slices.Insert(places.Tabs, min(len(places.Tabs), 1), l.world(world))
-	return []Card{links, sources, places, devices}
+	return []Card{links, places, sources, devices}
 }
 
-// rankings leaves out what has nothing to say: rules of a link without any, cities on a server that knows none.
+// rankings leaves out what has nothing to say: rules or scans where there are none, cities on a server that knows none.
 func (l *layout) rankings(dimensions ...click.Dimension) []Ranking {
 	var rankings []Ranking
 	for _, d := range dimensions {
 		ranks := l.Ranking(d)
-		if len(ranks) == 0 || d == click.City && len(ranks) == 1 && ranks[0].Name == click.Unknown {
+		if len(ranks) == 0 || d == click.City && len(ranks) == 1 && ranks[0].Name == click.Unknown || d == click.Trigger && l.Scans() == 0 {
 			continue
 		}
 		rankings = append(rankings, l.ranking(d, ranks))
@@ -90,7 +90,7 @@ func (l *layout) ranking(d click.Dimension, ranks []click.Rank) Ranking {
 	}
 	items := make([]chart.Item, len(ranks))
 	for i, rank := range ranks {
-		items[i] = chart.Item{Label: l.names.label(d, rank.Name), Value: rank.Clicks, URL: l.with(string(d), rank.Name)}
+		items[i] = chart.Item{Label: l.names.row(d, rank.Name), Value: rank.Clicks, URL: l.with(string(d), rank.Name)}
 	}
 	for i, bar := range chart.Ranked(items, l.Clicks).Rows {
 		r.Rows = append(r.Rows, Row{bar, symbolOf(d, ranks[i].Name), texts(further, ranks[i].Outcome)})

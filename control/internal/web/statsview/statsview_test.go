@@ -67,8 +67,8 @@ func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
 	expectAll(t, [][2]string{
 		{figures.Cards[0].Tabs[0].Rows[0].Label, "1 · example.com/a"},
 		{figures.Cards[0].Tabs[0].Rows[1].Label, "7"},
-		{figures.Cards[1].Tabs[0].Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},
-		{figures.Cards[2].Tabs[0].Rows[0].Symbol.Flag, "🇩🇪"},
+		{figures.Cards[2].Tabs[0].Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},
+		{figures.Cards[1].Tabs[0].Rows[0].Symbol.Flag, "🇩🇪"},
 		{figures.Headline[1].URL, "?country=DE&from=2026-01-01&metric=visitors"},
 		{controls.Ranges[2].URL, "?country=DE&range=7d"},
 		{controls.Groupings[1].URL, "?country=DE&from=2026-01-01&group=tag"},
@@ -81,7 +81,7 @@ func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
 func TestEveryHeadlineNumberHasItsChange(t *testing.T) {
 	found := stats.Stats{
 		Stats:    click.Stats{Clicks: 2000, Visitors: 975, Bots: 7, Outcome: click.Outcome{Conversions: 50, Converted: 40, Value: 1234.5}},
-		Previous: &stats.Period{Clicks: 1000, Visitors: 1000, Bots: 7, Outcome: click.Outcome{Conversions: 100, Converted: 100}},
+		Previous: &stats.Period{Clicks: 1000, Visitors: 1000, Bots: 7, Outcome: click.Outcome{Conversions: 4, Converted: 100}},
 		Query:    click.Query{Zone: time.UTC},
 	}
 	var got []string
@@ -89,7 +89,7 @@ func TestEveryHeadlineNumberHasItsChange(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %s %v", h.Label, h.Text, h.Change))
 	}
 	want := []string{
-		"Clicks 2,000 {up 100% 1,000}", "Visitors 975 {down 2.5% 1,000}", "Conversions 50 {down 50% 100}",
+		"Clicks 2,000 {up 100% 1,000}", "Visitors 975 {down 2.5% 1,000}", "Conversions 50 {up 12.5× 4}",
 		"Conversion rate 2.0% {down 80% 10.0%}", "Value 1,234.50 {up new 0.00}", "Bots 7 {flat 0% 7}",
 	}
 	if !slices.Equal(got, want) {
@@ -112,4 +112,13 @@ func TestGroupsAreSortedAndComparedByTheChartedMetric(t *testing.T) {
 		{fmt.Sprint(figures.Groups.Rows[2]), "{{c ?metric=visitors&tag=c false}  [0 0] {down 100% 4}}"},
 		{fmt.Sprint(figures.Chart.Stops[0].Readings), "[{tone-0 b 3} {tone-1 a 1}]"},
 	})
+}
+
+func TestARowBeginsWithWhatTellsLinksApart(t *testing.T) {
+	found := stats.Stats{Stats: click.Stats{Links: []click.Rank{{Name: "1"}, {Name: "gone"}}}, Query: click.Query{Zone: time.UTC}}
+	for other, want := range map[string]string{"https://a.example/two": "/one/x", "https://b.example/two": "/one/x · a.example"} {
+		names := statsview.Names{Links: map[string]string{"1": "https://a.example/one/x", "2": other}, MissingLink: "Deleted"}
+		rows := selection(t, "").Figures(found, names, nil, time.Time{}).Cards[0].Tabs[0].Rows
+		expectAll(t, [][2]string{{rows[0].Label, want}, {rows[1].Label, "Deleted"}})
+	}
 }

@@ -10,13 +10,13 @@ import (
 
 // Live is the low-latency store: the cache, change notices, sessions, counters and rate limits.
 type Live struct {
-	Cache    Cache
-	Sessions Sessions
-	Visits   Visits
-	Limits   Limits
-	Tallies  Tallies
-	Answers  Answers
-	Misses   Misses
+	Cache     Cache
+	Sessions  Sessions
+	Visits    Visits
+	Limits    Limits
+	Tallies   Tallies
+	Answers   Answers
+	Misses    Misses
 	Audiences Audiences
 }
 

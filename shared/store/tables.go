@@ -15,9 +15,12 @@ type Tables struct {
 
 	Users        Table[account.User]
 	Workspaces   Table[account.Workspace]
+	Logos        Table[account.Logo]
+	UTMTemplates Table[account.UTMTemplate]
 	Members      Table[account.Member]
 	APIKeys      Table[account.APIKey]
 	Tickets      Table[account.Ticket]
+	Shares       Table[account.Share]
 	Identities   Table[account.Identity]
 	LoginPolicy  Table[account.LoginPolicy]
 	Domains      Table[link.Domain]
@@ -49,6 +52,10 @@ func NewTables(records Records) Tables {
 		return RecordKeys{ID: u.ID, Unique: u.Email, Workspace: u.Workspace}
 	})
 	t.Workspaces = addTable(&t, "workspaces", func(w account.Workspace) RecordKeys { return RecordKeys{ID: w.ID} })
+	t.Logos = addTable(&t, "logos", func(l account.Logo) RecordKeys { return RecordKeys{ID: l.Workspace} })
+	t.UTMTemplates = addTable(&t, "utm_templates", func(u account.UTMTemplate) RecordKeys {
+		return RecordKeys{ID: u.ID, Unique: account.UTMTemplateKey(u.Workspace, u.Name), Workspace: u.Workspace}
+	})
 	t.Members = addTable(&t, "members", func(m account.Member) RecordKeys {
 		return RecordKeys{ID: account.MemberID(m.Workspace, m.User), Workspace: m.Workspace, User: m.User}
 	})
@@ -57,6 +64,9 @@ func NewTables(records Records) Tables {
 	})
 	t.Tickets = addTable(&t, "tickets", func(k account.Ticket) RecordKeys {
 		return RecordKeys{ID: k.ID, Unique: k.Hash, Workspace: k.Workspace, User: k.User, ExpiresAt: k.ExpiresAt}
+	})
+	t.Shares = addTable(&t, "shares", func(s account.Share) RecordKeys {
+		return RecordKeys{ID: s.ID, Unique: s.Hash, Workspace: s.Workspace, ExpiresAt: s.ExpiresAt}
 	})
 	t.Identities = addTable(&t, "identities", func(i account.Identity) RecordKeys {
 		return RecordKeys{ID: i.ID, Unique: i.User + " " + i.Issuer, User: i.User}

@@ -45,12 +45,28 @@ stranger outsider viewer editor owner read write token admin
 401 404 404 404 404 404 404 403 404  GET /api/v1/links/<looseLink>/stats
 401 404 200 200 200 200 200 404 404  GET /api/v1/stats?workspace=<team>
 401 404 200 200 200 200 200 404 404  GET /api/v1/clicks?workspace=<team>
+401 404 403 201 201 403 201 401 404  POST /api/v1/conversions {"click_id":"<clickID>","event":"signup"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/links/<splitLink>/split-test
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/<splitLink>/split-test/keep {"variant":2}
+401 404 403 201 201 403 201 404 404  POST /api/v1/shares {"link":"<link>"}
+401 404 404 404 404 404 404 403 404  POST /api/v1/shares {"link":"<looseLink>"}
+401 404 403 201 201 403 201 404 404  POST /api/v1/shares?workspace=<team> {"tag":"<tag>"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/shares?workspace=<team>
+401 404 403 204 204 403 204 401 404  DELETE /api/v1/shares/<share>
 401 404 200 200 200 200 200 404 404  GET /api/v1/tags?workspace=<team>
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/tags/<tag>?workspace=<team> {"name":"x"}
 401 404 403 204 204 403 204 404 404  DELETE /api/v1/tags/<tag>?workspace=<team>
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk?workspace=<team> {"items":[{"url":"example.com"}]}
 401 404 403 200 200 403 200 404 404  PATCH /api/v1/links/bulk?workspace=<team> {"items":[{"id":"<link>","title":"x"}]}
 401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-delete?workspace=<team> {"items":[{"id":"<link>"}]}
+401 404 403 200 200 403 200 404 404  POST /api/v1/links/bulk-move?workspace=<team> {"items":[{"id":"<link>","workspace":"<otherTeam>"}]}
+401 404 403 201 201 403 201 404 404  POST /api/v1/utm-templates?workspace=<team> {"name":"<key>","utm_source":"x"}
+401 404 200 200 200 200 200 404 404  GET /api/v1/utm-templates?workspace=<team>
+401 404 403 200 200 403 200 404 404  PATCH /api/v1/utm-templates/<template> {"utm_term":"x"}
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/utm-templates/<template>
+401 404 403 200 200 403 200 404 404  PUT /api/v1/logo?workspace=<team> <picture>
+401 404 200 200 200 200 200 404 404  GET /api/v1/logo?workspace=<logoTeam>
+401 404 403 204 204 403 204 404 404  DELETE /api/v1/logo?workspace=<logoTeam>
 401 404 403 200 200 403 200 404 404  POST /api/v1/imports?workspace=<team>&dry_run=true [{"url":"https://example.com/"}]
 401 404 200 200 200 200 200 404 404  GET /api/v1/exports/links?workspace=<team>
 401 404 403 201 201 403 201 404 404  POST /api/v1/polls?workspace=<team> ` + newPoll + `
@@ -179,7 +195,7 @@ edge  POST /api/v1/polls/id/entries/entry/upvote
 401 204 204 204 204 403 403 401 204  POST /api/v1/me/logins/end-others`
 
 // unlogged matches the requests that succeed and leave no audit entry: they change no account and nothing in a workspace.
-var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/reports|(PATCH|DELETE) .*<loose|<loose\w+>/duplicate`)
+var unlogged = regexp.MustCompile(`dry_run|/auth/logout|POST /api/v1/(reports|conversions)|(PATCH|DELETE) .*<loose|<loose\w+>/duplicate`)
 
 func (w *world) newestEntry(t *testing.T) string {
 	t.Helper()
@@ -299,8 +315,11 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 		"<team>":       func() string { return f.owner.Workspace },
 		"<token>":      func() string { return f.token },
 		"<link>":       func() string { return own("links", aliased("")).ID },
+		"<splitLink>":  func() string { return own("links", splitLink).ID },
+		"<clickID>":    func() string { return f.w.idOf(f.w.clickOn(own("links", splitLink))) },
 		"<key>":        func() string { return own("links", aliased("")).Key },
 		"<tag>":        func() string { return own("links", `{"url":"example.com","tags":["old"]}`).Tags[0] },
+		"<share>":      func() string { return own("shares", `{"link":"`+own("links", aliased("")).ID+`"}`).ID },
 		"<poll>":       func() string { return own("polls", newPoll).ID },
 		"<room>":       func() string { last = openRoom(t, f.owner.Client, oneQuestion); return last.ID },
 		"<question>":   func() string { return last.Questions[0].ID },
@@ -325,6 +344,12 @@ func (f *fixtures) fill(t *testing.T, text string) string {
 			f.w.stores.Tallies.Cast(t.Context(), []store.Batch{{Gate: p.Gate(), Votes: []*store.Vote{{Marks: marks}}}})
 			f.entry = entry.ID
 			return p.ID
+		},
+		"<picture>":  func() string { return redLogo(1, 1) },
+		"<template>": func() string { return own("utm-templates", `{"name":"`+secret.NewID()+`","utm_source":"x"}`).ID },
+		"<logoTeam>": func() string {
+			f.owner.Do(t, "PUT", logoPath, redLogo(1, 1)).Expect(t, 200)
+			return f.owner.Workspace
 		},
 		"<closedPoll>": func() string {
 			id := own("polls", newPoll).ID

@@ -13,6 +13,7 @@ import (
 	"waypost/control/internal/audit"
 	"waypost/control/internal/certificates"
 	"waypost/control/internal/config"
+	"waypost/control/internal/conversions"
 	"waypost/control/internal/domains"
 	"waypost/control/internal/edgecache"
 	"waypost/control/internal/jobs"
@@ -25,6 +26,7 @@ import (
 	"waypost/control/internal/release"
 	"waypost/control/internal/rooms"
 	"waypost/control/internal/secondfactor"
+	"waypost/control/internal/shares"
 	"waypost/control/internal/sso"
 	"waypost/control/internal/stats"
 	"waypost/control/internal/tickets"
@@ -43,6 +45,7 @@ type App struct {
 	Aliases      *aliases.Service
 	Audit        *audit.Service
 	Certificates *certificates.Service
+	Conversions  *conversions.Service
 	Domains      *domains.Service
 	Jobs         *jobs.Queue
 	Links        *links.Service
@@ -53,6 +56,7 @@ type App struct {
 	Release      *release.Service
 	Rooms        *rooms.Service
 	SecondFactor *secondfactor.Service
+	Shares       *shares.Service
 	SSO          *sso.Service
 	Stats        *stats.Service
 	Tickets      *tickets.Service
@@ -85,6 +89,8 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 	a.Webhooks = webhooks.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Links, a.Polls)
 	a.Misses = misses.New(a.Settings, stores, a.Access, a.Audit, a.Domains, a.Links)
 	a.Stats = stats.New(a.Settings, stores, a.Links)
+	a.Conversions = conversions.New(a.Settings, stores, a.Links, a.Stats, a.Webhooks)
+	a.Shares = shares.New(a.Settings, stores, a.Access, a.Audit, a.Links, a.Stats)
 	a.Transfer = transfer.New(a.Settings, stores, a.Audit, a.Domains, a.Links)
 	a.Workspaces = workspaces.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Tickets, a.Domains, a.Links, a.Polls, a.Rooms, a.Webhooks)
 	a.Abuse = abuse.New(a.Settings, stores, a.Jobs, a.Access, a.Audit, a.Mail, a.Domains, a.Links, a.Polls, a.Rooms, a.Workspaces)
@@ -93,6 +99,7 @@ func New(settings config.Settings, stores store.Stores, log *slog.Logger) *App {
 
 	a.Jobs.Every(10*time.Minute, "release_keys", a.Release.FindDue)
 	a.Jobs.Every(10*time.Minute, "expire_tickets", a.Tickets.DeleteExpired)
+	a.Jobs.Every(time.Hour, "expire_shares", a.Shares.DeleteExpired)
 	a.Jobs.Every(time.Hour, "find_former_domains", a.Domains.FindFormer)
 	a.Jobs.Every(time.Hour, "expire_clicks", a.Stats.ExpireClicks)
 	a.Jobs.Every(time.Hour, "expire_audit_entries", a.Audit.Expire)

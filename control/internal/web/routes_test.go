@@ -19,6 +19,7 @@ import (
 	"waypost/control/internal/links"
 	"waypost/control/internal/polls"
 	"waypost/control/internal/rooms"
+	"waypost/control/internal/shares"
 	"waypost/control/internal/webhooks"
 	"waypost/control/internal/workspaces"
 	"waypost/shared/account"
@@ -80,6 +81,12 @@ func installOn(t *testing.T, stores store.Stores) installation {
 	in := installation{app: features, workspace: owner.Workspace, owner: login, outsider: signUp("outsider", ""), viewer: signUp("viewer", used.Token), ids: map[string]string{
 		"links": l.ID, "{kind}": l.ID, "polls": p.ID, "rooms": hall.ID, "{poll}": hall.Questions[0], "keys": key.ID, "invitations": open.ID, "members": owner.User.ID, "users": owner.User.ID, "reports": "1", "webhooks": hook.ID,
 	}}
+	template, err := features.Links.CreateUTMTemplate(ctx, owner, links.UTMTemplateInput{Name: input.Set("Ads"), Source: input.Set("ads")})
+	check(err)
+	in.ids["utm-templates"] = template.ID
+	share, err := features.Shares.Create(ctx, owner, shares.Input{Link: l.ID})
+	check(err)
+	in.ids["shares"] = share.ID
 	s, err := newSite(features)
 	check(err)
 	in.patterns = slices.Sorted(maps.Keys(s.routes))

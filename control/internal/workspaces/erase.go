@@ -32,6 +32,9 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 			return record.DeleteWhere(ctx, s.stores.Tickets, in, func(t account.Ticket) (string, bool) { return t.ID, true })
 		},
 		func() error {
+			return record.DeleteWhere(ctx, s.stores.Shares, in, func(share account.Share) (string, bool) { return share.ID, true })
+		},
+		func() error {
 			return record.DeleteWhere(ctx, s.stores.APIKeys, in, func(k account.APIKey) (string, bool) { return k.ID, true })
 		},
 		func() error {
@@ -40,6 +43,8 @@ func (s *Service) erase(ctx context.Context, job erasure) error {
 		func() error { return s.webhooks.Erase(ctx, id) },
 		func() error { return s.links.ChangeEach(ctx, id, s.links.Remove) },
 		func() error { return s.rooms.DeleteAll(ctx, id) },
+		func() error { return s.links.EraseUTMTemplates(ctx, id) },
+		func() error { return record.IgnoreNotFound(s.stores.Logos.Delete(ctx, id)) },
 		func() error { return s.polls.DeleteAll(ctx, id) },
 		func() error { return s.domains.Leave(ctx, id) },
 		func() error { return record.IgnoreNotFound(s.stores.Workspaces.Delete(ctx, id)) },

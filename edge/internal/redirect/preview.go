@@ -30,9 +30,7 @@ func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *
 	if e.IsPage() {
 		view.Name = e.PageName()
 	}
-	if view.ShortURL = view.Name.ShortURL(h.baseURL); rest != "" {
-		view.ShortURL = link.WithPath(view.ShortURL, rest)
-	}
+	view.ShortURL = h.shortURL(view.Name, rest)
 
 	o := e.Options
 	switch {
@@ -60,4 +58,12 @@ func (h *Handler) preview(ctx *fasthttp.RequestCtx, site *lookup.Sites, domain *
 	}
 	h.replies.Page(ctx, fasthttp.StatusOK, page.Strict, "preview", view)
 	return nil
+}
+
+// shortURL is the address that was visited, without its query.
+func (h *Handler) shortURL(name link.Name, rest string) string {
+	if rest == "" {
+		return name.ShortURL(h.baseURL)
+	}
+	return link.WithPath(name.ShortURL(h.baseURL), rest)
 }

@@ -36,13 +36,13 @@ func Open(address string) (*Client, error) {
 // Live returns the stores that this Redis holds.
 func (c *Client) Live() store.Live {
 	return store.Live{
-		Cache:    cache{c},
-		Sessions: sessions{c},
-		Visits:   newVisits(c),
-		Limits:   newLimits(c),
-		Tallies:  newTallies(c),
-		Answers:  answers{c},
-		Misses:   newMisses(c),
+		Cache:     cache{c},
+		Sessions:  sessions{c},
+		Visits:    newVisits(c),
+		Limits:    newLimits(c),
+		Tallies:   newTallies(c),
+		Answers:   answers{c},
+		Misses:    newMisses(c),
 		Audiences: newAudiences(c),
 	}
 }

@@ -60,21 +60,21 @@ func Open(ctx context.Context, dir string) (*Folder, error) {
 	}
 
 	f.Stores.Catalog = store.Catalog{
-		Keys:   keys{catalog},
-		Links:  links{catalog},
-		Polls:  polls{catalog},
-		Rooms: rooms{catalog},
+		Keys:    keys{catalog},
+		Links:   links{catalog},
+		Polls:   polls{catalog},
+		Rooms:   rooms{catalog},
 		Aliases: aliases{catalog},
-		Tables: store.NewTables(records{catalog}),
+		Tables:  store.NewTables(records{catalog}),
 	}
 	f.Stores.Live = store.Live{
-		Cache:    newCache(),
-		Sessions: sessions{live},
-		Visits:   visits{live},
-		Limits:   newLimits(),
-		Tallies:  tallies{live, casting, new(atomic.Int64)},
-		Answers:  newAnswers(),
-		Misses:   misses{live},
+		Cache:     newCache(),
+		Sessions:  sessions{live},
+		Visits:    visits{live},
+		Limits:    newLimits(),
+		Tallies:   tallies{live, casting, new(atomic.Int64)},
+		Answers:   newAnswers(),
+		Misses:    misses{live},
 		Audiences: newAudiences(),
 	}
 

@@ -28,7 +28,7 @@ type header struct {
 }
 
 // entry is one line: a link with its spent visits, a poll with its tally, a piece of the next poll's tally, a room, an alias,
-// a record, some clicks, or the end. Visits is absent where the live store had none, and the archived copy among the records is
+// a record, some clicks and conversions, or the end. Visits is absent where the live store had none, and the archived copy among the records is
 // the latest. In version 1 the same went for Tally, which had no pieces however large it was.
 type entry struct {
 	Link   *link.Link   `json:"link,omitempty"`
@@ -38,7 +38,7 @@ type entry struct {
 	Tally      *store.TallyCopy  `json:"tally,omitempty"`
 	TallyPiece *store.TallyPiece `json:"tally_piece,omitempty"`
 
-	Room *room.Room `json:"room,omitempty"`
+	Room  *room.Room  `json:"room,omitempty"`
 	Alias *link.Alias `json:"alias,omitempty"`
 
 	Record    *record     `json:"record,omitempty"`
@@ -61,10 +61,11 @@ type record struct {
 // Contents counts what an archive holds.
 type Contents struct {
 	// Links includes the deleted ones that still hold their keys.
-	Links   int64 `json:"links"`
-	Polls   int64 `json:"polls"`
-	Records int64 `json:"records"`
-	Clicks  int64 `json:"clicks"`
+	Links       int64 `json:"links"`
+	Polls       int64 `json:"polls"`
+	Records     int64 `json:"records"`
+	Clicks      int64 `json:"clicks"`
+	Conversions int64 `json:"conversions,omitempty"`
 }
 
 func (c *Contents) count(e entry) {
@@ -77,9 +78,14 @@ func (c *Contents) count(e entry) {
 		c.Records++
 	case e.Analytics != nil:
 		c.Clicks += int64(len(e.Analytics.Clicks))
+		c.Conversions += int64(len(e.Analytics.Conversions))
 	}
 }
 
 func (c Contents) String() string {
-	return fmt.Sprintf("links: %d, polls: %d, clicks: %d, accounts and other records: %d", c.Links, c.Polls, c.Clicks, c.Records)
+	text := fmt.Sprintf("links: %d, polls: %d, clicks: %d, accounts and other records: %d", c.Links, c.Polls, c.Clicks, c.Records)
+	if c.Conversions > 0 {
+		text += fmt.Sprintf(", conversions: %d", c.Conversions)
+	}
+	return text
 }

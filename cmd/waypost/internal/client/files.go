@@ -48,9 +48,9 @@ func (c *Client) Import(ctx context.Context, file io.Reader, size int64, o Impor
 	}))
 }
 
-// Export copies the workspace's links to w as "csv" or "json". After an error, what was written is incomplete.
-func (c *Client) Export(ctx context.Context, format string, w io.Writer) error {
-	return c.download(ctx, get("/exports/links", url.Values{"format": {format}}), w)
+// Export copies the links that the query selects to w, in its format. After an error, what was written is incomplete.
+func (c *Client) Export(ctx context.Context, query url.Values, w io.Writer) error {
+	return c.download(ctx, get("/exports/links", query), w)
 }
 
 func (c *Client) download(ctx context.Context, r request, w io.Writer) error {

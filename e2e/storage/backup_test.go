@@ -35,10 +35,13 @@ func expect(t *testing.T, code int, text, program string, args ...string) {
 }
 
 func newPoll(t *testing.T, c stack.Client, oneVotePer string) (path string) {
+	return createPoll(t, c, fmt.Sprintf(`{"title": "Lunch?", "options": ["Soup", "Pie"], "one_vote_per": %q}`, oneVotePer))
+}
+
+func createPoll(t *testing.T, c stack.Client, body string) (path string) {
 	type created struct {
 		ID string `json:"poll_id"`
 	}
-	body := fmt.Sprintf(`{"title": "Lunch?", "options": ["Soup", "Pie"], "one_vote_per": %q}`, oneVotePer)
 	return "/api/v1/polls/" + stack.Decode[created](t, c.Post(t, "/api/v1/polls", body).Expect(t, http.StatusCreated)).ID
 }
 

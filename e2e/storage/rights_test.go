@@ -94,6 +94,13 @@ func useEverything(t *testing.T, s *stack.Stack) {
 	visitor.Post(t, byInvite+"/vote", invitedBallots(t, owner, byInvite)[0]).Expect(t, http.StatusOK)
 	visitor.Get(t, byAddress+"/results").Expect(t, http.StatusOK)
 	visitor.Get(t, strings.TrimPrefix(byAddress, "/api/v1/polls")).Expect(t, http.StatusOK)
+
+	cloud := createPoll(t, owner, `{"title": "In a word?", "kind": "words"}`)
+	visitor.Post(t, cloud+"/vote", `{"words": ["fast"]}`).Expect(t, http.StatusOK)
+	quiz := createPoll(t, owner, `{"title": "Which?", "options": ["a", "b"], "correct": [1]}`)
+	visitor.Post(t, quiz+"/vote", `{"option_indices": [1], "nickname": "Otter"}`).Expect(t, http.StatusOK)
+	owner.Post(t, quiz+"/close", "").Expect(t, http.StatusOK)
+	storetest.Await(t, "the edge reads the quiz's players", func() bool { return strings.Contains(visitor.Get(t, quiz+"/results").Body, "Otter") })
 }
 
 // askForACertificate has the edge name the right that --tls=auto needs, and ask once it is granted. Control has no such flag, so it orders nothing.

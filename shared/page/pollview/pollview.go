@@ -87,6 +87,7 @@ func New(r poll.Results) Results {
 	}
 	view := Results{Results: r, Bars: chart.Results(items, r.Voters), Donut: chart.NewDonut(items, "votes")}
 	view.Cloud = cloudOf(r.Words)
+	markCorrect(view.Bars, r.Correct)
 	view.Donut.UnitText = i18n.N(r.Total, "vote", "votes")
 	switch {
 	case r.Ranked != nil:

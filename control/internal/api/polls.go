@@ -3,15 +3,19 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
 
 	"waypost/control/internal/access"
 	"waypost/control/internal/polls"
 	"waypost/shared/fault"
+	"waypost/shared/poll"
 )
 
 const pollsTag = "Polls"
 
 func (a *API) pollRoutes() {
+	// This must come before any route that answers with results.
+	a.huma.OpenAPI().Components.Schemas.RegisterTypeAlias(reflect.TypeFor[poll.Votes](), reflect.TypeFor[map[string]int64]())
 	route(a, operation{
 		route: "POST /api/v1/polls", id: "createPoll", tag: pollsTag, summary: "Create a poll",
 		about: "Without an account the answer holds a manage_token.", status: http.StatusCreated, auth: withOrWithoutToken, inWorkspace: true,

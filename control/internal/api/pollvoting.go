@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -32,7 +31,6 @@ type votedBody struct {
 // votingRoutes documents what the edge serves. Of these routes control itself answers only the results, and only to the owner.
 func (a *API) votingRoutes() {
 	document := a.huma.OpenAPI()
-	document.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[poll.Votes](), reflect.TypeFor[map[string]int64]())
 	id, receipt := parameter("path", "id", "The poll's id."), parameter("query", "receipt", "From the answer to a vote.")
 
 	route(a, operation{

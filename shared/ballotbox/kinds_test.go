@@ -120,6 +120,22 @@ func TestAQuizIsRevealedOnlyWhenTheStoreTakesNoMoreVotes(t *testing.T) {
 	})
 }
 
+func TestALargeQuizScoresEveryPlayer(t *testing.T) {
+	storetest.BothSetups(t, func(t *testing.T, s store.Stores) {
+		ctx, box := t.Context(), New(s)
+		p := storedPoll(t, s, poll.Poll{Options: []string{"a", "b"}, Correct: []int{1}, ClosedAt: time.Now()})
+		tally := poll.Tally{Poll: p.ID, Stamp: poll.Stamp{Epoch: 1}, Ballots: store.ArchivedVoters + 1, Voters: map[string]poll.Marks{"best": "1"}}
+		for i := range store.ArchivedVoters {
+			tally.Voters[strconv.Itoa(i)] = "0"
+		}
+		enginetest.Check(t, errors.Join(s.Tallies.Delete(ctx, p.ID), s.Tallies.Resume(ctx, p.Gate(), tally)))
+		standings, err := box.Standings(ctx, p)
+		if best, _ := standings.Of("best"); err != nil || standings.Len() != len(tally.Voters) || best.Place != 1 {
+			t.Errorf("got %d players, of whom the best is %+v; %v", standings.Len(), best, err)
+		}
+	})
+}
+
 func TestLongBallotsAreArchivedInPieces(t *testing.T) {
 	s := storetest.Standalone(t)
 	ctx, box, p := t.Context(), New(s), storedPoll(t, s, poll.Poll{Settings: poll.Settings{Kind: poll.Words}})

@@ -124,22 +124,32 @@ func (b Box) score(ctx context.Context, scorer *poll.Scorer, p *poll.Poll, tally
 
 // voters returns the ballots of a quiz's tally, from the live store or else from the archived copy.
 func (b Box) voters(ctx context.Context, tally poll.Tally) (map[string]poll.Marks, error) {
-	voters := make(map[string]poll.Marks, tally.Ballots)
-	err := b.live.EachVoter(ctx, tally.Poll, func(list poll.VoterList) error {
-		maps.Insert(voters, list.All())
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	now, err := b.live.Summary(ctx, tally.Poll)
+	now, err := b.liveVoters(ctx, tally)
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return b.archivedVoters(ctx, tally.Poll)
 	case err == nil && now.Epoch != tally.Epoch:
 		return nil, fault.Away(errors.New("a tally was replaced while its voters were read"))
 	}
-	return voters, err
+	return now.Voters, err
+}
+
+// liveVoters returns the live tally's stamp and voters. It reads a large one in steps.
+func (b Box) liveVoters(ctx context.Context, tally poll.Tally) (poll.Tally, error) {
+	if !large(tally) {
+		return b.live.Export(ctx, tally.Poll)
+	}
+	voters := make(map[string]poll.Marks, tally.Ballots)
+	err := b.live.EachVoter(ctx, tally.Poll, func(list poll.VoterList) error {
+		maps.Insert(voters, list.All())
+		return nil
+	})
+	if err != nil {
+		return poll.Tally{}, err
+	}
+	now, err := b.live.Summary(ctx, tally.Poll)
+	now.Voters = voters
+	return now, err
 }
 
 func (b Box) archivedVoters(ctx context.Context, pollID string) (map[string]poll.Marks, error) {

@@ -15,6 +15,7 @@ import (
 	"waypost/control/internal/input"
 	"waypost/control/internal/links"
 	"waypost/shared/link"
+	"waypost/shared/page/qr/qrtest"
 	"waypost/shared/secret"
 	"waypost/shared/store/storetest"
 )
@@ -166,4 +167,25 @@ func TestTheLinkFormTakesATemplateAndNeverWithoutAScript(t *testing.T) {
 	if end := w.stored("n").ExpiresAt; !end.IsZero() {
 		t.Errorf("the link still expires at %v", end)
 	}
+}
+
+func TestATemplateIsEditedAndDeleted(t *testing.T) {
+	w := newWorkList(t)
+	self := "/utm-templates/" + w.ids["utm-templates"]
+	w.expect(w.open(self+"/edit"), http.StatusOK, `value="Ads"`, `value="ads"`)
+	w.expect(w.send(self+"/edit", url.Values{"name": {"Ads"}}), http.StatusBadRequest, "Give at least one")
+	w.expect(w.send(self+"/edit", url.Values{"name": {"Paid"}, "utm_term": {"shoes"}}), http.StatusSeeOther, "Paid", "Term: shoes")
+	w.expect(w.send(self+"/delete", nil), http.StatusSeeOther, "No templates yet")
+	w.expect(w.send("/new", url.Values{"url": {"example.com"}, "template": {w.ids["utm-templates"]}}), http.StatusBadRequest, "This template has been deleted")
+}
+
+func TestTheSharePageDownloadsTheCodeThatItShows(t *testing.T) {
+	w := newWorkList(t)
+	self := "/" + w.add("poster")
+	for query, want := range map[string]string{"": "/poster?wp_qr", "?color=%23003366&margin=2": "/poster"} {
+		address := allMatches(`/links(/\w+/qr\.png[^"]*)"`, w.open(self+"/share"+query))[0]
+		qrtest.Expect(t, w.open(html.UnescapeString(address)).Body.Bytes(), "https://short.example"+want)
+	}
+	w.expect(w.open(self+"/share?color=%23eeeeee"), http.StatusBadRequest, "too alike", `value="#eeeeee"`)
+	w.expect(w.open(self+"/qr.svg?margin=wide"), http.StatusBadRequest, "whole number")
 }

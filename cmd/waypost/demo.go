@@ -32,6 +32,8 @@ A shared page, as a client would see it:
 
   %[1]s%[5]s
 
+To try a room, open its projector under Rooms, and %[1]s/lecture in another window.
+
 Or try the command line in another terminal:
 
   export WAYPOST_SERVER=%[1]s WAYPOST_KEY=%[4]s

@@ -59,6 +59,7 @@ func TestCommands(t *testing.T) {
 			"a stranger manages a link with its token":            withoutAccount,
 			"files go in and out, and failed rows are no success": files,
 			"a poll is made, voted in, closed and deleted":        lifeOfAPoll,
+			"a room is made, presented, reset and exported":       lifeOfARoom,
 			"the other kinds of poll are answered and moderated":  otherKindsOfPoll,
 		} {
 			accounts++

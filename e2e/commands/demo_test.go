@@ -37,6 +37,7 @@ func TestTheDemoIsAliveAndLeavesNothingBehind(t *testing.T) {
 	visitor := stack.Client{Base: "http://" + address}
 	visitor.Post(t, "/api/v1/auth/login", fmt.Sprintf(`{"email": %q, "password": %q}`, printed[1], printed[2])).Expect(t, http.StatusOK)
 	visitor.Get(t, "/launch").Expect(t, http.StatusFound)
+	visitor.Get(t, "/lecture").Expect(t, http.StatusOK)
 
 	sh := shell{t, printed[3:]}
 	for _, l := range sh.links() {

@@ -158,6 +158,33 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	}
 }
 
+// memberPresents has an account's room, whose pages are in the dashboard and whose projector takes the login.
+func memberPresents(t *testing.T, b *browser.Browser, s *stack.Stack, member stack.Client) {
+	openRoom(t, member, `"title": "Team meeting",`, choiceQuestion, askQuestion)
+	tab := b.Open(t, browser.Profile{})
+	tab.Visit(s.URL + "/app/login")
+	tab.Fill("#email", "admin@example.com")
+	tab.Fill("#password", stack.Password)
+	tab.Follow("form .primary")
+	tab.Follow(`nav a[href$="/rooms"]`)
+	tab.Audit("rooms")
+	tab.Follow("#rooms .name")
+	own := tab.URL()
+	tab.Follow("#projector")
+	tab.Click(`[name=step][value="1"]`)
+	tab.Expect("h1", "Ask me anything")
+	tab.Visit(own + "/remote")
+	tab.Follow("#moderate")
+	tab.Follow("a.back")
+	tab.Follow(`[href$="/questions/new?remote"]`)
+	tab.Audit("room-question")
+	tab.Visit(own)
+	tab.Follow("#questions .name")
+	tab.Follow("a.back")
+	tab.Follow("#duplicate")
+	tab.Expect(".callout", "This is the copy")
+}
+
 func hostileTextFits(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	quoted := func(text string) string { encoded, _ := json.Marshal(text); return string(encoded) }
 	const markup, formula = `<img src=x onerror=a()>`, `=1+2`
@@ -184,6 +211,7 @@ func hostileTextFits(t *testing.T, b *browser.Browser, s *stack.Stack) {
 			...document.querySelector(".hall") ? [
 				document.documentElement.scrollHeight > innerHeight && "the page scrolls",
 				stage.scrollHeight > stage.clientHeight && "the stage is cut off",
+				code.scrollWidth > code.clientWidth && "the code is cut off",
 				(box => document.elementFromPoint(box.x + box.width / 2, box.bottom - 2)?.id !== "code")(code.getBoundingClientRect()) && "the code is hidden",
 			] : [],
 		].filter(Boolean)`

@@ -27,6 +27,7 @@ func TestRooms(t *testing.T) {
 			{"a presenter, a projector and three phones run a lecture", func(t *testing.T, s *stack.Stack) { lectureRuns(t, b, s) }},
 		})
 		if s.Setup == stack.Standalone { // the pages are the same in both set-ups
+			t.Run("a member presents from the dashboard", func(t *testing.T) { memberPresents(t, b, s, admin) })
 			t.Run("hostile text stays text and spoils no layout", func(t *testing.T) { hostileTextFits(t, b, s) })
 		} else {
 			t.Run("the audience needs no control", func(t *testing.T) { audienceNeedsNoControl(t, s) })

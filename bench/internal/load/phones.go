@@ -36,7 +36,8 @@ type Hall struct {
 }
 
 type phone struct {
-	conn net.Conn
+	number int
+	conn   net.Conn
 	// headers are those of its every request, with its cookie.
 	headers string
 	// form names the question that it was last shown. It is written before that is reported.
@@ -62,7 +63,7 @@ func (h *Hall) Join(ctx context.Context, count int, poll string) error {
 	joining, ctx := errgroup.WithContext(ctx)
 	joining.SetLimit(Connections)
 	for i := range count {
-		p := &phone{headers: "Host: " + h.room.Host + "\r\nAccept-Language: " + languages[i%len(languages)] + "\r\nSec-Fetch-Site: same-origin\r\n"}
+		p := &phone{number: len(h.phones), headers: "Host: " + h.room.Host + "\r\nAccept-Language: " + languages[i%len(languages)] + "\r\nSec-Fetch-Site: same-origin\r\n"}
 		h.phones = append(h.phones, p)
 		joining.Go(func() error { return h.join(ctx, p) })
 	}
@@ -73,10 +74,14 @@ func (h *Hall) Join(ctx context.Context, count int, poll string) error {
 	return err
 }
 
-func (h *Hall) dial(ctx context.Context) (net.Conn, error) {
+func (h *Hall) dial(ctx context.Context, p *phone) (net.Conn, error) {
 	dialer, port := &net.Dialer{KeepAlive: -1}, h.room.Port()
 	if port == "" {
 		port = h.room.Scheme
+	}
+	// Linux searches for a free port ever longer as one address nears 14,000 connections to a server, so on loopback each phone has its own.
+	if server := net.ParseIP(h.room.Hostname()); server.To4() != nil && server.IsLoopback() {
+		dialer.LocalAddr = &net.TCPAddr{IP: net.IPv4(127, 1+byte(p.number>>16), byte(p.number>>8), byte(p.number))}
 	}
 	address := net.JoinHostPort(h.room.Hostname(), port)
 	if h.room.Scheme == "https" {
@@ -102,7 +107,7 @@ func exchange(conn net.Conn, answers *bufio.Reader, request string, status int) 
 }
 
 func (h *Hall) join(ctx context.Context, p *phone) (err error) {
-	if p.conn, err = h.dial(ctx); err != nil {
+	if p.conn, err = h.dial(ctx, p); err != nil {
 		return err
 	}
 	answers := bufio.NewReader(p.conn)
@@ -197,7 +202,7 @@ func (h *Hall) Answer(ctx context.Context, options int) error {
 }
 
 func (h *Hall) post(ctx context.Context, p *phone, answers *bufio.Reader, form string) error {
-	conn, err := h.dial(ctx)
+	conn, err := h.dial(ctx, p)
 	if err != nil {
 		return err
 	}

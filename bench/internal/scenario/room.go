@@ -44,8 +44,10 @@ func (s *session) room(ctx context.Context) error {
 		return err
 	}
 	address, err := url.Parse(s.api.URL + "/" + l.ID)
+	var before float64
 	if err == nil && s.local != nil {
-		err = rig.ResetPeak(s.local.Edge.PID())
+		before, err = s.local.MemoryInUse(ctx)
+		err = errors.Join(err, rig.ResetPeak(s.local.Edge.PID()))
 	}
 	if err != nil {
 		return err
@@ -56,22 +58,22 @@ func (s *session) room(ctx context.Context) error {
 		return err
 	}
 	var seen, answered load.Latencies
-	err = s.profile(ctx, "room", func() error {
-		for range s.Rounds {
-			sightings, err := l.next(ctx)
-			if err != nil {
-				return err
-			}
-			took, err := l.answer(ctx)
-			if err != nil {
-				return err
-			}
-			seen, answered = append(seen, sightings...), append(answered, took)
+	var cpuBefore float64
+	if s.local != nil {
+		if cpuBefore, err = rig.CPUSeconds(s.local.Edge.PID()); err != nil {
+			return err
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+	}
+	for range s.Rounds {
+		sightings, err := l.next(ctx)
+		if err != nil {
+			return err
+		}
+		took, err := l.answer(ctx)
+		if err != nil {
+			return err
+		}
+		seen, answered = append(seen, sightings...), append(answered, took)
 	}
 	s.report.Add("from the presenter's request to a phone, p50", milliseconds(seen.Quantile(0.5)), "ms", nil)
 	s.report.Add("from the presenter's request to the last of "+number(n)+" phones, at worst", milliseconds(seen.Quantile(1)), "ms", report.AtMost(1000))
@@ -80,7 +82,11 @@ func (s *session) room(ctx context.Context) error {
 	if s.local == nil {
 		return nil
 	}
-	return s.showPeak("the edge's peak memory", s.local.Edge.PID(), report.AtMost(500))
+	cpuAfter, cpuErr := rig.CPUSeconds(s.local.Edge.PID())
+	s.report.Add("the edge's CPU time for one phone's question and answer", (cpuAfter-cpuBefore)*1e6/float64(n*s.Rounds), "µs", nil)
+	after, err := s.local.MemoryInUse(ctx)
+	s.report.Add("heap and stack for each phone", (after-before)/1000/float64(n), "KB", nil)
+	return errors.Join(cpuErr, err, s.showPeak("the edge's peak memory", s.local.Edge.PID(), report.AtMost(500)))
 }
 
 // compareCosts fills the hall to each size in turn, and counts what a change of question costs the stores there.

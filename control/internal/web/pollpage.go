@@ -32,17 +32,6 @@ type pollView struct {
 
 func (v *pollView) ByInvite() bool { return v.Poll.OneVotePer == poll.PerInvite }
 
-// RoomPath is the owner's page of the room that the poll is a question of, if any.
-func (v *pollView) RoomPath() string {
-	switch {
-	case v.Poll.Room == "":
-		return ""
-	case v.Private != "":
-		return managePath("rooms", v.Poll.Room)
-	}
-	return v.Nav.Root + "/rooms/" + v.Poll.Room
-}
-
 // Embed is the HTML that puts the poll into another page.
 func (v *pollView) Embed() string {
 	return fmt.Sprintf(`<iframe src="%s/embed" title="%s" width="100%%" height="480" style="border:0"></iframe>`,

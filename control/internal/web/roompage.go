@@ -48,6 +48,14 @@ func (q questionItem) Label() string {
 	return q.Kind.Info().Badge
 }
 
+// RoomPath is the owner's page of a room, for the pages of its questions.
+func (f frame) RoomPath(id string) string {
+	if f.Private != "" {
+		return managePath("rooms", id)
+	}
+	return f.Nav.Root + "/rooms/" + id
+}
+
 // Edits keeps the page from offering what would be refused.
 func (v *roomView) Edits() bool { return v.Private != "" || v.Nav.Edits }
 

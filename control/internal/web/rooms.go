@@ -40,7 +40,7 @@ func (s *site) roomRoutes() {
 // joinForm is the home page's field for a room's code. When that was sent, it leads to the room or holds the reason why not.
 func (x *request) joinForm() *page.Form {
 	form := page.NewForm(nil)
-	if x.r.URL.Path != joinPath {
+	if x.r.URL.Path != joinPath || !x.r.URL.Query().Has("code") {
 		return form
 	}
 	form.Values = x.r.URL.Query()

@@ -59,6 +59,10 @@ func followCampaign(t *testing.T, s *stack.Stack, owner stack.Client, chromium *
 	guest.Expect("#filters", "Browser: Firefox")
 	tab.Click(`button[popovertarget$="/revoke"]`)
 	tab.Follow(`form[action$="/revoke"] button.danger`)
+	if s.Setup == stack.Standalone {
+		browser.Eval[bool](guest, `document.dispatchEvent(new Event("visibilitychange"))`)
+		guest.Expect("#live", "Ended")
+	}
 	if status := guest.Reload(); status != http.StatusNotFound {
 		t.Errorf("a revoked page answers %d", status)
 	}

@@ -57,8 +57,12 @@ function keepLive(button) {
   async function load() {
     const began = Date.now();
     const response = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(60_000) });
-    // The login or the share has ended, and the page that says so takes the place of this one.
-    if (response.type === "opaqueredirect" || [401, 403, 404, 410].includes(response.status)) return location.reload();
+    // The login or the share has ended, so asking again is of no use.
+    if (response.type === "opaqueredirect" || [401, 403, 404, 410].includes(response.status)) {
+      delete report.dataset.live;
+      button.disabled = true;
+      return say("Ended: reload the page");
+    }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const next = page.getElementById("report");
     if (!next) throw new Error(`the server answered ${response.status}`);
@@ -74,9 +78,10 @@ function keepLive(button) {
 
   async function refresh() {
     clearTimeout(timer);
+    if (!report.dataset.live) return;
     if (report.dataset.live === "member" && Date.now() - lastUse > unattended) paused = true;
     if (paused) return say("Paused");
-    if (loading || document.hidden || !report.dataset.live) return;
+    if (loading || document.hidden) return;
     loading = true;
     await load().catch(() => {
       wait = Math.min(2 * wait, longestWait);

@@ -18,7 +18,9 @@ type Variant struct {
 func Variants(result splittest.Result) []Variant {
 	end := 0.01
 	for _, v := range result.Variants {
-		end = max(end, v.High)
+		if v.Clicks > 0 {
+			end = max(end, v.High)
+		}
 	}
 	place := func(rate float64) float64 { return math.Round(1000*rate/end) / 10 }
 	rows := make([]Variant, len(result.Variants))

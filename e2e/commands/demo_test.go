@@ -45,7 +45,7 @@ func TestTheDemoIsAliveAndLeavesNothingBehind(t *testing.T) {
 			t.Errorf("/%s has no clicks", l.Key)
 		}
 	}
-	sh.match(sh.run("stats", "launch"), `(?s)Clicks: \d,\d{3} .*Countries\n  US`)
+	sh.match(sh.run("stats", "launch"), `(?s)Clicks: \d,\d{3} .*COUNTRY +CLICKS +CONVERSIONS[^\n]*\nUS `)
 	poll := sh.match(sh.run("polls"), `(\S+) .* ranked +open +412 `)[1]
 	sh.run("polls", "vote", poll, "1")
 	sh.match(sh.run("polls", "results", poll), "Voters: 413")

@@ -27,6 +27,8 @@ type Links interface {
 	// Count returns how many links List has for a query with only a workspace and at most one of Tag, Domain and URL.
 	// It reads an index and no link, and stops at the query's Limit.
 	Count(ctx context.Context, q LinkQuery) (int64, error)
+	// IDs returns, in no order, the ids of the links that Count counts for a query with one of Tag, Domain and URL. It decodes no link.
+	IDs(ctx context.Context, q LinkQuery) ([]string, error)
 	// MostCarried is Analytics.MostClicked for the clicks that links carry from an import. It reads an index, and lists no deleted link.
 	MostCarried(ctx context.Context, workspace string, after *click.Total, limit int) ([]click.Total, error)
 	// Tags returns up to limit of a workspace's tags that sort after the given one, by their bytes. It reads every link.

@@ -30,6 +30,29 @@ func (s *Service) EachSelected(ctx context.Context, workspace string, f Filter, 
 	return each(links)
 }
 
+// MatchingIDs returns the ids of the workspace's links that a filter selects, and never nil. It checks no rights.
+// Those of one tag or one custom domain come from an index.
+func (s *Service) MatchingIDs(ctx context.Context, workspace string, f Filter) ([]string, error) {
+	sel, err := s.selection(ctx, workspace, f)
+	if err != nil {
+		return nil, err
+	}
+	ids := []string{}
+	if q := sel.query; sel.countable() && sel.keepsAll() && (q.Tag != "" || q.Domain != "") {
+		q.Limit = s.maxScan + 1
+		found, err := s.stores.Links.IDs(ctx, q)
+		if len(found) > s.maxScan {
+			return nil, tooManyLinks()
+		}
+		return append(ids, found...), err
+	}
+	err = s.scan(ctx, sel, func(links []link.Link) error {
+		ids = append(ids, idsOf(links)...)
+		return nil
+	})
+	return ids, err
+}
+
 // selectedAmong reads links by their ids, and returns those that are in a selection without words or a key.
 func (s *Service) selectedAmong(ctx context.Context, sel *selection, ids []string) ([]link.Link, error) {
 	if len(ids) == 0 {

@@ -82,13 +82,18 @@ func (r *request) parse(values url.Values) error {
 }
 
 // selectLinks narrows the query to the selected links and finds their groups. It reads the catalog only if that is needed.
-func (s *Service) selectLinks(ctx context.Context, r *request) error {
+func (s *Service) selectLinks(ctx context.Context, r *request) (err error) {
 	narrows := r.links.Tag != "" || r.links.Domain != "" || len(r.utm) > 0
-	if !narrows && (r.groupBy == "" || r.groupBy == ByLink) {
+	named, needsGroups := namedLinks(&r.query), r.groupBy != "" && r.groupBy != ByLink
+	switch {
+	case !narrows && !needsGroups:
 		return nil
+	case named == nil && len(r.utm) == 0 && !needsGroups:
+		r.query.Links, err = s.links.MatchingIDs(ctx, r.query.Workspace, r.links)
+		return err
 	}
 	ids, members := []string{}, map[string][]string{}
-	err := s.links.EachSelected(ctx, r.query.Workspace, r.links, namedLinks(&r.query), func(l *link.Link) {
+	err = s.links.EachSelected(ctx, r.query.Workspace, r.links, named, func(l *link.Link) {
 		for name, value := range r.utm {
 			if utmValue(l.URL, name) != value {
 				return

@@ -87,24 +87,35 @@ func (d *columnDay) selectClicks() error {
 	for i := range d.table.kept {
 		d.table.kept[i] = wanted[d.table.head(i)&(minuteMask|botFlag)]
 	}
-	for _, f := range d.query.Filters {
-		if err := d.keepOnly(f.Dimension, f.Matches); err != nil {
+	d.judgeNames()
+	for dimension := range d.rows {
+		if err := d.keepWanted(dimension); err != nil {
 			return err
 		}
 	}
-	if d.links == nil {
-		return nil
-	}
-	return d.keepOnly(click.Link, func(id string) bool { return d.links[id] })
+	return nil
 }
 
-func (d *columnDay) keepOnly(of click.Dimension, matches func(name string) bool) error {
-	dimension := indexOf(of)
+// judgeNames extends n.wanted to the names that are new, so that each is judged once and not on every day.
+func (n *Counter) judgeNames() {
+	dimensions := click.Dimensions()
+	for _, row := range n.names.rows[len(n.wanted):] {
+		d := dimensions[row.dimension]
+		n.wanted = append(n.wanted, (d != click.Link || n.links == nil || n.links[row.name]) &&
+			!slices.ContainsFunc(n.query.Filters, func(f click.Filter) bool { return f.Dimension == d && !f.Matches(row.name) }))
+	}
+}
+
+// keepWanted unmarks the clicks whose name in a dimension the query does not want.
+func (d *columnDay) keepWanted(dimension int) error {
 	wanted := make([]uint8, len(d.rows[dimension]))
 	for code, row := range d.rows[dimension] {
-		if matches(d.names.rows[row].name) {
+		if d.wanted[row] {
 			wanted[code] = 1
 		}
+	}
+	if !slices.Contains(wanted, 0) {
+		return nil
 	}
 	if err := d.read(dimension); err != nil {
 		return err

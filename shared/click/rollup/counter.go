@@ -19,6 +19,8 @@ type Counter struct {
 	groups map[string][]int
 	// sums has the figures of the whole query, and then those of each group.
 	sums []sums
+	// wanted says of the first rows of names whether the query keeps clicks with that name.
+	wanted []bool
 	// table keeps its memory from day to day.
 	table table
 }

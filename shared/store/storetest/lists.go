@@ -124,6 +124,13 @@ func wantCounts(t *testing.T, c store.Catalog, workspace string, all []link.Link
 		q.Workspace, q.Limit = workspace, len(all)
 		whole := result(c.Links.List(t.Context(), q)).ok(t)
 		result(c.Links.Count(t.Context(), q)).is(t, int64(len(whole)))
+		if q.Tag != "" || q.Domain != "" || q.URL != "" {
+			var ids []string
+			for _, l := range whole {
+				ids = append(ids, l.ID)
+			}
+			wantSame(t, slices.Sorted(slices.Values(result(c.Links.IDs(t.Context(), q)).ok(t))), slices.Sorted(slices.Values(ids)))
+		}
 		if q.Tag != "" && len(whole) > 0 {
 			tags = append(tags, store.TagCount{Name: q.Tag, Links: int64(len(whole))})
 		}

@@ -41,6 +41,7 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	near.Fill("#code", "1234")
 	near.Follow("#join button")
 	near.Expect(".error", "eight digits")
+	audit(near, "room-join")
 	near.Fill("#code", code)
 	near.Follow("#join button")
 	far.Visit(lastEdge(s).Base + "/" + r.ID)
@@ -123,7 +124,15 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 		screen.Expect(".leaderboard tbody tr:last-child", "Anonymous")
 	}
 
-	presenter.Click("#next")
+	if farEdge := s.Edges[len(s.Edges)-1]; farEdge != s.Control { // its phone is cut off while the presenter moves on
+		stack.Must(t, farEdge.Kill())
+		far.Expect(".lost .offline", "Reconnecting")
+		presenter.Click("#next")
+		projector.Expect("h1", "Put them in order")
+		stack.Must(t, farEdge.Start(t.Context()))
+	} else {
+		presenter.Click("#next")
+	}
 	far.Click("#option-1 ~ * [data-move=in]")
 	far.Click("#vote")
 	projector.Expect("#answered", "Answered: 1")

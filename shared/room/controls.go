@@ -20,6 +20,14 @@ type Controls struct {
 	ResultsShown bool `json:"results_shown"`
 }
 
+// CheckQuestion refuses a poll whose voters the audience of a room could not be.
+func CheckQuestion(p *poll.Poll) error {
+	if p.OneVotePer == poll.PerInvite {
+		return fault.Invalid("one_vote_per", "The audience of a room joins by its code, so a question cannot be by invitation.")
+	}
+	return nil
+}
+
 // OpenVoting opens the current question in the room's present revision, also if it is a quiz that has ended.
 func (r *Room) OpenVoting() { r.Voting, r.OpenedIn = true, r.Revision }
 

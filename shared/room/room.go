@@ -77,6 +77,17 @@ func (r *Room) CheckPublic(now time.Time) error {
 	return nil
 }
 
+// CheckUsable returns the error for an owner who starts something in a room that no audience can reach.
+func (r *Room) CheckUsable(now time.Time) error {
+	switch {
+	case r.Blocked:
+		return fault.New(fault.Conflict, "An administrator has disabled this room, so it takes no votes.")
+	case r.Expired(now):
+		return fault.New(fault.Conflict, "This room has expired. Give it a later expiry, or duplicate it.")
+	}
+	return nil
+}
+
 // ReleaseAt is when the room may be deleted. It is zero, for never, if a workspace owns the room.
 func (r *Room) ReleaseAt() time.Time {
 	if r.Workspace != "" || r.ExpiresAt.IsZero() {

@@ -1,6 +1,7 @@
 package polls
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -54,7 +55,10 @@ func (s *Service) Moderate(ctx context.Context, actor access.Actor, id string, r
 	if err := s.ballots.Moderate(ctx, &p, ruling); err != nil {
 		return err
 	}
-	return s.audit.Append(ctx, actor, rulingEvent(&p, ruling))
+	if ruling.Nickname != "" && p.Room != "" {
+		err = s.removeFromOtherQuizzes(ctx, &p, ruling.Nickname)
+	}
+	return cmp.Or(s.audit.Append(ctx, actor, rulingEvent(&p, ruling)), err)
 }
 
 // rulingEvent leaves out the voter's text, which the log would keep for longer than the poll does.

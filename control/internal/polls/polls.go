@@ -40,12 +40,13 @@ type stores struct {
 	Polls       store.Polls
 	PollInvites store.Table[poll.Invites]
 	PollRuns    store.Table[poll.Run]
+	Rooms       store.Rooms
 	Tallies     store.Tallies
 }
 
 // New returns the service of one installation.
 func New(settings *config.Settings, all store.Stores, access *access.Service, audit *audit.Service, edges *edgecache.Notifier, release *release.Service, aliases *aliases.Service) *Service {
-	own := stores{all.Polls, all.PollInvites, all.PollRuns, all.Tallies}
+	own := stores{all.Polls, all.PollInvites, all.PollRuns, all.Rooms, all.Tallies}
 	return &Service{Settings: settings, stores: own, access: access, audit: audit, edges: edges, release: release, aliases: aliases, ballots: ballotbox.New(all)}
 }
 
@@ -119,22 +120,12 @@ func (s *Service) Edit(ctx context.Context, actor access.Actor, id string, in In
 		if next.Address, err = s.aliases.Parse(ctx, ownerOf(p), p.Address, in.Alias, in.Domain); err != nil {
 			return err
 		}
-		if p.Room != "" && (next.Address != p.Address || !next.ExpiresAt.Equal(p.ExpiresAt) || !next.ClosesAt.Equal(p.ClosesAt)) {
-			return errInRoom
+		if err := checkEditInRoom(p, &next); err != nil {
+			return err
 		}
 		*p = next
 		return nil
 	})
-}
-
-var errInRoom = fault.New(fault.Conflict, "This poll is a question of a room. Change it there.")
-
-// checkNotInRoom refuses what a room decides for its questions.
-func checkNotInRoom(p *poll.Poll) error {
-	if p.Room != "" {
-		return errInRoom
-	}
-	return nil
 }
 
 // Close ends the voting. Once it has returned, no vote counts and the final tally is archived.

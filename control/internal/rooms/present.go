@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"cmp"
 	"context"
 
 	"waypost/control/internal/access"
@@ -70,6 +71,9 @@ func (s *Service) applyControls(ctx context.Context, r *room.Room, e *Edit) erro
 		if len(r.Questions) == 0 {
 			return fault.New(fault.Conflict, "This room has no question to vote on. Add one first.").On("voting")
 		}
+		if err := r.CheckUsable(s.Now()); err != nil {
+			return err
+		}
 		r.OpenVoting()
 	}
 	return nil
@@ -79,7 +83,7 @@ func (s *Service) applyControls(ctx context.Context, r *room.Room, e *Edit) erro
 func (s *Service) Reset(ctx context.Context, actor access.Actor, id string) (Room, error) {
 	return s.answer(ctx, change{actor: &actor, read: s.asEditor(ctx, actor, id), apply: func(r *room.Room) error {
 		questions, err := s.questionsOf(ctx, r)
-		switch {
+		switch err := cmp.Or(err, r.CheckUsable(s.Now())); {
 		case err != nil:
 			return err
 		case r.Resets >= poll.MaxResets:

@@ -1,6 +1,7 @@
 package rooms
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -29,10 +30,7 @@ func (s *Service) draft(o access.Owner, in polls.Input) (poll.Poll, error) {
 		return poll.Poll{}, fault.Invalid("closes_at", "In a room the presenter opens and closes the voting, so a question has no deadline.")
 	}
 	p, err := s.polls.Draft(o, in)
-	if err == nil && p.OneVotePer == poll.PerInvite {
-		return p, fault.Invalid("one_vote_per", "The audience of a room joins by its code, so a question cannot be by invitation.")
-	}
-	return p, err
+	return p, cmp.Or(err, room.CheckQuestion(&p))
 }
 
 // insertQuestion stores a poll for the room, which does not list it yet.

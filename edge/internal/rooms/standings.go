@@ -35,11 +35,12 @@ func (b *scoreboard) holdsFor(quizzes []*results.State) bool {
 }
 
 // standings returns the scores of those questions that are quizzes and have ended. It is the same pointer until one of them changes.
+// Anyone may read them, so they leave out a quiz whose results are only for its owner or its voters.
 func (h *Handler) standings(roomID string, questions []*poll.Poll) (*poll.Standings, error) {
 	var quizzes []*poll.Poll
 	var from []*results.State
 	for _, p := range questions {
-		if !p.IsQuiz() || p.Waiting {
+		if !p.IsQuiz() || p.Waiting || p.ShowResults == poll.OwnerOnly || p.ShowResults == poll.AfterVote {
 			continue
 		}
 		counted, err := h.Results.Read(p)

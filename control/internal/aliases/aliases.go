@@ -60,6 +60,15 @@ func (s *Service) Parse(ctx context.Context, owner access.Owner, was link.Addres
 	return next, err
 }
 
+// OfCopy returns the address of a duplicate: no alias, and the original's domain unless the owner has lost that.
+func (s *Service) OfCopy(ctx context.Context, owner access.Owner, original link.Address) (link.Address, error) {
+	address, err := s.Parse(ctx, owner, link.Address{}, input.Field[string]{}, input.Set(original.Domain))
+	if err != nil && fault.From(err).Cause == nil { // a refusal, not a failure
+		return link.Address{}, nil
+	}
+	return address, err
+}
+
 // Move runs write, which changes the address of the poll or room with the id target, or creates it. It claims the
 // new name before, and frees the old one afterwards. If this process dies in between, a job frees the one that is unused.
 func (s *Service) Move(ctx context.Context, target string, owner access.Owner, was, next link.Address, write func() error) error {

@@ -107,6 +107,32 @@ func TestRooms(t *testing.T) {
 			other := openRoom(t, owner.Client, twoQuestions)
 			owner.Do(t, "DELETE", other.api()+"/questions/"+second, "").Expect(t, 404)
 		})
+		t.Run("an edit cannot take a question away from the presenter or the audience", func(t *testing.T) {
+			r := openRoom(t, owner.Client, `{"title":"x","questions":[`+roomQuestion+`,{"title":"Why?","kind":"questions"}]}`)
+			choice, standing := "/api/v1/polls/"+r.Questions[0].ID, "/api/v1/polls/"+r.Questions[1].ID
+			refused(t, owner.Do(t, "PATCH", standing, `{"kind":"words"}`), fault.Conflict, "kind")
+			refused(t, owner.Do(t, "PATCH", choice, `{"kind":"questions"}`), fault.Conflict, "kind")
+			refused(t, owner.Do(t, "PATCH", choice, `{"one_vote_per":"invite"}`), fault.InvalidRequest, "one_vote_per")
+			patch(t, owner.Client, choice, `{"kind":"ranked"}`)
+		})
+		t.Run("an expired room says so when it is reset or opened", func(t *testing.T) {
+			r := openRoom(t, owner.Client, `{"title":"x","expires_in":"1h","questions":[`+roomQuestion+`]}`)
+			w.pass(2 * time.Hour)
+			defer w.pass(-2 * time.Hour)
+			refused(t, owner.Post(t, r.api()+"/reset", ""), fault.Conflict, "")
+			refused(t, owner.Do(t, "PATCH", r.api(), `{"voting":true}`), fault.Conflict, "")
+			patch(t, owner.Client, r.api(), `{"voting":true,"expires_at":null}`)
+			owner.Post(t, r.api()+"/reset", "").Expect(t, 200)
+		})
+		t.Run("a duplicate keeps the domain, unless the workspace has lost it", func(t *testing.T) {
+			admin.Post(t, "/api/v1/domains", `{"host":"talks.example"}`).Expect(t, 201)
+			r := openRoom(t, admin.Client, `{"title":"x","domain":"talks.example","questions":[`+roomQuestion+`]}`)
+			twin := stack.Decode[hall](t, admin.Post(t, r.api()+"/duplicate", "").Expect(t, 201))
+			equal(t, "the copy's address", twin.JoinURL, "https://talks.example/"+twin.ID)
+			admin.Do(t, "DELETE", "/api/v1/domains/talks.example", "").Expect(t, 204)
+			twin = stack.Decode[hall](t, admin.Post(t, r.api()+"/duplicate", "").Expect(t, 201))
+			equal(t, "the copy's address", twin.JoinURL, "https://go.example.net/"+twin.ID)
+		})
 		t.Run("a job finishes a move that control died in", func(t *testing.T) {
 			r := openRoom(t, owner.Client, twoQuestions)
 			was, err := w.stores.Rooms.Get(t.Context(), r.ID)

@@ -55,9 +55,7 @@ func (s *Service) Duplicate(ctx context.Context, actor access.Actor, id string) 
 	p := original.Copy(s.Now())
 	p.ManageHash = o.ManageHash
 	p.ExpiresAt = s.renewedExpiry(&original, p.CreatedAt)
-	// If the workspace has lost the domain, Parse refuses it and leaves the default one.
-	p.Address, err = s.aliases.Parse(ctx, o, link.Address{}, input.Field[string]{}, input.Set(p.Domain))
-	if err != nil && fault.From(err).Cause != nil {
+	if p.Address, err = s.aliases.OfCopy(ctx, o, original.Address); err != nil {
 		return Poll{}, err
 	}
 	return s.insertAndView(ctx, actor, p, manageToken)

@@ -180,7 +180,8 @@ func (s *Service) Duplicate(ctx context.Context, actor access.Actor, id string) 
 		}
 	}
 	r, blocked := s.blank(o), from.Blocked
-	if err := s.applyInput(ctx, &r, Input{Title: input.Set(from.Title), Domain: input.Set(from.Domain)}); err != nil {
+	r.Title = from.Title
+	if r.Address, err = s.aliases.OfCopy(ctx, o, from.Address); err != nil {
 		return Room{}, err
 	}
 	for i := range questions {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"waypost/e2e/browser"
 	"waypost/e2e/stack"
 	"waypost/shared/fault"
+	"waypost/shared/poll"
 	"waypost/shared/room"
 )
 
@@ -23,6 +25,7 @@ func TestRooms(t *testing.T) {
 		checkAll(t, s, []behaviour{
 			{"the controls bind the next vote on another edge", controlsBind},
 			{"one stream follows the whole room", oneStreamFollows},
+			{"the leaderboard has no private score, and no quiz a removed nickname", scoresAreDiscreet},
 			{"a room is found by its code, its alias and its domain", func(t *testing.T, s *stack.Stack) { roomsAreFound(t, s, admin) }},
 			{"a presenter, a projector and three phones run a lecture", func(t *testing.T, s *stack.Stack) { lectureRuns(t, b, s) }},
 		})
@@ -160,6 +163,27 @@ func oneStreamFollows(t *testing.T, s *stack.Stack) {
 	until(nil)
 }
 
+func scoresAreDiscreet(t *testing.T, s *stack.Stack) {
+	private := strings.Replace(quizQuestion, "{", `{"show_results": "owner", `, 1)
+	r, far := openRoom(t, s.Client(), week1, quizQuestion, private, quizQuestion), lastEdge(s)
+	for i, nickname := range []string{"Rude name", "Private"} {
+		r.present(t, fmt.Sprintf(`"current": %d, "voting": true`, i))
+		far.Post(t, r.Questions[i].api+"/vote", `{"option_indices": [1], "nickname": "`+nickname+`"}`).Expect(t, http.StatusOK)
+	}
+	r.present(t, `"current": 0, "results_shown": true`)
+	r.owner.Do(t, http.MethodDelete, r.Questions[2].api+"/nicknames?text=rudename", "").Expect(t, http.StatusNoContent)
+	e := r.follow(t, far)(func(e room.Event) bool { return e.Current == 0 && e.Leaderboard != nil })
+	want := []poll.Score{{Place: 1, Points: poll.FullPoints, Correct: 1}}
+	for where, got := range map[string][]poll.Score{
+		"the event": e.Leaderboard, "the quiz's results": e.Results.Leaderboard,
+		"the leaderboard": stack.Decode[room.Leaderboard](t, far.Get(t, r.api+"/leaderboard")).Scores,
+	} {
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: %+v, want %+v", where, got, want)
+		}
+	}
+}
+
 func roomsAreFound(t *testing.T, s *stack.Stack, admin stack.Client) {
 	const host = "talks.example"
 	admin.Post(t, "/api/v1/domains", `{"host": "`+host+`"}`).Expect(t, http.StatusCreated)
@@ -183,6 +207,10 @@ func roomsAreFound(t *testing.T, s *stack.Stack, admin stack.Client) {
 		shows(custom, path, "Best language?")
 	}
 	shows(custom, "/"+r.Questions[1].ID, "Ask me anything")
+	shows(custom, "/"+r.Questions[1].ID, `href="/`+r.ID+`"`) // the way back
+	if page := far.With("Accept", "text/html").Get(t, "/"+r.ID+"/results").Expect(t, http.StatusNotFound); strings.Contains(page.Body, "closed") {
+		t.Error("a page that rooms do not have says that the room is closed")
+	}
 	custom.Post(t, "/"+r.ID, "option=0&poll="+r.Questions[0].ID).Expect(t, http.StatusSeeOther)
 	custom.Get(t, "/"+plain.ID).Expect(t, http.StatusNotFound)
 	far.Get(t, "/Algo/1").Expect(t, http.StatusNotFound)

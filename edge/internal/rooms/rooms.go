@@ -86,8 +86,8 @@ func (h *Handler) Serve(ctx *fasthttp.RequestCtx, r *room.Room, which pages.Page
 		err = h.showProjector(ctx, r)
 	case which == livePage:
 		err = h.follow(ctx, r)
-	default:
-		err = room.NotFound()
+	default: // a page that only polls have
+		h.replies.Error(ctx, fault.New(fault.NotFound, "A room has no such page."))
 	}
 	if err != nil {
 		h.refuse(ctx, err)

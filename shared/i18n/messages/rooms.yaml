@@ -80,6 +80,14 @@
   ru: "Войдите в комнату и отвечайте с телефона."
   ja: "ルームに参加して、スマートフォンから回答しましょう。"
   zh: "加入房间，用手机作答。"
+"Back to the room":
+  de: "Zurück zum Raum"
+  es: "Volver a la sala"
+  fr: "Retour à la salle"
+  pt: "Voltar à sala"
+  ru: "Назад в комнату"
+  ja: "ルームに戻る"
+  zh: "返回房间"
 "You are in":
   de: "Sie sind dabei"
   es: "Ya estás dentro"

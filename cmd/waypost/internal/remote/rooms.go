@@ -52,7 +52,7 @@ func (s *session) showRoom(answer client.Answer[client.Room], err error) error {
 	for i, q := range r.Questions {
 		rows[i] = []string{strconv.Itoa(i + 1), q.ID, string(q.Kind), terminal.Count(q.Voters), "", q.Title}
 		if i == r.Current {
-			rows[i][4] = map[bool]string{true: "open", false: "closed"}[r.Voting] + map[bool]string{true: ", shown"}[r.ResultsShown]
+			rows[i][4] = describeControls(r.Voting, r.ResultsShown)
 		}
 	}
 	s.show(answer.Raw, func() {
@@ -62,6 +62,17 @@ func (s *session) showRoom(answer client.Answer[client.Room], err error) error {
 			terminal.Column{Title: "NOW"}, terminal.Column{Title: "QUESTION", Elastic: true}).Write(rows)
 	})
 	return err
+}
+
+func describeControls(voting, resultsShown bool) string {
+	state := "closed"
+	if voting {
+		state = "open"
+	}
+	if resultsShown {
+		state += ", shown"
+	}
+	return state
 }
 
 func (s *session) createdRoom(made client.Answer[client.Room], err error) error {

@@ -137,7 +137,9 @@ func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, i
 	if p.TimeLimit > 0 {
 		f.Scripts = append(f.Scripts, "countdown.js")
 	}
-	if p.Domain != "" { // a custom domain has no form for a new poll
+	if p.Room != "" {
+		f.Menu = []page.Action{{Label: l.T("Back to the room"), URL: "/" + p.Room}}
+	} else if p.Domain != "" { // a custom domain has no form for a new poll
 		f.Menu = nil
 	}
 	if f.Embedded {

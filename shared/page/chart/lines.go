@@ -23,6 +23,8 @@ type Line struct {
 	Class string
 	// Values has one for each moment. Further ones are ignored, and with fewer the line ends early.
 	Values []float64
+	// First is the index of the first value that is drawn.
+	First int
 	// Finished says that the last value is whole, even if the last moment is still running.
 	Finished bool
 }
@@ -88,9 +90,11 @@ func NewLines(title string, unit Unit, moments []Moment, lines []Line) Lines {
 	}
 	for _, line := range slices.Backward(lines) {
 		var corners []string
-		for i, value := range line.Values[:min(len(line.Values), len(moments))] {
-			corners = append(corners, fmt.Sprintf("%g,%g", x(i), scale.y(value)))
-			chart.Stops[i].Dots = append(chart.Stops[i].Dots, Dot{line.Class, scale.y(value)})
+		end := min(len(line.Values), len(moments)) - 1
+		for i := line.First; i <= end; i++ {
+			y := scale.y(line.Values[i])
+			corners = append(corners, fmt.Sprintf("%g,%g", x(i), y))
+			chart.Stops[i].Dots = append(chart.Stops[i].Dots, Dot{line.Class, y})
 		}
 		last := len(corners) - 1
 		if last < 1 {
@@ -98,9 +102,9 @@ func NewLines(title string, unit Unit, moments []Moment, lines []Line) Lines {
 		}
 		path := Path{Class: line.Class, Finished: strings.Join(corners, " ")}
 		if line.Class == "main" {
-			path.Area = fmt.Sprintf("0,%[1]g %[2]s %[3]g,%[1]g", scale.y(0), path.Finished, x(last))
+			path.Area = fmt.Sprintf("%[2]g,%[1]g %[3]s %[4]g,%[1]g", scale.y(0), x(line.First), path.Finished, x(end))
 		}
-		if moments[last].Running && !line.Finished {
+		if moments[end].Running && !line.Finished {
 			path.Finished, path.Running = strings.Join(corners[:last], " "), strings.Join(corners[last-1:], " ")
 		}
 		chart.Paths = append(chart.Paths, path)

@@ -114,6 +114,28 @@ func TestGroupsAreSortedAndComparedByTheChartedMetric(t *testing.T) {
 	})
 }
 
+func TestAPartOfADayIsNotChartedAsAWholeOne(t *testing.T) {
+	day := func(n int) time.Time { return time.Date(2026, 3, n, 0, 0, 0, 0, time.UTC) }
+	series := func(first int, clicks ...int64) (points []click.Point) {
+		for i, n := range clicks {
+			points = append(points, click.Point{Start: day(first + i), Clicks: n})
+		}
+		return points
+	}
+	for from, want := range map[time.Time][2]string{
+		day(7):                     {"0,75 50,0 100,0", "Sat 7 Mar"},
+		day(7).Add(21 * time.Hour): {"50,0 100,0", "Sat 7 Mar, from 21:00"},
+	} {
+		found := stats.Stats{
+			Stats:    click.Stats{Series: series(10, 4, 4, 4)},
+			Previous: &stats.Period{From: from, To: day(10), Series: series(7, 1, 4, 4)},
+			Query:    click.Query{From: day(10), To: day(13), Interval: click.Day, Zone: time.UTC},
+		}
+		drawn := selection(t, "").Figures(found, statsview.Names{}, nil, day(20)).Chart
+		expectAll(t, [][2]string{{drawn.Paths[0].Finished, want[0]}, {drawn.Stops[0].Readings[1].Label, want[1]}, {drawn.Stops[0].Title, "Tue 10 Mar"}})
+	}
+}
+
 func TestARowBeginsWithWhatTellsLinksApart(t *testing.T) {
 	found := stats.Stats{Stats: click.Stats{Links: []click.Rank{{Name: "1"}, {Name: "gone"}}}, Query: click.Query{Zone: time.UTC}}
 	for other, want := range map[string]string{"https://a.example/two": "/one/x", "https://b.example/two": "/one/x · a.example"} {

@@ -46,6 +46,11 @@ type Outcome struct {
 	Value     float64 `json:"value"`
 }
 
+// Rate returns the part of the clicks that converted, from 0 to 1. A conversion can be counted before its click has been shipped.
+func (o Outcome) Rate(clicks int64) float64 {
+	return float64(min(o.Converted, clicks)) / float64(max(clicks, 1))
+}
+
 // EventRank is the conversions of one event.
 type EventRank struct {
 	Name string `json:"name"`

@@ -3,7 +3,6 @@ package conversions
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"waypost/control/internal/access"
@@ -64,10 +63,7 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, in Input) (c c
 	if err := s.webhooks.ExpectConversion(ctx, c); err != nil {
 		return c, false, err
 	}
-	if c, added, err = s.analytics.AddConversion(ctx, c); err != nil {
-		return c, false, fmt.Errorf("storing a conversion: %w", err)
-	}
-	return c, added, nil
+	return s.analytics.AddConversion(ctx, c)
 }
 
 func (s *Service) parse(in Input) (c click.Conversion, err error) {

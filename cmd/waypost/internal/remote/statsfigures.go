@@ -72,7 +72,7 @@ func outcomeTitles() []string { return []string{"CONVERSIONS", "RATE", "VALUE"} 
 func outcomeCells(o click.Outcome, clicks int64) []string {
 	rate := "-"
 	if clicks > 0 {
-		rate = fmt.Sprintf("%.1f%%", 100*float64(o.Converted)/float64(clicks))
+		rate = fmt.Sprintf("%.1f%%", 100*o.Rate(clicks))
 	}
 	return []string{terminal.Count(o.Conversions), rate, amount(o.Value)}
 }

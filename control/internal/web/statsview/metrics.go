@@ -39,9 +39,7 @@ func metricsFor(now, before sums) []metric {
 	if now.Conversions > 0 || before.Conversions > 0 {
 		metrics = append(metrics,
 			metric{name: "conversions", label: "Conversions", of: func(s sums) float64 { return float64(s.Conversions) }},
-			metric{name: "rate", label: "Conversion rate", unit: chart.Percent, of: func(s sums) float64 {
-				return 100 * float64(s.Converted) / float64(max(s.clicks, 1))
-			}})
+			metric{name: "rate", label: "Conversion rate", unit: chart.Percent, of: func(s sums) float64 { return 100 * s.Rate(s.clicks) }})
 	}
 	if now.Value != 0 || before.Value != 0 {
 		cents := now.Value != math.Round(now.Value) || before.Value != math.Round(before.Value)

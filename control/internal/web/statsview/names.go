@@ -86,7 +86,11 @@ func numbered[T any](number string, list []T, destination func(T) string) string
 func (n Names) row(d click.Dimension, value string) string {
 	address, known := n.Links[value]
 	if d != click.Link || !known {
-		return n.label(d, value)
+		label := n.label(d, value)
+		if label == value && (d == click.Rule || d == click.Variant) { // a number alone would read as a count
+			return capitalized(string(d)) + " " + value
+		}
+		return label
 	}
 	host, path := split(address)
 	if allOn(host, maps.Values(n.Links)) {

@@ -66,7 +66,7 @@ func TestLinksChangeOnePartOfTheSelection(t *testing.T) {
 
 	expectAll(t, [][2]string{
 		{figures.Cards[0].Tabs[0].Rows[0].Label, "1 · example.com/a"},
-		{figures.Cards[0].Tabs[0].Rows[1].Label, "7"},
+		{figures.Cards[0].Tabs[0].Rows[1].Label, "Variant 7"},
 		{figures.Cards[2].Tabs[0].Rows[0].URL, "?country=DE&from=2026-01-01&referrer=a%26b.example"},
 		{figures.Cards[1].Tabs[0].Rows[0].Symbol.Flag, "🇩🇪"},
 		{figures.Headline[1].URL, "?country=DE&from=2026-01-01&metric=visitors"},
@@ -94,6 +94,13 @@ func TestEveryHeadlineNumberHasItsChange(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAConversionThatIsAheadOfItsClickKeepsTheRateInBounds(t *testing.T) {
+	for clicks, want := range map[int64]string{0: "0.0%", 1: "100.0%", 4: "50.0%"} {
+		found := stats.Stats{Stats: click.Stats{Clicks: clicks, Outcome: click.Outcome{Conversions: 2, Converted: 2}}, Query: click.Query{Zone: time.UTC}}
+		expectAll(t, [][2]string{{selection(t, "").Figures(found, statsview.Names{}, nil, time.Time{}).Headline[3].Text, want}})
 	}
 }
 

@@ -3,6 +3,8 @@ package link
 import (
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // WithQuery adds a visitor's raw query to a destination's, before its fragment. Where both
@@ -31,6 +33,24 @@ func WithQuery(destination, query string) string {
 		out.WriteString("#" + fragment)
 	}
 	return out.String()
+}
+
+// QueryValue returns the first value of a parameter in an address's query, or "".
+// One that does not decode to plain text, such as 50%off, is taken as it is written.
+func QueryValue(address, name string) string {
+	address, _, _ = strings.Cut(address, "#")
+	_, query, _ := strings.Cut(address, "?")
+	for pair := range strings.SplitSeq(query, "&") {
+		if parameterName(pair) != name {
+			continue
+		}
+		_, value, _ := strings.Cut(pair, "=")
+		if decoded, err := url.QueryUnescape(value); err == nil && utf8.ValidString(decoded) && !strings.ContainsFunc(decoded, unicode.IsControl) {
+			return decoded
+		}
+		return value
+	}
+	return ""
 }
 
 func parameterName(pair string) string {

@@ -10,10 +10,7 @@ import (
 
 // Parameter returns a value from an address's query, as a field would show it.
 func Parameter(address, name string) string {
-	beforeFragment, _, _ := strings.Cut(address, "#")
-	_, query, _ := strings.Cut(beforeFragment, "?")
-	values, _ := url.ParseQuery(query) // what does not parse says nothing
-	return strings.Join(strings.Fields(values.Get(name)), " ")
+	return strings.Join(strings.Fields(link.QueryValue(address, name)), " ")
 }
 
 // WithParameter sets a parameter of an address, or removes it for an empty value. The other bytes stay.

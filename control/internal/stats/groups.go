@@ -36,7 +36,7 @@ func (by Grouping) namesOf(l *link.Link, defaultDomain string) []string {
 	case ByDomain:
 		return []string{cmp.Or(l.Domain, defaultDomain)}
 	case ByUTMSource, ByUTMMedium, ByUTMCampaign:
-		if value := utmValue(l.URL, string(by)); value != "" {
+		if value := link.QueryValue(l.URL, string(by)); value != "" {
 			return []string{value}
 		}
 	}

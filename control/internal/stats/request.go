@@ -95,7 +95,7 @@ func (s *Service) selectLinks(ctx context.Context, r *request) (err error) {
 	ids, members := []string{}, map[string][]string{}
 	err = s.links.EachSelected(ctx, r.query.Workspace, r.links, named, func(l *link.Link) {
 		for name, value := range r.utm {
-			if utmValue(l.URL, name) != value {
+			if link.QueryValue(l.URL, name) != value {
 				return
 			}
 		}
@@ -133,19 +133,4 @@ func namedLinks(q *click.Query) []string {
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids)
-}
-
-// utmValue returns the first value of a parameter in a destination's query, or "". One that is badly escaped is taken as it is written.
-func utmValue(destination, name string) string {
-	destination, _, _ = strings.Cut(destination, "#")
-	_, query, _ := strings.Cut(destination, "?")
-	for pair := range strings.SplitSeq(query, "&") {
-		if key, value, _ := strings.Cut(pair, "="); key == name {
-			if decoded, err := url.QueryUnescape(value); err == nil && click.CheckFilter(name, decoded) == nil {
-				return decoded
-			}
-			return value
-		}
-	}
-	return ""
 }

@@ -46,6 +46,18 @@ func TestTheUTMBuilderChangesOnlyItsOwnParameters(t *testing.T) {
 	}
 }
 
+func TestTheUTMBuilderShowsAndClearsAValueThatIsNotEscaped(t *testing.T) {
+	for written, want := range map[string]string{"50%off": "50%off", "a;b": "a;b", "a+b%21": "a b!", "%ff": "%ff"} {
+		address := "https://example.com/?x=1&utm_campaign=" + written + "#top"
+		if got := links.Parameter(address, "utm_campaign"); got != want {
+			t.Errorf("%q is shown as %q, want %q", written, got, want)
+		}
+		if got := links.WithParameter(address, "utm_campaign", ""); got != "https://example.com/?x=1#top" {
+			t.Errorf("clearing %q leaves %q", written, got)
+		}
+	}
+}
+
 func TestVariantsFollowTheDestinationsUTMUnlessTheyHaveTheirOwn(t *testing.T) {
 	was := link.Link{URL: "d?utm_source=old", Options: link.Options{Variants: []link.Variant{{URL: "a?utm_source=old&x#y"}, {URL: "b?utm_source=own"}, {URL: "c"}}}}
 	for name, test := range map[string]struct{ field, typed, want string }{

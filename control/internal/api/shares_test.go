@@ -134,3 +134,18 @@ func TestAShareEndsWithWhatItShows(t *testing.T) {
 		w.expectShare(t, "a share without an expiry", renamed, "")
 	})
 }
+
+func TestABlockedAccountsSharesAreClosedUntilItIsUnblocked(t *testing.T) {
+	bothSetups(t, func(t *testing.T, w *world) {
+		admin, owner := w.admin(t), w.signUp(t, "")
+		l := shorten(t, owner.Client, `{"url":"example.com","tags":["spring"]}`)
+		ofTag := create(t, owner.Client, "/api/v1/shares", `{"tag":"spring"}`)
+		ofLink := create(t, owner.Client, "/api/v1/shares", `{"link":"`+l.ID+`"}`)
+		patch(t, admin.Client, owner.account(), `{"content_blocked":true}`)
+		w.expectShare(t, "a blocked tag's share", ofTag, fault.NotFound)
+		w.expectShare(t, "a blocked link's share", ofLink, fault.NotFound)
+		patch(t, admin.Client, owner.account(), `{"content_blocked":false}`)
+		w.expectShare(t, "an unblocked tag's share", ofTag, "")
+		w.expectShare(t, "an unblocked link's share", ofLink, "")
+	})
+}

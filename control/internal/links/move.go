@@ -77,8 +77,10 @@ func (s *Service) checkMove(ctx context.Context, actor access.Actor, l *link.Lin
 	if l.Blocked {
 		return fault.New(fault.Forbidden, "An administrator has blocked this link, so it cannot be moved.")
 	}
-	if err := s.checkNotBlocked(ctx, l.Workspace); err != nil {
+	if blocked, err := s.WorkspaceBlocked(ctx, l.Workspace); err != nil {
 		return err
+	} else if blocked {
+		return fault.New(fault.Forbidden, "An administrator has blocked this workspace, so its links cannot be moved.")
 	}
 	hosts, err := s.domains.Hosts(ctx)
 	if err != nil {
@@ -90,17 +92,17 @@ func (s *Service) checkMove(ctx context.Context, actor access.Actor, l *link.Lin
 	return err
 }
 
-// checkNotBlocked refuses a workspace that is blocked with one of its members. That block may not have reached each link yet.
-func (s *Service) checkNotBlocked(ctx context.Context, workspace string) error {
+// WorkspaceBlocked reports whether a workspace is blocked with one of its members. That block may not have reached each link yet.
+func (s *Service) WorkspaceBlocked(ctx context.Context, workspace string) (bool, error) {
 	members, err := s.stores.Members.All(ctx, record.ByWorkspace(workspace))
 	for i := 0; i < len(members) && err == nil; i++ {
 		var user account.User
 		user, err = s.stores.Users.Get(ctx, members[i].User)
 		if err = record.IgnoreNotFound(err); slices.Contains(user.BlockedWorkspaces(), workspace) {
-			return fault.New(fault.Forbidden, "An administrator has blocked this workspace, so its links cannot be moved.")
+			return true, nil
 		}
 	}
-	return err
+	return false, err
 }
 
 // storeMove moves the clicks before the link, so that erasing the old workspace can at no moment take those of a link that has left it.

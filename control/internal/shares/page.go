@@ -1,6 +1,7 @@
 package shares
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -41,7 +42,16 @@ func (s *Service) Open(ctx context.Context, actor access.Actor, token string) (S
 	case Active:
 	}
 	// A guest's queries wait in the same line as those of the workspace's members.
-	return share, s.access.Limit(ctx, "shared", share.ID+":"+peer.Subscriber(actor.Address), store.Rate{Count: 240, Per: time.Minute})
+	if err := s.access.Limit(ctx, "shared", share.ID+":"+peer.Subscriber(actor.Address), store.Rate{Count: 240, Per: time.Minute}); err != nil {
+		return Share{}, err
+	}
+	// A link's page ends with the block of its link. A tag's would go on showing the heading that its maker wrote.
+	if share.Tag != "" {
+		if blocked, err := s.links.WorkspaceBlocked(ctx, share.Workspace); blocked || err != nil {
+			return Share{}, cmp.Or(err, error(unknown))
+		}
+	}
+	return share, nil
 }
 
 // Allows reports whether a guest may give this value to a parameter of stats.Get. What selects or groups links by their

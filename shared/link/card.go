@@ -36,7 +36,7 @@ func (c *Card) clean() (err error) {
 	}
 	// The further schemes that a link may lead to have no pictures.
 	if _, err := ParseDestination(c.ImageURL); err != nil {
-		return fault.From(err).On(cardImageField)
+		return fault.New(fault.InvalidURL, "A card's picture is an http or https address, such as https://example.com/sale.png, of at most %d bytes.", MaxURLBytes).On(cardImageField)
 	}
 	return nil
 }

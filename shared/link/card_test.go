@@ -20,7 +20,7 @@ func TestACardIsChecked(t *testing.T) {
 		{ImageURL: "data:image/png;base64,AAAA"}:                 "card.image_url",
 		{ImageURL: "mailto:a@example.com"}:                       "card.image_url",
 	} {
-		if _, err := clean(card); err == nil || fault.From(err).Field != field {
+		if _, err := clean(card); err == nil || fault.From(err).Field != field || !strings.Contains(fault.From(err).Message, "A card's") {
 			t.Errorf("%.60q: got %v, want a fault on %s", card, err, field)
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	maxJPEGScans = 100
 	// storedLogoSide is about the room for a logo in the largest PNG.
 	storedLogoSide = 512
+
+	jpegStart = "\xff\xd8"
 )
 
 // encodeLogo decodes an upload and writes its pixels as a new PNG, so that nothing else of the file is ever served.
@@ -33,6 +35,7 @@ func encodeLogo(file []byte) (account.Logo, error) {
 	size := picture.Bounds().Size()
 	scaled := image.NewRGBA(image.Rectangle{Max: qr.Fit(size, min(storedLogoSide, max(size.X, size.Y)))})
 	draw.CatmullRom.Scale(scaled, scaled.Rect, picture, picture.Bounds(), draw.Src, nil)
+	scaled = orientationOf(file).upright(scaled)
 	var encoded bytes.Buffer
 	if err := png.Encode(&encoded, scaled); err != nil {
 		return account.Logo{}, fmt.Errorf("encoding a logo: %w", err)
@@ -44,7 +47,7 @@ func decodeLogo(file []byte) (image.Image, error) {
 	damaged := fault.Invalid("file", "This picture cannot be read. Save it again as a PNG or JPEG file.")
 	decodeConfig, decode := png.DecodeConfig, png.Decode
 	switch {
-	case bytes.HasPrefix(file, []byte("\xff\xd8")):
+	case bytes.HasPrefix(file, []byte(jpegStart)):
 		if bytes.Count(file, []byte("\xff\xda")) > maxJPEGScans {
 			return nil, damaged
 		}

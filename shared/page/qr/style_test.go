@@ -87,6 +87,27 @@ func expectBothScan(t *testing.T, text string, style qr.Style) {
 	}
 }
 
+// expectScansOnWhitePaper tries three distances, as a camera's frames do. At some, ZXing takes
+// a tinted margin beside white paper for dark, even if the tint is as pale as #e6e6e6.
+func expectScansOnWhitePaper(t *testing.T, text string, style qr.Style) {
+	t.Helper()
+	for _, style.Size = range []int{135, 170, 240} {
+		code, err := qr.Styled(text, style)
+		must(t, err)
+		file, err := code.PNG()
+		must(t, err)
+		picture, err := png.Decode(bytes.NewReader(file))
+		must(t, err)
+		paper := image.NewGray(image.Rect(0, 0, style.Size*3/2, style.Size*3/2))
+		draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
+		draw.Draw(paper, picture.Bounds().Add(paper.Rect.Max.Div(6)), picture, image.Point{}, draw.Src)
+		if got, _ := qrtest.Scan(paper); got == text {
+			return
+		}
+	}
+	t.Error("on white paper the code scans from no distance")
+}
+
 func noise(dice *rand.Rand) []byte {
 	picture := image.NewGray(image.Rect(0, 0, 8, 8))
 	for i := range picture.Pix {
@@ -136,7 +157,10 @@ func TestTheWeakestColoursThatAreAllowedScan(t *testing.T) {
 		}
 		for c := &style.Color; *c != (qr.Color{}); *c = (qr.Color{R: max(c.R, 2) - 2, G: max(c.G, 2) - 2, B: max(c.B, 2) - 2}) {
 			if _, err := qr.Styled(text, style); err == nil {
-				t.Run(fmt.Sprint(style.Color, " on ", style.Background), func(t *testing.T) { expectBothScan(t, text, style) })
+				t.Run(fmt.Sprint(style.Color, " on ", style.Background), func(t *testing.T) {
+					expectBothScan(t, text, style)
+					expectScansOnWhitePaper(t, text, style)
+				})
 				tried++
 				break
 			}

@@ -78,6 +78,8 @@ func lifeOfALink(sh shell, s *stack.Stack, owner stack.Client) {
 	owner.AwaitClicks(sh, sh.links()[0], 1)
 	sh.match(sh.run("list", "te", "--tag", "a, b"), `/tea +1  until [\d-]+  https://example.com/tea  Tea� #a, b #c$`)
 	sh.match(sh.run("stats", short), `(?s)Clicks: 1 .*█.*Browsers\n  curl  1  100%`)
+	sh.match(sh.run("clicks", short), `^at,link,short_url,[^\n]*\n[^\n]*,`+short+`,true,curl,[^\n]*,link\s*$`)
+	sh.match(sh.run("clicks", "--tag", "c", "--no-bots", "--json"), `^\{"items":\[\s*\]\}\s*$`)
 	sh.match(sh.run("stats", "--no-bots", "--json"), `"clicks": 0,\s+"bots": 0`)
 	sh.match(sh.run("stats", "--tag", "c", "--group", "tag", "--compare"), `(?s)^All links with tag c\nClicks: 1 \(was 0\) .*TAG +CLICKS +CHANGE +VISITORS\na, b +1 +was 0 +0\nc +1 `)
 	sh.match(sh.run("stats", "tea", short, "--group", "link"), `LINK +CLICKS +VISITORS\n`+short+` +1 +0\n\n`)

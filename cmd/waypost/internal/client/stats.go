@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"io"
 	"net/url"
 
 	"waypost/shared/click"
@@ -22,4 +23,9 @@ func (c *Client) Stats(ctx context.Context, id string, query url.Values) (Answer
 		path = linkPath(id) + path
 	}
 	return call[Statistics](ctx, c, get(path, query))
+}
+
+// Clicks copies the single clicks that the query selects to w, in its format. After an error, what was written is incomplete.
+func (c *Client) Clicks(ctx context.Context, query url.Values, w io.Writer) error {
+	return c.download(ctx, get("/clicks", query), w)
 }

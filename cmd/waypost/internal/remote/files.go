@@ -108,19 +108,14 @@ func (c *importFile) print(s *session, r client.ImportReport) {
 }
 
 type export struct {
-	Links  []string `arg:"" optional:"" name:"link" help:"The key, short URL or id of each link to export. Without any, all that the filters select."`
-	Output string   `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file and not to standard output."`
-	Format string   `placeholder:"FORMAT" help:"csv or json (default: json with --json or a name that ends in .json, else csv)."`
+	Links []string `arg:"" optional:"" name:"link" help:"The key, short URL or id of each link to export. Without any, all that the filters select."`
+	Download
 	LinkFilter
 	Connection
 }
 
 func (c *export) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error {
-		format := "csv"
-		if c.JSON || extension(c.Output) == "json" {
-			format = "json"
-		}
 		links, err := s.findLinks(ctx, c.Links)
 		if err != nil {
 			return err
@@ -131,20 +126,37 @@ func (c *export) Run(k *kong.Context) error {
 		}
 		query := c.query("")
 		query.Set("ids", strings.Join(ids, ","))
-		query.Set("format", cmp.Or(c.Format, format))
-		copyTo := func(w io.Writer) error { return s.Export(ctx, query, w) }
-		toOutput := c.Output == "" || c.Output == "-"
-		if toOutput && s.width > 0 { // a bar would be drawn among the rows
-			return copyTo(s.out)
-		}
-		progress, done := terminal.Progress(s.remarks, "Exporting", 0)
-		defer done()
-		if toOutput {
-			return copyTo(io.MultiWriter(s.out, progress))
-		}
-		// Only the owner may read it: it holds password hashes and the destinations behind them.
-		return wholefile.Save(c.Output, 0o600, func(w io.Writer) error { return copyTo(io.MultiWriter(w, progress)) })
+		query.Set("format", c.format(c.JSON))
+		return c.save(s, func(w io.Writer) error { return s.Export(ctx, query, w) })
 	})
+}
+
+// Download is the flags of a command that writes a CSV or JSON file.
+type Download struct {
+	Output string `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file and not to standard output."`
+	Format string `placeholder:"FORMAT" help:"csv or json (default: json with --json or a name that ends in .json, else csv)."`
+}
+
+func (d *Download) format(asJSON bool) string {
+	if asJSON || extension(d.Output) == "json" {
+		return cmp.Or(d.Format, "json")
+	}
+	return cmp.Or(d.Format, "csv")
+}
+
+// save replaces a file only when copyTo has written all of it.
+func (d *Download) save(s *session, copyTo func(io.Writer) error) error {
+	toOutput := d.Output == "" || d.Output == "-"
+	if toOutput && s.width > 0 { // a bar would be drawn among the rows
+		return copyTo(s.out)
+	}
+	progress, done := terminal.Progress(s.remarks, "Exporting", 0)
+	defer done()
+	if toOutput {
+		return copyTo(io.MultiWriter(s.out, progress))
+	}
+	// Only the owner may read it: an export of links holds password hashes and the destinations behind them.
+	return wholefile.Save(d.Output, 0o600, func(w io.Writer) error { return copyTo(io.MultiWriter(w, progress)) })
 }
 
 func extension(path string) string {

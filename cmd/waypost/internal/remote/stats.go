@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -18,45 +17,23 @@ import (
 )
 
 type stats struct {
-	Links       []string          `arg:"" optional:"" name:"link" sep:"none" help:"The key, short URL or id of up to 20 links. Without any, the whole workspace."`
-	Tag         string            `help:"Only the links with this tag."`
-	Domain      string            `placeholder:"HOST" help:"Only the links on this domain."`
-	UTMSource   string            `name:"utm-source" placeholder:"VALUE" help:"Only the links whose destination has this utm_source."`
-	UTMMedium   string            `name:"utm-medium" placeholder:"VALUE" help:"Likewise for utm_medium."`
-	UTMCampaign string            `name:"utm-campaign" placeholder:"VALUE" help:"Likewise for utm_campaign."`
-	Group       string            `placeholder:"BY" help:"Compare links by tag, domain, link, utm_source, utm_medium or utm_campaign."`
-	Compare     bool              `help:"Show the change against the equal span before."`
-	Event       string            `placeholder:"NAME" help:"Count only the conversions of this event."`
-	From        string            `placeholder:"WHEN" help:"The first date, or an RFC 3339 time (default: 30 days back)."`
-	To          string            `placeholder:"WHEN" help:"The last date, or an RFC 3339 time (default: now)."`
-	Interval    string            `placeholder:"UNIT" help:"minute, hour, day, week or month (default: what suits the range)."`
-	TZ          string            `name:"tz" default:"UTC" help:"The IANA time zone in which days begin."`
-	Bots        bool              `default:"true" negatable:"" help:"Count bots too."`
-	Filter      map[string]string `mapsep:"none" placeholder:"NAME=VALUE" help:"Only clicks with this value, such as country=DE or trigger=qr. Repeat it for more."`
-	Top         uint              `default:"5" help:"How many of each ranking to show."`
+	ClickFilter
+	Group    string `placeholder:"BY" help:"Compare links by tag, domain, link, utm_source, utm_medium or utm_campaign."`
+	Compare  bool   `help:"Show the change against the equal span before."`
+	Event    string `placeholder:"NAME" help:"Count only the conversions of this event."`
+	Interval string `placeholder:"UNIT" help:"minute, hour, day, week or month (default: what suits the range)."`
+	Top      uint   `default:"5" help:"How many of each ranking to show."`
 	Connection
 }
 
 func (c *stats) query() (url.Values, error) {
-	query := url.Values{"from": {c.From}, "to": {c.To}, "interval": {c.Interval}, "tz": {c.TZ}}
-	for name, value := range map[string]string{
-		"tag": c.Tag, "domain": c.Domain, "utm_source": c.UTMSource, "utm_medium": c.UTMMedium, "utm_campaign": c.UTMCampaign, "group": c.Group, "event": c.Event,
-	} {
-		if value != "" { // an older server refuses the names that it does not know
-			query.Set(name, value)
-		}
+	query, err := c.ClickFilter.query()
+	if err != nil {
+		return nil, err
 	}
+	setGiven(query, map[string]string{"interval": c.Interval, "group": c.Group, "event": c.Event})
 	if c.Compare {
 		query.Set("compare", "previous")
-	}
-	if !c.Bots {
-		query.Set("bots", "exclude")
-	}
-	for name, value := range c.Filter {
-		if !slices.Contains(click.Dimensions(), click.Dimension(name)) || value == "" {
-			return nil, fmt.Errorf("--filter: give a value to one of %v, such as country=DE", click.Dimensions())
-		}
-		query.Set(name, value)
 	}
 	return query, nil
 }
@@ -77,26 +54,6 @@ func (c *stats) Run(k *kong.Context) error {
 		}
 		return err
 	})
-}
-
-// findLinks returns the id of the only link that was named, or puts those of several in the query.
-func (c *stats) findLinks(ctx context.Context, s *session, query url.Values) (id, subject string, _ error) {
-	var ids, addresses []string
-	for _, ref := range c.Links {
-		l, err := s.FindLink(ctx, ref)
-		if err != nil {
-			return "", "", err
-		}
-		if len(c.Links) == 1 {
-			return l.Value.ID, l.Value.ShortURL + " → " + l.Value.URL, nil
-		}
-		ids, addresses = append(ids, l.Value.ID), append(addresses, l.Value.ShortURL)
-	}
-	if len(ids) == 0 {
-		return "", "All links", nil
-	}
-	query.Add("link", strings.Join(ids, ","))
-	return "", strings.Join(addresses, ", "), nil
 }
 
 // selectors describes what a query selects links by, as in " with tag spring".

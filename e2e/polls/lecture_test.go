@@ -169,7 +169,7 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 
 // memberPresents has an account's room, whose pages are in the dashboard and whose projector takes the login.
 func memberPresents(t *testing.T, b *browser.Browser, s *stack.Stack, member stack.Client) {
-	openRoom(t, member, `"title": "Team meeting",`, choiceQuestion, askQuestion)
+	r := openRoom(t, member, `"title": "Team meeting",`, choiceQuestion, strings.Replace(askQuestion, "{", `{"moderated": true, `, 1))
 	tab := b.Open(t, browser.Profile{})
 	tab.Visit(s.URL + "/app/login")
 	tab.Fill("#email", "admin@example.com")
@@ -183,6 +183,8 @@ func memberPresents(t *testing.T, b *browser.Browser, s *stack.Stack, member sta
 	tab.Click(`[name=step][value="1"]`)
 	tab.Expect("h1", "Ask me anything")
 	tab.Visit(own + "/remote")
+	s.Client().Post(t, r.Questions[1].api+"/entries", `{"text": "When does it ship?"}`).Expect(t, http.StatusCreated)
+	tab.Expect(".unapproved", "1 question waits")
 	tab.Follow("#moderate")
 	tab.Follow("a.back")
 	tab.Follow(`[href$="/questions/new?remote"]`)
@@ -236,6 +238,7 @@ func hostileTextFits(t *testing.T, b *browser.Browser, s *stack.Stack) {
 			}
 		}
 	}
+	projector.Expect(".room-line", "Not open yet")
 	r.present(t, `"voting": true`)
 	fits("options", ".options")
 	send(0, "/vote", `{"option_indices": [0], "nickname": %s}`, 24)

@@ -38,6 +38,8 @@ type questionItem struct {
 	Index, Number        int
 	Path                 string
 	First, Last, Current bool
+	// Unapproved counts the audience's questions that wait for approval. Only the remote has it.
+	Unapproved int
 }
 
 // Label names the kind of question.
@@ -133,6 +135,16 @@ func (x *request) remote() error {
 			return err
 		}
 		view.Results = pollview.New(results)
+	}
+	for i, q := range view.Questions {
+		if !q.Moderated {
+			continue
+		}
+		m, err := x.moderation(q.ID, "")
+		if err != nil {
+			return err
+		}
+		view.Questions[i].Unapproved = len(m.Waiting)
 	}
 	if view.frame, err = x.frame(view.Room.Title); err != nil {
 		return err

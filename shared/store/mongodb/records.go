@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"golang.org/x/sync/singleflight"
 
 	"waypost/shared/store"
 )
@@ -17,7 +18,8 @@ import (
 type records struct {
 	db *mongo.Database
 	// indexed holds the names of the tables whose indexes are known to exist.
-	indexed sync.Map
+	indexed  sync.Map
+	indexing singleflight.Group
 }
 
 type recordDocument struct {
@@ -40,6 +42,19 @@ func (s *records) index(ctx context.Context, table string) error {
 	if _, done := s.indexed.Load(table); done {
 		return nil
 	}
+	// The first writes share one request, since many at once would keep MongoDB from other work.
+	made := s.indexing.DoChan(table, func() (any, error) { return nil, s.createIndexes(context.WithoutCancel(ctx), table) })
+	select {
+	case result := <-made:
+		return result.Err
+	case <-ctx.Done():
+		return unavailable(context.Cause(ctx))
+	}
+}
+
+func (s *records) createIndexes(ctx context.Context, table string) error {
+	ctx, cancel := bounded(ctx, s.db)
+	defer cancel()
 	_, err := s.db.Collection(table).Indexes().CreateMany(ctx, []mongo.IndexModel{
 		{Keys: ascending("unique"), Options: options.Index().SetSparse(true).SetUnique(true)},
 		{Keys: ascending("workspace", "_id")},

@@ -47,7 +47,9 @@ func newMongod(ctx context.Context, o Options, set string, args ...string) (*Eng
 	e.argv = append(e.argv, "--dbpath", e.Dir, "--replSet", set, "--wiredTigerCacheSizeGB", "2", "--oplogSize", "256",
 		"--setParameter", "shutdownTimeoutMillisForSignaledShutdown=0",
 		// A dropped database's files stay open for as long as this history reaches back.
-		"--setParameter", "minSnapshotHistoryWindowInSeconds=5")
+		"--setParameter", "minSnapshotHistoryWindowInSeconds=5",
+		// Left to itself it admits so few operations at once that some tests' index builds would hold up the others' writes.
+		"--setParameter", "storageEngineConcurrencyAdjustmentAlgorithm=fixedConcurrentTransactions")
 	e.argv = append(e.argv, args...)
 	// Data that is thrown away need not reach the disk. On a busy one, a sync can outlast the time that Waypost gives a write.
 	if unsynced, err := exec.LookPath("eatmydata"); err == nil && o.Dir == "" {

@@ -103,8 +103,10 @@ func oldClicksAreLikeNewOnes(t *testing.T, w *world, owner person) {
 	for range 2 {
 		wantCounted(t, owner, "like-new", 1004, 1001)
 		s := oldStats(t, owner)
-		equal(t, "the statistics", fmt.Sprint(s.Series[400].Clicks, s.Series[698].Clicks, s.Visitors, s.Browsers, s.Systems, s.Countries, s.Referrers),
-			"1000 1 2 [{Firefox 1001}] [{Linux 1001}] [{US 1001}] [{example.org 1001}]")
+		equal(t, "the statistics", fmt.Sprint(s.Series[400].Clicks, s.Series[698].Clicks, s.Visitors), "1000 1 2")
+		for name, ranking := range map[string][]click.Rank{"Firefox": s.Browsers, "Linux": s.Systems, "US": s.Countries, "example.org": s.Referrers} {
+			equal(t, "a ranking", fmt.Sprint(ranking), fmt.Sprint([]click.Rank{{Name: name, Clicks: 1001}}))
+		}
 		w.runJob(t, "roll_up_clicks")
 	}
 	importing(t, owner, "", dumpOf("after-rollup", 1, 300))

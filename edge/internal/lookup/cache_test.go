@@ -16,6 +16,7 @@ import (
 
 	"waypost/shared/link"
 	"waypost/shared/ops"
+	"waypost/shared/poll"
 	"waypost/shared/secret"
 	"waypost/shared/store"
 	"waypost/shared/store/storetest"
@@ -162,4 +163,12 @@ func TestASharedValueCompilesToItsLinkAndADamagedOneIsNoCrash(t *testing.T) {
 			t.Fatalf("a value cut short leads to %q", cut.Location)
 		}
 	})
+}
+
+func TestAPollThatAnOlderEdgeSharedIsAMiss(t *testing.T) {
+	value, err := encode(store.Holder{Poll: &poll.Poll{ID: secret.NewID(), Title: "Lunch?"}})
+	must(t, err)
+	if compile("/k", value) == nil || compile("/k", "\x01P"+value[2:]) != nil {
+		t.Error("want this release's value read, and the older one not")
+	}
 }

@@ -104,11 +104,11 @@ func (e *Entry) Destinations() []string {
 
 // A shared value is a version byte, a kind byte, and then a poll's or a room's JSON, the name that an alias leads to,
 // or for a link its revision and expiry (8 bytes each), its URL's length (2), its Owner, its URL, and its
-// options' JSON if it has any. An edge treats a version it does not know as a miss.
+// options' JSON if it has any. An edge treats a version or a kind that it does not know as a miss.
 const (
 	valueVersion = 1
 	kindLink     = 'L'
-	kindPoll     = 'P'
+	kindPoll     = 'Q' // an edge that knows no hidden results, runs or quizzes writes 'P', and drops those fields
 	kindRoom     = 'R'
 	kindAlias    = 'A'
 	linkHead     = 20

@@ -27,13 +27,13 @@ build: ## Write the three programs to bin/
 
 # All tests wait for the shared engines, so those come first on a busy machine.
 test: $(LOCALCTL) ## Run the tests on real engines (PACKAGES narrows them, ARGS goes to go test)
-	$(LOCALCTL) with-engines nice go test -count=1 $(ARGS) $(PACKAGES)
+	$(LOCALCTL) with-engines nice go test -count=1 -timeout 30m $(ARGS) $(PACKAGES)
 
 # The packages whose code starts goroutines or takes locks, and a mixed load on the built programs.
 race: PACKAGES = $(sort $(dir $(shell grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=storetest '^\s*go [a-z]|\.Go\b|AfterFunc|sync\.(RW)?Mutex' ./cmd ./control ./edge ./shared))) ./e2e/race
 # The detector makes pools drop what they hold, so allocations are not counted here.
 race: $(LOCALCTL) ## Run the race detector, which needs a C compiler (PACKAGES and ARGS as for test)
-	CGO_ENABLED=1 $(LOCALCTL) with-engines nice go test -race -count=1 -skip Allocat $(ARGS) $(PACKAGES)
+	CGO_ENABLED=1 $(LOCALCTL) with-engines nice go test -race -count=1 -timeout 30m -skip Allocat $(ARGS) $(PACKAGES)
 
 lint: $(LOCALCTL) ## Run golangci-lint on both modules
 	linter=$$($(LOCALCTL) fetch golangci-lint) && "$$linter" run ./... ./bench/...

@@ -134,8 +134,8 @@ func shlinkAsDescribed(t *testing.T, s *stack.Stack, owner stack.Client) {
 	run(server.URL, 0, "0 created, 4 unchanged", "1 added, 6 already there")
 
 	stats := stack.Decode[click.Stats](t, owner.Get(t, allTime).Expect(t, http.StatusOK))
-	got := fmt.Sprint(stats.Clicks, stats.Bots, stats.Series[59].Clicks, stats.Systems, stats.Cities, stats.Referrers, owner.Clicks(t, find(t, owner, "a")), owner.Clicks(t, find(t, owner, "z")))
-	if want := "7 1 3 [{unknown 4} {Android 3}] [{unknown 4} {Malmö 3}] [{unknown 4} {t.co 3}] 4 2"; got != want {
+	got := fmt.Sprint(stats.Clicks, stats.Bots, stats.Series[59].Clicks, ranked(stats.Systems), ranked(stats.Cities), ranked(stats.Referrers), owner.Clicks(t, find(t, owner, "a")), owner.Clicks(t, find(t, owner, "z")))
+	if want := "7 1 3 [unknown:4 Android:3] [unknown:4 Malmö:3] [unknown:4 t.co:3] 4 2"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if links := export(t, owner, "json"); strings.Count(links, `"tags":["games","a, b"]`) != 4 {
@@ -194,7 +194,7 @@ func shlinkAPIOfAnotherWaypost(t *testing.T, s *stack.Stack, owner stack.Client)
 	var got [2]string
 	for i, c := range []stack.Client{oldOwner, owner} {
 		stats := stack.Decode[click.Stats](t, c.Get(t, "/api/v1/stats").Expect(t, http.StatusOK))
-		got[i] = fmt.Sprint(stats.Clicks, stats.Bots, stats.Browsers, stats.Systems, stats.Devices, stats.Referrers)
+		got[i] = fmt.Sprint(stats.Clicks, stats.Bots, ranked(stats.Browsers), stats.Systems, stats.Devices, stats.Referrers)
 		for _, key := range []string{"w/1.pdf", "w2"} {
 			got[i] += fmt.Sprint(stack.Decode[struct {
 				URL, Title   string
@@ -206,7 +206,14 @@ func shlinkAPIOfAnotherWaypost(t *testing.T, s *stack.Stack, owner stack.Client)
 			}](t, c.Get(t, find(t, c, key).API()).Expect(t, http.StatusOK)))
 		}
 	}
-	if got[0] != got[1] || !strings.HasPrefix(got[1], "4 0 [{Chrome 4}]") {
+	if got[0] != got[1] || !strings.HasPrefix(got[1], "4 0 [Chrome:4]") {
 		t.Errorf("the old server has\n%s\nand the new one\n%s", got[0], got[1])
 	}
+}
+
+func ranked(ranks []click.Rank) (rows []string) {
+	for _, r := range ranks {
+		rows = append(rows, fmt.Sprint(r.Name, ":", r.Clicks))
+	}
+	return rows
 }

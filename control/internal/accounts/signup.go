@@ -46,10 +46,15 @@ func (s *Service) SignUp(ctx context.Context, actor access.Actor, in Signup) (ac
 	}
 	user.EmailConfirmed = ticket.FromMail
 	create := func() error { return s.createUser(ctx, actor, user, ticket.Ticket) }
-	if in.Ticket == "" {
-		return s.access.StartSession(ctx, actor, user, account.ByPassword, create)
+	return s.access.StartSession(ctx, actor, user, account.ByPassword, func() error { return s.spendIfAny(ctx, ticket, create) })
+}
+
+// spendIfAny runs create, and spends the ticket on it unless that is the zero ticket of an open sign-up.
+func (s *Service) spendIfAny(ctx context.Context, ticket tickets.Ticket, create func() error) error {
+	if ticket.ID == "" {
+		return create()
 	}
-	return s.access.StartSession(ctx, actor, user, account.ByPassword, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
+	return s.tickets.Spend(ctx, ticket.Ticket, create)
 }
 
 func (s *Service) limitSignups(ctx context.Context, actor access.Actor) error {

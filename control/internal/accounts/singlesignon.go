@@ -36,12 +36,11 @@ func (s *Service) SignUpNewcomer(ctx context.Context, actor access.Actor, in New
 		Admin: in.Admin || ticket.Purpose == account.FirstAdmin, CreatedAt: s.Now(),
 	}
 	create := func() error { return link(user, func() error { return s.createUser(ctx, actor, user, ticket.Ticket) }) }
-	if in.Ticket == "" {
-		login, err = s.access.StartSession(ctx, actor, user, account.BySingleSignOn, create)
-		return login, "", err
+	if in.Ticket != "" {
+		workspace = cmp.Or(ticket.Workspace, user.Workspace)
 	}
-	login, err = s.access.StartSession(ctx, actor, user, account.BySingleSignOn, func() error { return s.tickets.Spend(ctx, ticket.Ticket, create) })
-	return login, cmp.Or(ticket.Workspace, user.Workspace), err
+	login, err = s.access.StartSession(ctx, actor, user, account.BySingleSignOn, func() error { return s.spendIfAny(ctx, ticket, create) })
+	return login, workspace, err
 }
 
 // newcomerTicket differs from signupTicket in that someone who gets an account anyway can use any owner's invitation.

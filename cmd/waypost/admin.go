@@ -52,17 +52,18 @@ func (c *inviteCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error { return printLine(o.Invite(ctx, c.Workspace, c.Role)) })
 }
 
-type resetCommand struct {
+// OneUser is the argument of the commands that work on an account.
+type OneUser struct {
 	Email string `arg:"" help:"The address of the account."`
 }
+
+type resetCommand struct{ OneUser }
 
 func (c *resetCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error { return printLine(o.ResetPassword(ctx, c.Email)) })
 }
 
-type promoteCommand struct {
-	Email string `arg:"" help:"The address of the account."`
-}
+type promoteCommand struct{ OneUser }
 
 func (c *promoteCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
@@ -70,9 +71,7 @@ func (c *promoteCommand) Run(ctx context.Context, admin *adminCommands) error {
 	})
 }
 
-type resetFactorCommand struct {
-	Email string `arg:"" help:"The address of the account."`
-}
+type resetFactorCommand struct{ OneUser }
 
 func (c *resetFactorCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
@@ -80,9 +79,7 @@ func (c *resetFactorCommand) Run(ctx context.Context, admin *adminCommands) erro
 	})
 }
 
-type unlinkCommand struct {
-	Email string `arg:"" help:"The address of the account."`
-}
+type unlinkCommand struct{ OneUser }
 
 func (c *unlinkCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error {
@@ -90,9 +87,7 @@ func (c *unlinkCommand) Run(ctx context.Context, admin *adminCommands) error {
 	})
 }
 
-type confirmCommand struct {
-	Email string `arg:"" help:"The address of the account."`
-}
+type confirmCommand struct{ OneUser }
 
 func (c *confirmCommand) Run(ctx context.Context, admin *adminCommands) error {
 	return admin.with(ctx, func(o control.Operator) error { return printLine(c.Email+" is confirmed.", o.Confirm(ctx, c.Email)) })

@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/alecthomas/kong"
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
 	"waypost/shared/room"
 )
 
@@ -85,21 +83,6 @@ func (s *session) createdRoom(made client.Answer[client.Room], err error) error 
 	return err
 }
 
-// pollsAt returns the polls of a room's questions, which people count from 1.
-func (s *session) pollsAt(ctx context.Context, id string, numbers ...int) (polls []string, _ error) {
-	answer, err := s.Room(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	for _, n := range numbers {
-		if n < 1 || n > len(answer.Value.Questions) {
-			return nil, fmt.Errorf("there is no question %d: the room has %d, counted from 1", n, len(answer.Value.Questions))
-		}
-		polls = append(polls, answer.Value.Questions[n-1].ID)
-	}
-	return polls, nil
-}
-
 type createRoom struct {
 	Title     string               `arg:"" help:"The room's title."`
 	Questions kong.FileContentFlag `placeholder:"FILE" predictor:"file" help:"A JSON list of polls, as the API takes them."`
@@ -145,62 +128,6 @@ func (c *showRoom) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error { return s.showRoom(s.Room(ctx, c.id())) })
 }
 
-type addQuestion struct {
-	OneRoom
-	Question
-	Connection
-}
-
-func (c *addQuestion) Run(k *kong.Context) error {
-	return c.run(k, func(ctx context.Context, s *session) error {
-		question, err := c.body()
-		if err != nil {
-			return err
-		}
-		return s.showRoom(s.AddQuestion(ctx, c.id(), question))
-	})
-}
-
-type removeQuestion struct {
-	OneRoom
-	Number int `arg:"" help:"The question's number, counted from 1."`
-	Connection
-}
-
-func (c *removeQuestion) Run(k *kong.Context) error {
-	return c.run(k, func(ctx context.Context, s *session) error {
-		polls, err := s.pollsAt(ctx, c.id(), c.Number)
-		if err != nil {
-			return err
-		}
-		if err := s.RemoveQuestion(ctx, c.id(), polls[0]); err != nil {
-			return err
-		}
-		return s.showRoom(s.Room(ctx, c.id()))
-	})
-}
-
-type presentRoom struct {
-	OneRoom
-	Number  *int  `arg:"" optional:"" help:"The question to go to, counted from 1."`
-	Voting  *bool `negatable:"" help:"Open the voting, or close it."`
-	Results *bool `negatable:"" help:"Show the results to the audience, or hide them."`
-	Connection
-}
-
-func (c *presentRoom) Run(k *kong.Context) error {
-	return c.run(k, func(ctx context.Context, s *session) error {
-		changes := client.RoomChanges{Voting: c.Voting, ResultsShown: c.Results}
-		if c.Number != nil {
-			if _, err := s.pollsAt(ctx, c.id(), *c.Number); err != nil { // the API's message counts from 0
-				return err
-			}
-			changes.Current = new(*c.Number - 1)
-		}
-		return s.showRoom(s.EditRoom(ctx, c.id(), changes))
-	})
-}
-
 type editRoom struct {
 	OneRoom
 	Title  *string `help:"The room's title."`
@@ -217,46 +144,6 @@ func (c *editRoom) Run(k *kong.Context) error {
 			return err
 		}
 		return s.showRoom(s.EditRoom(ctx, c.id(), client.RoomChanges{Title: c.Title, Alias: c.Alias, Domain: c.Domain, Order: order}))
-	})
-}
-
-type roomLeaderboard struct {
-	OneRoom
-	Connection
-}
-
-func (c *roomLeaderboard) Run(k *kong.Context) error {
-	return c.run(k, func(ctx context.Context, s *session) error {
-		answer, err := s.Leaderboard(ctx, c.id())
-		if err != nil {
-			return err
-		}
-		var rows [][]string
-		for _, score := range answer.Value.Scores {
-			rows = append(rows, []string{strconv.Itoa(score.Place), terminal.Count(score.Points), strconv.Itoa(score.Correct), score.Nickname})
-		}
-		s.show(answer.Raw, func() {
-			s.say("Players: %s", terminal.Count(int64(answer.Value.Players)))
-			err = s.table(terminal.Column{Title: "PLACE", Right: true}, terminal.Column{Title: "POINTS", Right: true},
-				terminal.Column{Title: "RIGHT", Right: true}, terminal.Column{Title: "NICKNAME", Elastic: true}).Write(rows)
-		})
-		return err
-	})
-}
-
-type exportRoom struct {
-	OneRoom
-	Output string `short:"o" placeholder:"FILE" predictor:"file" help:"Write to this file, and not to standard output."`
-	Connection
-}
-
-func (c *exportRoom) Run(k *kong.Context) error {
-	return c.run(k, func(ctx context.Context, s *session) error {
-		copyTo := func(w io.Writer) error { return s.ExportRoom(ctx, c.id(), w) }
-		if c.Output == "" || c.Output == "-" {
-			return copyTo(s.out)
-		}
-		return wholefile.Save(c.Output, 0o644, copyTo)
 	})
 }
 

@@ -13,8 +13,8 @@ import (
 
 	"waypost/cmd/waypost/internal/backup"
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
 	"waypost/shared/store"
+	"waypost/shared/wholefile"
 )
 
 type backupCommand struct {

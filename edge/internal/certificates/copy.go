@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 
 	"waypost/shared/certificate"
 	"waypost/shared/store"
+	"waypost/shared/wholefile"
 )
 
 const copyVersion = 1
@@ -44,14 +46,7 @@ func writeCopy(path string, hosts map[string]entry) error {
 			file.Certificates = append(file.Certificates, e.stored)
 		}
 	}
-	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err == nil {
-		err = errors.Join(json.NewEncoder(draft).Encode(file), draft.Sync(), draft.Close())
-	}
-	if err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
+	if err := wholefile.Save(path, 0o600, func(w io.Writer) error { return json.NewEncoder(w).Encode(file) }); err != nil {
 		return fmt.Errorf("copying the certificates to --data-dir: %w", err)
 	}
 	return nil

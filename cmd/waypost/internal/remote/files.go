@@ -15,7 +15,7 @@ import (
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
+	"waypost/shared/wholefile"
 )
 
 type importFile struct {

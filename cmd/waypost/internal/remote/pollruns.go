@@ -9,7 +9,7 @@ import (
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
+	"waypost/shared/wholefile"
 )
 
 type resetPoll struct {

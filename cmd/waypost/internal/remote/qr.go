@@ -10,9 +10,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
 	"waypost/shared/link"
 	"waypost/shared/page/qr"
+	"waypost/shared/wholefile"
 )
 
 type qrCode struct {

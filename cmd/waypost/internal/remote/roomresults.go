@@ -8,7 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/cmd/waypost/internal/wholefile"
+	"waypost/shared/wholefile"
 )
 
 type roomLeaderboard struct {

@@ -1,4 +1,4 @@
-// Package wholefile saves backups, exports and pictures atomically: a failure leaves the old file, and never a partial new one.
+// Package wholefile saves a file atomically: a failure leaves the old file, and never a partial new one.
 package wholefile
 
 import (

@@ -9,7 +9,6 @@ import (
 
 	"waypost/cmd/waypost/internal/client"
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/shared/wholefile"
 )
 
 type resetPoll struct {
@@ -87,10 +86,6 @@ func (c *exportPoll) Run(k *kong.Context) error {
 		if c.JSON || extension(c.Output) == "json" {
 			format = "json"
 		}
-		copyTo := func(w io.Writer) error { return s.ExportPoll(ctx, c.id(), format, w) }
-		if c.Output == "" || c.Output == "-" {
-			return copyTo(s.out)
-		}
-		return wholefile.Save(c.Output, 0o600, copyTo)
+		return s.writeOutput(c.Output, 0o600, func(w io.Writer) error { return s.ExportPoll(ctx, c.id(), format, w) })
 	})
 }

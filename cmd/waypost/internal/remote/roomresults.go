@@ -8,7 +8,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"waypost/cmd/waypost/internal/terminal"
-	"waypost/shared/wholefile"
 )
 
 type roomLeaderboard struct {
@@ -43,10 +42,6 @@ type exportRoom struct {
 
 func (c *exportRoom) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error {
-		copyTo := func(w io.Writer) error { return s.ExportRoom(ctx, c.id(), w) }
-		if c.Output == "" || c.Output == "-" {
-			return copyTo(s.out)
-		}
-		return wholefile.Save(c.Output, 0o644, copyTo)
+		return s.writeOutput(c.Output, 0o644, func(w io.Writer) error { return s.ExportRoom(ctx, c.id(), w) })
 	})
 }

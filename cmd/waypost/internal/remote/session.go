@@ -19,6 +19,7 @@ import (
 	"waypost/cmd/waypost/internal/terminal"
 	"waypost/shared/fault"
 	"waypost/shared/setting"
+	"waypost/shared/wholefile"
 )
 
 // The exit codes besides 0 and the parser's 80.
@@ -126,6 +127,14 @@ func (s *session) created(address, id, manageToken string) {
 	if manageToken != "" {
 		s.remark("To manage it later, keep its id %s and this token, which is shown only once: --key %s", id, manageToken)
 	}
+}
+
+// writeOutput sends what write produces to the file that --output names, or to standard output for "" and "-".
+func (s *session) writeOutput(path string, mode os.FileMode, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(s.out)
+	}
+	return wholefile.Save(path, mode, write)
 }
 
 func (s *session) table(columns ...terminal.Column) *terminal.Table {

@@ -83,9 +83,7 @@ func (r *restorer) add(ctx context.Context, e entry) error {
 		if err := json.Unmarshal(e.Record.Body, &tally); err != nil {
 			return fmt.Errorf("reading the tally of poll %s: %w", e.Record.ID, err)
 		}
-		for _, id := range tally.Pieces() {
-			delete(r.loosePieces, id)
-		}
+		r.keepPieces(&tally)
 		return r.ballots.Import(ctx, tally)
 	case e.Record != nil:
 		return r.addRecord(ctx, *e.Record)
@@ -200,10 +198,15 @@ func (r *restorer) addPoll(ctx context.Context, p poll.Poll, tally *store.TallyC
 	if err != nil || tally == nil {
 		return err
 	}
+	r.keepPieces(tally)
+	return r.ballots.Restore(ctx, p.Gate(), *tally)
+}
+
+// keepPieces spares a tally's pieces from dropLoosePieces.
+func (r *restorer) keepPieces(tally *store.TallyCopy) {
 	for _, id := range tally.Pieces() {
 		delete(r.loosePieces, id)
 	}
-	return r.ballots.Restore(ctx, p.Gate(), *tally)
 }
 
 // dropLoosePieces deletes the pieces of tallies that were replaced or deleted while the backup read them.

@@ -8,7 +8,7 @@ import (
 	"waypost/shared/account"
 )
 
-// policyLife is how long a control goes by the policy that it has read. That spares most requests a read of the catalog.
+// policyLife is how long a control caches the policy. That spares most requests a read of the catalog.
 const policyLife = time.Second
 
 type cachedPolicy struct {

@@ -101,7 +101,7 @@ func (s *Service) Claim(ctx context.Context, actor access.Actor, id, manageToken
 	}})
 }
 
-// Block takes a room away from the public, or gives it back. It is for administrators.
+// Block blocks or unblocks a room. It is for administrators.
 func (s *Service) Block(ctx context.Context, actor access.Actor, id string, blocked bool) error {
 	if err := actor.NeedAdmin(); err != nil {
 		return err

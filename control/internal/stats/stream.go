@@ -61,8 +61,8 @@ func (s *Service) EachClick(ctx context.Context, actor access.Actor, parameters 
 	})
 }
 
-// advance ends a query with the last millisecond of a page, and returns how many clicks of that are now read.
-// So clicks that arrive meanwhile do not shift the pages.
+// advance moves the query's end to the millisecond of the page's last click, and returns how many clicks of that
+// millisecond the next page must skip. So clicks that arrive meanwhile do not shift the pages.
 func advance(q *click.Query, skipped int, page []click.Click) (skip int) {
 	last := page[len(page)-1].UnixMilli
 	if last+1 == q.To.UnixMilli() {

@@ -24,7 +24,8 @@ func startOf(feed click.Feed, revision int64) store.ClickPosition {
 	return store.ClickPosition{Since: feed.Since, Revision: revision, After: feed.Since.Add(-settleTime).UnixNano()}
 }
 
-// advance returns the position that is taking the first arrivals which p has not taken. arrivals are those after p.After.
+// advance returns p with the next unsent arrivals in Taking, and with After moved past those that have settled.
+// arrivals are those after p.After.
 func advance(p store.ClickPosition, arrivals []click.Arrival, now time.Time) store.ClickPosition {
 	var clicks int64
 	firstLeft := int64(math.MaxInt64)

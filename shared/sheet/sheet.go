@@ -3,6 +3,9 @@ package sheet
 
 import "strings"
 
+// ByteOrderMark starts a CSV file, so that spreadsheets read it as UTF-8.
+const ByteOrderMark = "\uFEFF"
+
 // Guard escapes text for a CSV cell: it prefixes an apostrophe if a spreadsheet might evaluate the text.
 func Guard(text string) string {
 	if needsGuard(text) {

@@ -77,7 +77,7 @@ func NewWriter(w io.Writer, format Format) *Writer {
 		_, _ = fmt.Fprintf(out, `{"format": %q, "format_version": %d, "links": [`, ownFormat, Version)
 		return &Writer{out: out}
 	}
-	_, _ = out.WriteString("\ufeff") // without it Excel does not read UTF-8
+	_, _ = out.WriteString(sheet.ByteOrderMark)
 	table := csv.NewWriter(out)
 	var names []string
 	for _, c := range new(Record).columns() {

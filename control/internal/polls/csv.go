@@ -39,7 +39,7 @@ func WriteCSV(w io.Writer, runs []RunResults) error {
 			rows = append(rows, row)
 		}
 	}
-	if _, err := io.WriteString(w, "\uFEFF"); err != nil { // it makes spreadsheets read the file as UTF-8
+	if _, err := io.WriteString(w, sheet.ByteOrderMark); err != nil {
 		return err
 	}
 	return csv.NewWriter(w).WriteAll(rows)

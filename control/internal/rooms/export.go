@@ -13,9 +13,6 @@ import (
 	"waypost/shared/sheet"
 )
 
-// byteOrderMark makes spreadsheets read the file as UTF-8.
-const byteOrderMark = "\uFEFF"
-
 // Export writes the results of every question in every run as CSV, the first run first. Each run ends with its leaderboard.
 func (s *Service) Export(ctx context.Context, actor access.Actor, id string, w io.Writer) error {
 	r, err := s.authorized(ctx, actor, id, account.Viewer)
@@ -39,7 +36,7 @@ func (s *Service) Export(ctx context.Context, actor access.Actor, id string, w i
 	}
 	// The writer keeps its first error for the end. Until its buffer fills, a failure can still be answered as one.
 	rows := csv.NewWriter(w)
-	_ = rows.Write([]string{byteOrderMark + "run", "question", "poll_id", "title", "kind", "voters", "answer", "count", "note"})
+	_ = rows.Write([]string{sheet.ByteOrderMark + "run", "question", "poll_id", "title", "kind", "voters", "answer", "count", "note"})
 	for n, run := range runs {
 		if err := s.exportRun(ctx, rows, strconv.Itoa(n+1), r.Questions, run); err != nil {
 			return err

@@ -11,12 +11,9 @@ import (
 	"waypost/shared/sheet"
 )
 
-// byteOrderMark makes spreadsheets read the file as UTF-8.
-const byteOrderMark = "\uFEFF"
-
 // CSV writes Rows as a file.
 func CSV(w io.Writer, r poll.Results) error {
-	if _, err := io.WriteString(w, byteOrderMark); err != nil {
+	if _, err := io.WriteString(w, sheet.ByteOrderMark); err != nil {
 		return err
 	}
 	return csv.NewWriter(w).WriteAll(Rows(r))

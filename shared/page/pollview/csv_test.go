@@ -15,7 +15,7 @@ func TestCSVKeepsOptionsAsTextAndListsTheRounds(t *testing.T) {
 	if err := CSV(&got, p.Results(tally, time.Now())); err != nil {
 		t.Fatal(err)
 	}
-	want := byteOrderMark + `option,votes,percent_of_voters,schulze_place,round_1,round_2
+	want := "\uFEFF" + `option,votes,percent_of_voters,schulze_place,round_1,round_2
 '=1+1,4,44.4,2,4,4
 "a, ""b""",3,33.3,1,3,5
 c,2,22.2,3,2,

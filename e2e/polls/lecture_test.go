@@ -144,7 +144,25 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	projector.Expect(".cloud", "Sunny")
 	far.Expect(".always-open", "Ask me anything")
 
+	// Both phones go to the questions. The idle one comes along with the presenter, and the one that types is told.
+	near.Follow(".always-open")
+	near.Fill("[name=text]", "Half typed")
+	far.Follow(".always-open")
+	press(kb.ArrowLeft)
+	near.Expect("#moved-on:not([hidden])", "The presenter has a new question")
+	audit(near, "room-moved-on")
+	if typed := near.Value("[name=text]"); typed != "Half typed" {
+		t.Errorf("the presenter's move left %q of the question", typed)
+	}
+	far.Expect("#room h1", "Put them in order")
+	near.Follow("#moved-on a")
+	near.Expect("#room h1", "Put them in order")
+	near.Follow(".always-open")
+	near.Until(`document.querySelector("[name=text]").value === "Half typed"`)
+	near.Fill("[name=text]", "")
+
 	presenter.Click("#show-" + r.Questions[5].ID)
+	near.Expect("#room h1", "Ask me anything")
 	near.Fill("[name=text]", "Is this on the exam?")
 	near.Click("#vote")
 	far.Click(".upvote")

@@ -88,6 +88,14 @@
   ru: "Назад в комнату"
   ja: "ルームに戻る"
   zh: "返回房间"
+"The presenter has a new question.":
+  de: "Im Raum gibt es eine neue Frage."
+  es: "Hay una nueva pregunta en la sala."
+  fr: "Il y a une nouvelle question dans la salle."
+  pt: "Há uma nova pergunta na sala."
+  ru: "У ведущего новый вопрос."
+  ja: "発表者から新しい質問があります。"
+  zh: "主持人提出了新问题。"
 "You are in":
   de: "Sie sind dabei"
   es: "Ya estás dentro"

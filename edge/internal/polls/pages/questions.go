@@ -21,6 +21,8 @@ type questionsView struct {
 	Hidden  string
 	// Asked and Upvoted confirm the form that was just sent.
 	Asked, Upvoted, Private bool
+	// Room is the path of the room whose presenter the page follows, or empty.
+	Room string
 }
 
 // showForm answers with the ballot page.
@@ -33,6 +35,9 @@ func (h *Handler) showForm(ctx *fasthttp.RequestCtx, status int, ballot ballotVi
 	v.Asked, v.Upvoted = ballot.Voter.Voted && ctx.QueryArgs().Has("asked"), ballot.Voter.Voted && ctx.QueryArgs().Has("voted")
 	if err := h.addEntries(ctx, &v); err != nil {
 		v.Hidden = page.Explain(server.Language(ctx), fault.From(err))
+	}
+	if v.Poll.Room != "" && !v.Embedded {
+		v.Room, v.Scripts = "/"+v.Poll.Room, append(v.Scripts, "aside.js", "follow.js")
 	}
 	v.Follow.State, v.Follow.Ballot = stateHash(v.Poll, v.Closed, v.Results != nil), false
 	h.replies.Page(ctx, status, page.Embeddable, "questions", v)

@@ -32,6 +32,15 @@ function begin() {
   if (question().script) import(`${question().script}#${++scriptsRun}`);
 }
 
+// aside.js compares with this, so it also notices a move that came while its page was loading.
+function noteSeen() {
+  try {
+    sessionStorage.setItem(`seen ${page.dataset.room}`, JSON.stringify({ ...question() }));
+  } catch {
+    // A frame may have no storage.
+  }
+}
+
 function markAnswered() {
   const has = answered.has(question().question);
   page.classList.toggle("answered", has);
@@ -61,6 +70,7 @@ document.addEventListener("stage", ({ detail }) => {
     scrollTo(0, 0);
     document.getElementById("announcement").textContent = stage.querySelector("h1").textContent;
   }
+  noteSeen();
   markAnswered();
   showScore();
 });
@@ -90,4 +100,5 @@ document.addEventListener("submit", async (event) => {
 });
 
 begin();
+noteSeen();
 markAnswered();

@@ -12,8 +12,9 @@ once.searchParams.set("once", "1");
 if ("ballot" in settings) once.searchParams.set("ballot", "1");
 
 // Over HTTP/1.1 a browser has six connections to a site, and a vote needs one. So of a page's frames only
-// the first holds a stream, and a tab out of sight holds none. The others ask every few seconds.
-const mayStream = top === self || top[0] === self;
+// the first holds a stream, and a tab out of sight holds none. Nor does a page that holds its room's.
+// The others ask every few seconds.
+const mayStream = (top === self || top[0] === self) && !document.getElementById("stage");
 
 function parse(html) {
   const parsed = new DOMParser().parseFromString(html, "text/html");

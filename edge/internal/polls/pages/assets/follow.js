@@ -1,5 +1,6 @@
 // Keeps a room's stage current. Each event is the stage's HTML. A new question replaces it, and otherwise only what
 // differs is changed, so that the bars glide and a half-filled ballot stays as it is. Then the event "stage" is sent.
+// A hidden stage gets only the attributes, which name the question.
 
 const stage = document.getElementById("stage");
 const { morph } = await import(stage.dataset.morph);
@@ -11,6 +12,7 @@ const setLost = (lost) => document.documentElement.classList.toggle("lost", lost
 
 function show(html) {
   const { body } = new DOMParser().parseFromString(html, "text/html");
+  if (stage.hidden) body.firstElementChild.replaceChildren();
   document.dispatchEvent(new CustomEvent("localize", { detail: body }));
   const fresh = body.firstElementChild.dataset.question !== stage.firstElementChild.dataset.question;
   if (fresh) stage.replaceChildren(...body.childNodes);
@@ -21,7 +23,7 @@ function show(html) {
 
 async function ask(url, signal) {
   const response = await fetch(url, { signal });
-  if ([404, 410].includes(response.status)) location.replace(location.pathname); // the page has the words for it
+  if ([404, 410].includes(response.status)) location.replace(stage.dataset.room ?? location.pathname); // the page has the words for it
   return response;
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
+
 	"waypost/e2e/browser"
 	"waypost/e2e/stack"
 	"waypost/shared/poll"
@@ -117,14 +119,25 @@ func (k kindPages) askAndUpvote(plain *browser.Tab) {
 	k.expectProjected("questions-projector", ".entries", "<img src=x")
 }
 
+// countsDown holds once a quiz of ten minutes has begun to count, and has most of its time left.
+const countsDown = `/^[5-9]:/.test(document.querySelector("[data-ends]")?.textContent)`
+
+// setClockAhead makes the clock of the tab's later pages an hour fast.
+func setClockAhead(tab *browser.Tab) {
+	tab.Do(browser.Command(page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: `{ const now = Date.now; Date.now = () => now() + 3600000; }`,
+	}))
+}
+
 func (k kindPages) play() {
+	setClockAhead(k.phone)
 	p := k.create("quiz", ".option-row:first-child input", "Venus", ".option-row:last-child input", "Mercury", "#correct", "2", "#time_limit", "600")
 	k.phone.Expect(".callout", "not open yet")
 	k.phone.Fill("[name=nickname]", "Otter")
 	k.owner.Follow("#start button")
 	k.phone.Expect("#vote", "Vote")
 	k.phone.Click(".choice + .choice")
-	k.phone.Expect(".countdown", ":")
+	k.phone.Until(countsDown)
 	k.phone.Audit("quiz-ballot")
 	k.phone.Follow("#vote")
 	for _, nickname := range hostileTexts(poll.MaxNickname) {

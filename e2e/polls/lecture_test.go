@@ -37,6 +37,7 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	projector.Visit(presenter.Href("#projector"))
 	press := func(key string) { projector.Do(chromedp.KeyEvent(key)) }
 	near, far := b.Open(t, browser.Profile{}), b.Open(t, browser.Profile{})
+	setClockAhead(far)
 	near.Visit(s.URL)
 	near.Fill("#code", "1234")
 	near.Follow("#join button")
@@ -96,6 +97,8 @@ func lectureRuns(t *testing.T, b *browser.Browser, s *stack.Stack) {
 	plain.Click(`[name=option][value="0"]`)
 	press(kb.ArrowRight)
 	choose(near, "Three and three?", 1)
+	far.Until(countsDown)
+	projector.Until(countsDown)
 	if status := plain.Follow("#vote"); status != http.StatusConflict {
 		t.Errorf("a vote on the question before answers %d", status)
 	}

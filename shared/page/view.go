@@ -27,6 +27,8 @@ type Meta struct {
 	Indexed bool
 	// Scripts are file names in the set's assets.
 	Scripts []string
+	// ServerTime is when the page was made, in Unix milliseconds. Only countdown.js needs it.
+	ServerTime int64
 	// Menu holds the links in the header of the public layout.
 	Menu []Action
 }

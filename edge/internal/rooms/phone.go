@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -51,7 +52,7 @@ func (h *Handler) showPhone(ctx *fasthttp.RequestCtx, r *room.Room, refused *ref
 	v := phoneView{stage: newStage(s), Nickname: voting.Nickname(ctx), Score: h.ownScore(ctx, s)}
 	v.Nonce, v.Meta = rand.Text(), page.Meta{
 		Title: r.Title, URL: r.JoinURL(h.env.BaseURL), Description: l.T("Join the room, and answer from your phone."),
-		Scripts: []string{"countdown.js", "upvote.js", "phone.js", "follow.js"},
+		Scripts: []string{"countdown.js", "upvote.js", "phone.js", "follow.js"}, ServerTime: time.Now().UnixMilli(),
 	}
 	// Also without a question, since the page may never be loaded again.
 	h.Votes.EnsureCookie(ctx, cmp.Or(s.question, &poll.Poll{}))

@@ -2,6 +2,7 @@ package rooms
 
 import (
 	"strings"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -29,7 +30,10 @@ func (h *Handler) showProjector(ctx *fasthttp.RequestCtx, r *room.Room) error {
 	}
 	typed := func(url string) string { _, rest, _ := strings.Cut(url, "://"); return rest }
 	v := projectorView{stage: newStage(s), Home: typed(h.env.BaseURL.String()), Control: h.controlPath(ctx, r)}
-	v.Meta = page.Meta{Title: r.Title, URL: r.JoinURL(h.env.BaseURL), Layout: page.Bare, Scripts: []string{"countdown.js", "projector.js", "follow.js"}}
+	v.Meta = page.Meta{
+		Title: r.Title, URL: r.JoinURL(h.env.BaseURL), Layout: page.Bare,
+		Scripts: []string{"countdown.js", "projector.js", "follow.js"}, ServerTime: time.Now().UnixMilli(),
+	}
 	if h.env.RootURL != "" { // the start page leads elsewhere
 		v.Home += "/_/join"
 	}

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -135,7 +136,7 @@ func (h *Handler) baseView(ctx *fasthttp.RequestCtx, p *poll.Poll, which Page, i
 		BallotPath: path(p.ID, Ballot, carried), ResultsPath: resultsPath(p, which, carried), CSVPath: path(p.ID, download, carried),
 	}
 	if p.TimeLimit > 0 {
-		f.Scripts = append(f.Scripts, "countdown.js")
+		f.Scripts, f.ServerTime = append(f.Scripts, "countdown.js"), time.Now().UnixMilli()
 	}
 	if p.Room != "" {
 		f.Menu = []page.Action{{Label: l.T("Back to the room"), URL: "/" + p.Room}}

@@ -147,6 +147,21 @@ func questionsAreModeratedAndUpvoted(t *testing.T, s *stack.Stack) {
 		invited.stranger.Post(t, invited.api+"/entries?invite="+invited.invites(t, 1)[0].Token, `{"text": `+quoted(t, text)+`}`).Expect(t, http.StatusCreated)
 	}
 	invited.expectInCSV(t, hostileTexts(poll.MaxEntry)...)
+
+	limited := create(t, s.Client(), questions)
+	entries := limited.api + "/entries"
+	eager := withCookies(lastEdge(s), limited.stranger.Post(t, entries, `{"text": "First?"}`).Expect(t, http.StatusCreated))
+	eager = eager.With("Idempotency-Key", "one key for every request")
+	for i := 1; i < poll.MaxEntriesEach; i++ {
+		entry = limited.ask(t, eager, fmt.Sprint("Question ", i))
+	}
+	refused(t, eager.Post(t, entries, `{"text": "One more?"}`), fault.Conflict)
+	limited.ask(t, eager, entry.Text) // a retry of the last one
+	eager.Post(t, entries+"/"+entry.ID+"/upvote", "").Expect(t, http.StatusOK)
+	limited.ask(t, limited.stranger, "And mine?")
+	if got := len(limited.results(t).Entries); got != poll.MaxEntriesEach+1 {
+		t.Errorf("a voter at the limit and one other have asked %d questions", got)
+	}
 }
 
 func aQuizKeepsItsSecret(t *testing.T, s *stack.Stack) {

@@ -90,6 +90,21 @@ func (p *Poll) NewEntry(typed, key string, now time.Time) (Entry, Marks, error) 
 	return e, Marks(marks), nil
 }
 
+// AskerPrefix and a voter's id name the counter of that voter's entries, which the stores keep within MaxEntriesEach.
+// It does not say which entries they are.
+const AskerPrefix = "q"
+
+// AskedBy adds the voter's counter to the ballot of an entry.
+func (m Marks) AskedBy(voter string) Marks { return m + " " + AskerPrefix + Marks(voter) }
+
+// Asker returns the counter that AskedBy added, or "".
+func (m Marks) Asker() Mark {
+	if voter := m.note(AskerPrefix); voter != "" {
+		return Mark(AskerPrefix + voter)
+	}
+	return ""
+}
+
 // Upvote returns the ballot of an upvote, and the counter that must exist for it to count.
 func (p *Poll) Upvote(entryID string) (marks Marks, needs Mark, err error) {
 	if p.Kind != Questions {

@@ -23,7 +23,9 @@ const (
 	// MaxSpellings is how many different spellings a word cloud holds, and MaxEntries how many questions a poll does.
 	MaxSpellings = 10_000
 	MaxEntries   = 1000
-	// MaxTextBytes bounds the stored size of either, which is a third more than the text's own.
+	// MaxEntriesEach is how many questions one voter may ask in a poll, with those that were removed.
+	MaxEntriesEach = 20
+	// MaxTextBytes bounds the stored size of all spellings or questions, which is a third more than the text's own.
 	MaxTextBytes = 2_000_000
 	// MaxPlayers is how many ballots a quiz takes, and so how many nicknames it holds.
 	MaxPlayers = 200_000

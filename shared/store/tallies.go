@@ -122,6 +122,7 @@ const (
 	Barred   Outcome = 'b'
 	Missing  Outcome = 'm' // the counter that the vote needs is zero
 	Refused  Outcome = 'v' // the voter has a ballot, and may not change it
+	TooMany  Outcome = 'q' // the voter has asked poll.MaxEntriesEach questions
 	NoRoom   Outcome = 'l' // the vote would take the tally past its limit of texts or players
 	Replaced Outcome = 'p'
 	Counted  Outcome = 'k'

@@ -184,6 +184,14 @@
   ru: "В этом опросе больше нет места для вопросов. Поддерживать их по-прежнему можно."
   ja: "質問数が上限に達しました。いいねは引き続きできます。"
   zh: "问题数量已达上限，你仍可以为问题点赞。"
+"You have reached the limit of questions for one person: %d. You can still upvote.":
+  de: "Sie haben die Höchstzahl an Fragen pro Person erreicht: %d. Sie können Fragen weiter unterstützen."
+  es: "Has alcanzado el límite de preguntas por persona: %d. Aún puedes apoyar las que hay."
+  fr: "Vous avez atteint la limite de questions par personne : %d. Vous pouvez encore en soutenir."
+  pt: "Você atingiu o limite de perguntas por pessoa: %d. Você ainda pode apoiar as que existem."
+  ru: "Вы достигли лимита вопросов на одного человека: %d. Поддерживать вопросы по-прежнему можно."
+  ja: "1 人あたりの質問数の上限（%d 件）に達しました。いいねは引き続きできます。"
+  zh: "你已达到每人 %d 个问题的上限，仍可以为问题点赞。"
 "Voting is not open yet.":
   de: "Die Abstimmung ist noch nicht geöffnet."
   es: "La votación aún no está abierta."

@@ -36,7 +36,8 @@ var castBody string
 // castSource has the limits in its text, so that no call carries them.
 var castSource = fmt.Sprintf("local maxCounters, loggedAbove, logLength, keyLife, sentLife = %d, %d, %d, %d, %d\n",
 	poll.MaxCounters, store.ArchivedVoters, logLength, store.KeyLife.Milliseconds(), sentLife.Milliseconds()) +
-	fmt.Sprintf("local maxTextBytes, maxPlayers = %d, %d\n", poll.MaxTextBytes, poll.MaxPlayers) + textMarks + castBody
+	fmt.Sprintf("local maxTextBytes, maxPlayers, maxEntriesEach, askerPattern = %d, %d, %d, %q\n",
+		poll.MaxTextBytes, poll.MaxPlayers, poll.MaxEntriesEach, " ("+poll.AskerPrefix+"%S+)") + textMarks + castBody
 
 // textMarks names, for a script, the counters that measure a tally's texts.
 var textMarks = fmt.Sprintf("local textsMark, textBytesMark = %q, %q\n", poll.TextsMark, poll.TextBytesMark)

@@ -79,6 +79,7 @@ local function castChecked(k, first, last, rejection, allowChange, limit, ballot
   for i = first, last, 4 do
     local marks, voter, key, condition = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
     local earlier, outcome, firstLen = ballotOf[voter], 'k', 0
+    local asker = maxTexts and string.match(marks, askerPattern)
     if scoreOf[key] then
       outcome, firstLen = 'r', scoreOf[key] % 1000
     elseif rejection then
@@ -89,6 +90,8 @@ local function castChecked(k, first, last, rejection, allowChange, limit, ballot
       outcome = 'm'
     elseif earlier and not allowChange then
       outcome = 'v'
+    elseif asker and count(asker) >= maxEntriesEach then
+      outcome = 'q'
     elseif not put(marks, earlier) then
       outcome = 'l'
     else

@@ -174,6 +174,8 @@ func (c *casting) castBatch(ctx context.Context, b *store.Batch, t tallyRow) err
 			v.Outcome = store.Missing
 		case earlier != "" && !t.gate.AllowChange:
 			v.Outcome = store.Refused
+		case g.MaxTexts != 0 && c.count(g.Poll, v.Marks.Asker()) >= poll.MaxEntriesEach:
+			v.Outcome = store.TooMany
 		case g.Quiz && earlier == "" && t.ballots >= poll.MaxPlayers, !c.put(&g, v.Marks, earlier):
 			v.Outcome = store.NoRoom
 		case earlier == "":

@@ -38,6 +38,7 @@ var (
 	errVoted     = fault.New(fault.AlreadyVoted, "You have already voted in this poll.")
 	errUninvited = fault.New(fault.InvalidInvite, "This poll is by invitation. Open the whole link that you were sent, or send its token as invite.").On("invite").
 			WithText(i18n.M("This poll is by invitation. Open the whole link that you were sent."))
+	errAskedAll = fault.Translated(fault.Conflict, i18n.M("You have reached the limit of questions for one person: %d. You can still upvote.", poll.MaxEntriesEach))
 	errChanging = fault.Translated(fault.Unavailable, i18n.M("This poll's options are being edited. Look at them again, then vote.")).RetryIn(time.Second)
 )
 
@@ -136,6 +137,9 @@ func (s *Service) cast(ctx *fasthttp.RequestCtx, pending *pendingVote, v Vote) (
 		v.voter, pending.vote.Unseen = s.signer.newBrowser(scopeOf(p), &pending.scratch), true
 	}
 	pending.voter, pending.vote.Voter = v.voter, v.storedVoter(p)
+	if p.Kind == poll.Questions && v.needs == "" && v.voter != "" {
+		pending.vote.Marks = v.marks.AskedBy(v.voter)
+	}
 	if !v.hasPass {
 		if pending.vote.Barred, err = s.lacksInvite(p, v.Invite); err != nil {
 			return err
@@ -172,6 +176,8 @@ func refusal(p *poll.Poll, outcome store.Outcome, now time.Time) error {
 		return errChanging
 	case store.Full, store.NoRoom:
 		return p.Full()
+	case store.TooMany:
+		return errAskedAll
 	case store.Missing:
 		return poll.NoEntry()
 	case store.Barred:

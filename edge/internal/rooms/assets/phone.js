@@ -9,6 +9,12 @@ const question = () => stage.firstElementChild.dataset;
 const field = (name) => stage.querySelector(`form [name="${name}"]`);
 
 const answered = new Set(page.matches(".answered") ? [question().question] : []);
+const answeredKey = `answered ${page.dataset.room}`;
+try {
+  for (const key of JSON.parse(sessionStorage.getItem(answeredKey)) ?? []) answered.add(key);
+} catch {
+  // A frame may have no storage. The server still counts each answer once.
+}
 let { nickname } = page.dataset;
 let scriptsRun = 0;
 let sending = false;
@@ -32,16 +38,19 @@ function begin() {
   if (question().script) import(`${question().script}#${++scriptsRun}`);
 }
 
-// aside.js compares with this, so it also notices a move that came while its page was loading.
-function noteSeen() {
+// The phone may leave for the page of audience questions. aside.js compares with what it has seen, and so also
+// notices a move that came while that page was loading.
+function remember() {
   try {
     sessionStorage.setItem(`seen ${page.dataset.room}`, JSON.stringify({ ...question() }));
+    sessionStorage.setItem(answeredKey, JSON.stringify([...answered]));
   } catch {
-    // A frame may have no storage.
+    // As above.
   }
 }
 
 function markAnswered() {
+  remember();
   const has = answered.has(question().question);
   page.classList.toggle("answered", has);
   const choices = stage.querySelector("fieldset");
@@ -70,7 +79,6 @@ document.addEventListener("stage", ({ detail }) => {
     scrollTo(0, 0);
     document.getElementById("announcement").textContent = stage.querySelector("h1").textContent;
   }
-  noteSeen();
   markAnswered();
   showScore();
 });
@@ -100,5 +108,4 @@ document.addEventListener("submit", async (event) => {
 });
 
 begin();
-noteSeen();
 markAnswered();

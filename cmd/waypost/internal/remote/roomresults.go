@@ -42,6 +42,6 @@ type exportRoom struct {
 
 func (c *exportRoom) Run(k *kong.Context) error {
 	return c.run(k, func(ctx context.Context, s *session) error {
-		return s.writeOutput(c.Output, 0o644, func(w io.Writer) error { return s.ExportRoom(ctx, c.id(), w) })
+		return s.writeOutput(c.Output, 0o600, func(w io.Writer) error { return s.ExportRoom(ctx, c.id(), w) })
 	})
 }

@@ -16,17 +16,50 @@ const (
 )
 
 // Table is a typed view of one table of Records.
-type Table[T any] struct {
+type Table[T any] struct{ TableMethods[T] }
+
+// TableMethods is what a Table does. It is an interface for the compiler's sake, which would
+// otherwise compile every method for every table again in each package that mentions Stores.
+type TableMethods[T any] interface {
+	// Name is what Records calls the table.
+	Name() string
+	// Insert stores a new value, or returns ErrExists.
+	Insert(ctx context.Context, value T) error
+	// InsertMany stores values whose keys are new, in one round trip. After an error some may be stored.
+	InsertMany(ctx context.Context, values []T) error
+	// Get returns the value with the id, or ErrNotFound.
+	Get(ctx context.Context, id string) (T, error)
+	// GetUnique returns the value with the unique key, or ErrNotFound.
+	GetUnique(ctx context.Context, unique string) (T, error)
+	// Find returns up to limit values whose id sorts after the given one.
+	Find(ctx context.Context, where Where, after string, limit int) ([]T, error)
+	// Due returns up to limit of the values selected whose expiry has passed, the earliest first.
+	Due(ctx context.Context, where Where, now time.Time, limit int) ([]T, error)
+	// All returns every value selected. It is for sets that the services keep small.
+	All(ctx context.Context, where Where) ([]T, error)
+	// Update applies change to the stored value and returns the result. When another writer
+	// comes between, change runs again on the newer value. An error from change stores nothing.
+	Update(ctx context.Context, id string, change func(*T) error) (T, error)
+	// Delete removes the value, or returns ErrNotFound to all but one of those who try at once.
+	Delete(ctx context.Context, id string) error
+	// Expire removes the values whose expiry has passed.
+	Expire(ctx context.Context, now time.Time) error
+}
+
+func newTable[T any](name string, keys func(T) RecordKeys, records Records) Table[T] {
+	return Table[T]{&jsonTable[T]{name, keys, records}}
+}
+
+// jsonTable keeps each value as the JSON of a record.
+type jsonTable[T any] struct {
 	name    string
 	keys    func(T) RecordKeys
 	records Records
 }
 
-// Name is what Records calls the table.
-func (t Table[T]) Name() string { return t.name }
+func (t *jsonTable[T]) Name() string { return t.name }
 
-// Insert stores a new value, or returns ErrExists.
-func (t Table[T]) Insert(ctx context.Context, value T) error {
+func (t *jsonTable[T]) Insert(ctx context.Context, value T) error {
 	r, err := t.encode(value, 1)
 	if err != nil {
 		return err
@@ -34,8 +67,7 @@ func (t Table[T]) Insert(ctx context.Context, value T) error {
 	return t.records.Insert(ctx, t.name, r)
 }
 
-// InsertMany stores values whose keys are new, in one round trip. After an error some may be stored.
-func (t Table[T]) InsertMany(ctx context.Context, values []T) (err error) {
+func (t *jsonTable[T]) InsertMany(ctx context.Context, values []T) (err error) {
 	if len(values) == 0 {
 		return nil
 	}
@@ -48,29 +80,25 @@ func (t Table[T]) InsertMany(ctx context.Context, values []T) (err error) {
 	return t.records.InsertMany(ctx, t.name, records)
 }
 
-// Get returns the value with the id, or ErrNotFound.
-func (t Table[T]) Get(ctx context.Context, id string) (T, error) {
+func (t *jsonTable[T]) Get(ctx context.Context, id string) (T, error) {
 	value, _, err := t.one(ctx, Where{ByID, id})
 	return value, err
 }
 
-// GetUnique returns the value with the unique key, or ErrNotFound.
-func (t Table[T]) GetUnique(ctx context.Context, unique string) (T, error) {
+func (t *jsonTable[T]) GetUnique(ctx context.Context, unique string) (T, error) {
 	value, _, err := t.one(ctx, Where{ByUnique, unique})
 	return value, err
 }
 
-// Find returns up to limit values whose id sorts after the given one.
-func (t Table[T]) Find(ctx context.Context, where Where, after string, limit int) ([]T, error) {
+func (t *jsonTable[T]) Find(ctx context.Context, where Where, after string, limit int) ([]T, error) {
 	return t.decodeAll(t.records.Find(ctx, t.name, where, after, limit))
 }
 
-// Due returns up to limit of the values selected whose expiry has passed, the earliest first.
-func (t Table[T]) Due(ctx context.Context, where Where, now time.Time, limit int) ([]T, error) {
+func (t *jsonTable[T]) Due(ctx context.Context, where Where, now time.Time, limit int) ([]T, error) {
 	return t.decodeAll(t.records.Due(ctx, t.name, where, now, limit))
 }
 
-func (t Table[T]) decodeAll(records []Record, err error) ([]T, error) {
+func (t *jsonTable[T]) decodeAll(records []Record, err error) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +111,7 @@ func (t Table[T]) decodeAll(records []Record, err error) ([]T, error) {
 	return values, nil
 }
 
-// All returns every value selected. It is for sets that the services keep small.
-func (t Table[T]) All(ctx context.Context, where Where) ([]T, error) {
+func (t *jsonTable[T]) All(ctx context.Context, where Where) ([]T, error) {
 	var all []T
 	for after := ""; ; after = t.keys(all[len(all)-1]).ID {
 		page, err := t.Find(ctx, where, after, tablePage)
@@ -94,9 +121,7 @@ func (t Table[T]) All(ctx context.Context, where Where) ([]T, error) {
 	}
 }
 
-// Update applies change to the stored value and returns the result. When another writer
-// comes between, change runs again on the newer value. An error from change stores nothing.
-func (t Table[T]) Update(ctx context.Context, id string, change func(*T) error) (T, error) {
+func (t *jsonTable[T]) Update(ctx context.Context, id string, change func(*T) error) (T, error) {
 	var none T
 	for range updateAttempts {
 		value, revision, err := t.one(ctx, Where{ByID, id})
@@ -117,17 +142,15 @@ func (t Table[T]) Update(ctx context.Context, id string, change func(*T) error) 
 	return none, fault.Away(fmt.Errorf("updating %s: %w", t.name, ErrStale))
 }
 
-// Delete removes the value, or returns ErrNotFound to all but one of those who try at once.
-func (t Table[T]) Delete(ctx context.Context, id string) error {
+func (t *jsonTable[T]) Delete(ctx context.Context, id string) error {
 	return t.records.Delete(ctx, t.name, id)
 }
 
-// Expire removes the values whose expiry has passed.
-func (t Table[T]) Expire(ctx context.Context, now time.Time) error {
+func (t *jsonTable[T]) Expire(ctx context.Context, now time.Time) error {
 	return t.records.Expire(ctx, t.name, now)
 }
 
-func (t Table[T]) one(ctx context.Context, where Where) (value T, revision int64, err error) {
+func (t *jsonTable[T]) one(ctx context.Context, where Where) (value T, revision int64, err error) {
 	records, err := t.records.Find(ctx, t.name, where, "", 1)
 	if err != nil {
 		return value, 0, err
@@ -139,7 +162,7 @@ func (t Table[T]) one(ctx context.Context, where Where) (value T, revision int64
 	return value, records[0].Revision, err
 }
 
-func (t Table[T]) encode(value T, revision int64) (Record, error) {
+func (t *jsonTable[T]) encode(value T, revision int64) (Record, error) {
 	body, err := json.Marshal(value)
 	if err != nil {
 		return Record{}, fmt.Errorf("encoding a record of %s: %w", t.name, err)
@@ -147,7 +170,7 @@ func (t Table[T]) encode(value T, revision int64) (Record, error) {
 	return Record{RecordKeys: t.keys(value), Revision: revision, Body: body}, nil
 }
 
-func (t Table[T]) decode(r Record) (value T, err error) {
+func (t *jsonTable[T]) decode(r Record) (value T, err error) {
 	if err := json.Unmarshal(r.Body, &value); err != nil {
 		return value, fmt.Errorf("reading record %s of %s: %w", r.ID, t.name, err)
 	}

@@ -77,9 +77,9 @@ func NewTables(records Records) Tables {
 	t.Reports = addTable(&t, "reports", func(r link.Report) RecordKeys { return RecordKeys{ID: r.ID} })
 	t.VisitCounts = addTable(&t, "visit_counts", func(v link.Visits) RecordKeys { return RecordKeys{ID: v.Link} })
 	t.TallyCopies = addTable(&t, "tally_copies", func(c poll.Tally) RecordKeys { return RecordKeys{ID: c.Poll} })
-	t.TallyHeads = Table[TallyCopy]{t.TallyCopies.name, func(c TallyCopy) RecordKeys { return RecordKeys{ID: c.Poll} }, records}
+	t.TallyHeads = newTable(t.TallyCopies.Name(), func(c TallyCopy) RecordKeys { return RecordKeys{ID: c.Poll} }, records)
 	// A piece belongs to its poll as other records do to a user, and is found by that key.
-	t.TallyPieces = Table[TallyPiece]{t.TallyCopies.name, func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records}
+	t.TallyPieces = newTable(t.TallyCopies.Name(), func(p TallyPiece) RecordKeys { return RecordKeys{ID: p.ID, User: p.Poll} }, records)
 	t.PollInvites = addTable(&t, "poll_invites", func(i poll.Invites) RecordKeys { return RecordKeys{ID: i.ID} })
 	t.PollRuns = addTable(&t, "poll_runs", func(r poll.Run) RecordKeys { return RecordKeys{ID: r.Poll.TallyID(), User: r.Poll.ID} })
 	t.Jobs = addTable(&t, "jobs", Job.keys)
@@ -87,11 +87,11 @@ func NewTables(records Records) Tables {
 	t.addWebhookTables()
 	t.Certificates = addTable(&t, "certificates", func(c certificate.Certificate) RecordKeys { return RecordKeys{ID: c.Host, ExpiresAt: c.DueAt} })
 	// An edge has the right to read "format", where MongoDB also keeps the catalog's version.
-	t.Restores = Table[UnfinishedRestore]{"format", func(UnfinishedRestore) RecordKeys { return RecordKeys{ID: RestoreID} }, records}
+	t.Restores = newTable("format", func(UnfinishedRestore) RecordKeys { return RecordKeys{ID: RestoreID} }, records)
 	return t
 }
 
 func addTable[T any](t *Tables, name string, keys func(T) RecordKeys) Table[T] {
 	t.Names = append(t.Names, name)
-	return Table[T]{name: name, keys: keys, records: t.Records}
+	return newTable(name, keys, t.Records)
 }

@@ -90,7 +90,7 @@ func pollsRunAgain(t *testing.T, b *browser.Browser, s *stack.Stack, audit func(
 	voter.Follow("#vote")
 	p.expectVotes(t, 0, 0, 1)
 
-	rows, err := csv.NewReader(strings.NewReader(string(p.owner.Get(t, p.api+"/export").Expect(t, http.StatusOK).Body))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(p.owner.Get(t, p.api+"/export").Expect(t, http.StatusOK).Body)).ReadAll()
 	stack.Must(t, err)
 	if want := []string{"'=Best language?", "1", "Rust", "1", "100.0"}; len(rows) != 7 || !slices.Equal(rows[2][3:], want) || rows[6][0] != "2" {
 		t.Errorf("the export is %q", rows)

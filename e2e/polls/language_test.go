@@ -37,7 +37,7 @@ func pagesFollowAcceptLanguage(t *testing.T, s *stack.Stack, admin stack.Client)
 			method = http.MethodPost
 		}
 		r := visitor.With("Accept-Language", "xx, "+c.language+"-ZZ;q=0.9").Do(t, method, c.path, c.form)
-		if body := string(r.Body); !strings.Contains(body, c.want) || !strings.Contains(body, `<html lang="`+c.language+`">`) || strings.Contains(body, "%!") {
+		if body := r.Body; !strings.Contains(body, c.want) || !strings.Contains(body, `<html lang="`+c.language+`">`) || strings.Contains(body, "%!") {
 			t.Errorf("%s in %s lacks %q:\n%s", c.path, c.language, c.want, body)
 		}
 		if r.Header.Get("Vary") != "Accept-Language" || r.Header.Get("Content-Language") != c.language {
@@ -51,7 +51,7 @@ func pagesFollowAcceptLanguage(t *testing.T, s *stack.Stack, admin stack.Client)
 	if got := stack.Decode[fault.Error](t, p.vote(t, german, "0, 1, 2")).Message; got != "Choose 1 to 2 options. You chose 3." {
 		t.Errorf("the API says %q", got)
 	}
-	if body := string(german.Get(t, "/app/login").Body); !strings.Contains(body, `<html lang="en">`) || strings.Contains(body, "Anmelden") {
+	if body := german.Get(t, "/app/login").Body; !strings.Contains(body, `<html lang="en">`) || strings.Contains(body, "Anmelden") {
 		t.Errorf("the dashboard is not in English:\n%s", body)
 	}
 }

@@ -210,9 +210,11 @@ func (h *Hall) post(ctx context.Context, p *phone, answers *bufio.Reader, form s
 	answers.Reset(conn)
 	request := fmt.Sprintf("POST %s HTTP/1.1\r\n%sAccept: application/json\r\nConnection: close\r\n"+
 		"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: %d\r\n\r\n%s", h.room.Path, p.headers, len(form), form)
-	if _, err := exchange(conn, answers, request, http.StatusNoContent); err != nil {
+	accepted, err := exchange(conn, answers, request, http.StatusNoContent)
+	if err != nil {
 		return fmt.Errorf("a phone's vote: %w", err)
 	}
+	defer accepted.Body.Close()
 	// The server closes first, so that this side's port is free at once.
 	_, err = io.Copy(io.Discard, answers)
 	return err
